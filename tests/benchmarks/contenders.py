@@ -5,7 +5,7 @@ import os
 import platform
 import re
 
-from cu_core.browser.locate import find_browser
+from cu_core.browser.chromium.locate import find_browser
 from support.client import Client
 from support.home import Home
 from support.installs import node_24, npm_install

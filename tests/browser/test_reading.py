@@ -5,7 +5,7 @@ import re
 import pytest
 from PIL import Image
 
-from cu_core.browser.locate import find_browser
+from cu_core.browser.chromium.locate import find_browser
 from support.client import Client, index_of
 
 LONG = "".join(f"<p style='height:100px'>Paragraph {n}</p>" for n in range(100))

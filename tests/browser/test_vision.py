@@ -11,8 +11,8 @@ import anyio
 import pytest
 from PIL import Image, ImageChops
 
-from cu_core.browser.api.callbacks import look
-from cu_core.browser.locate import find_browser
+from cu_core.browser.chromium.locate import find_browser
+from cu_core.browser.clients.callbacks import look
 from support.browser_cli import BrowserCli
 from support.claude_code import ClaudeCode
 from support.codex_cli import Codex, ResponsesModel, offered_tools

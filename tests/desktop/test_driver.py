@@ -6,8 +6,9 @@ import psutil
 import pytest
 from PIL import Image
 
-from cu_core.desktop import driver, permissions
-from cu_core.desktop.driver_tree import parse_state
+from cu_core.desktop import permissions
+from cu_core.desktop.cua_driver import engine
+from cu_core.desktop.cua_driver.tree import parse_state
 from cu_core.errors import CuError
 from support.client import Client
 from support.desktop import EDITORS
@@ -100,11 +101,11 @@ def test_a_missing_permission_is_named_with_its_app_and_pane(monkeypatch):
     helper = "/Applications/Visual Studio Code.app/Contents/Frameworks/Code Helper.app/x"
     monkeypatch.setattr(permissions, "_responsible_program", lambda: helper)
     monkeypatch.setattr(permissions, "granted", lambda: {"Accessibility": True, "Screen Recording": False})
-    driver._require(permissions.ACCESSIBILITY)
+    engine._require(permissions.ACCESSIBILITY)
     with pytest.raises(
         CuError, match=r"Visual Studio Code lacks the Screen Recording .* Privacy & Security > Screen"
     ):
-        driver._require(permissions.SCREEN_RECORDING)
+        engine._require(permissions.SCREEN_RECORDING)
 
 
 def test_the_responsible_app_is_described_where_the_system_cannot_name_it():

@@ -15,7 +15,7 @@ from cu_core.desktop.linux.focus import Focus
 from cu_core.desktop.linux.trees import Trees
 from cu_core.desktop.linux.walker import Memory, Walker
 from cu_core.errors import CuError
-from cu_core.installed_apps import InstalledApp
+from cu_core.system.installed_apps import InstalledApp
 
 BUTTON = {
     "GetState": ("au", [[1 << 25]]),

@@ -5,9 +5,9 @@ import ctypes
 import pytest
 
 from cu_core.desktop.linux.atspi import ROLES
-from cu_core.installed_apps import InstalledApp, app_of_program, find_app, program_of
-from cu_core.keys import is_desktop_chord, parse_chord
 from cu_core.runtimes.builtin.operations import guide
+from cu_core.system.installed_apps import InstalledApp, app_of_program, find_app, program_of
+from cu_core.ui.keys import is_desktop_chord, parse_chord
 
 
 def test_role_numbers_agree_with_libatspi():

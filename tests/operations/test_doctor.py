@@ -1,6 +1,6 @@
 import json
 
-from cu_core.checks import Check
+from cu_core.contract.checks import Check
 from cu_core.doctor.report import shareable
 from support.home import CU
 from support.plugins import add_plugin

@@ -10,8 +10,8 @@ import time
 
 import pytest
 
+from cu_core.drivers.runtime import explain_choice
 from cu_core.errors import CuError
-from cu_core.runtimes import explain_choice
 from cu_core.runtimes.builtin.plugin import BuiltinRuntime
 from cu_core.runtimes.codex import installed_app, locations
 from cu_core.runtimes.codex.plugin import CodexRuntime

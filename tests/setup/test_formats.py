@@ -7,9 +7,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from cu_core.contract.edits import AddToList, RemoveFromList, SetValue
 from cu_core.errors import CuError
 from cu_core.setup import formats, values
-from cu_core.setup.edits import AddToList, RemoveFromList, SetValue
 
 PATH = Path("/config")
 LAYOUTS = {

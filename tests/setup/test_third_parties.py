@@ -2,7 +2,8 @@ import inspect
 import json
 import re
 
-from cu_core import api, hookspecs
+from cu_core import api
+from cu_core.plugins import hookspecs
 from support.home import ROOT
 from support.plugins import RECORDER, add_plugin
 

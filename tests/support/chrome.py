@@ -5,7 +5,7 @@ import time
 
 from PIL import ImageGrab
 
-from cu_core.browser.locate import find_browser
+from cu_core.browser.chromium.locate import find_browser
 from support.waiting import until
 from support.xvfb import Screen
 

@@ -6,7 +6,7 @@ import time
 from unittest import mock
 
 from cu_core.approvals.chain import UNSEEN_SECONDS
-from cu_core.approvals.request import CHOICE_LABELS
+from cu_core.contract.approval import CHOICE_LABELS
 from cu_core.relay.status import RelayStatus, ask_relays
 from support.client import index_of
 from support.model import js

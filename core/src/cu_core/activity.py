@@ -8,11 +8,11 @@ from pathlib import Path
 import msgspec
 from msgspec import Struct
 
-from cu_core import paths
 from cu_core.approvals.grants import subject_of
-from cu_core.approvals.request import Target, as_name
+from cu_core.contract.approval import Target, as_name
 from cu_core.errors import CuError
-from cu_core.files import locked
+from cu_core.system import paths
+from cu_core.system.shared_files import locked
 
 FORMAT_VERSION = 1
 MAX_FILE_BYTES = 4 * 2**20

@@ -1,9 +1,19 @@
 """Everything that a plugin may use. Import these names from `cu_core`."""
 
-from cu_core.approvals.request import ApprovalRequest, Decision, Target
-from cu_core.checks import Check
-from cu_core.errors import CuError
-from cu_core.events import (
+from cu_core.contract.approval import ApprovalRequest, Decision, Target
+from cu_core.contract.checks import Check
+from cu_core.contract.edits import (
+    AddToList,
+    Edit,
+    Format,
+    Note,
+    RemoveFromList,
+    SetupContext,
+    SetValue,
+    TextBlock,
+    WriteFile,
+)
+from cu_core.contract.events import (
     CallAnnounced,
     Caller,
     CommandGiven,
@@ -16,23 +26,13 @@ from cu_core.events import (
     TurnEnded,
     TurnStarted,
 )
-from cu_core.harness import COMPUTER_USE_RULE, Harness, Host, HostTool, ToolCall
-from cu_core.hookspecs import hookimpl
-from cu_core.runtimes import Availability, Launch, Runtime, Surface
+from cu_core.contract.harness import COMPUTER_USE_RULE, Harness, Host, HostTool, ToolCall
+from cu_core.contract.vision import VisionProvider
+from cu_core.drivers.runtime import Availability, Launch, Runtime, Surface
+from cu_core.errors import CuError
+from cu_core.plugins.hookspecs import hookimpl
 from cu_core.settings import Settings
-from cu_core.setup.edits import (
-    AddToList,
-    Edit,
-    Format,
-    Note,
-    RemoveFromList,
-    SetupContext,
-    SetValue,
-    TextBlock,
-    WriteFile,
-)
 from cu_core.setup.lookup import ConfigFile
-from cu_core.vision import VisionProvider
 
 __all__ = [
     "COMPUTER_USE_RULE",

@@ -9,10 +9,10 @@ from typing import Annotated, Any, Literal, get_args, get_origin, get_type_hints
 
 import msgspec
 
-from cu_core import paths
 from cu_core.errors import CuError
-from cu_core.files import Watched, locked, write_atomically
-from cu_core.stored import refuse_newer
+from cu_core.system import paths
+from cu_core.system.shared_files import WatchedFile, locked, write_atomically
+from cu_core.system.versioned_json import refuse_newer
 
 FORMAT_VERSION = 1
 _SWITCH_WORDS = {"on": True, "yes": True, "true": True, "off": False, "no": False, "false": False}
@@ -37,10 +37,10 @@ def config_path() -> Path:
     return paths.config_dir() / "config.toml"
 
 
-def watch_settings() -> Watched[Settings]:
+def watch_settings() -> WatchedFile[Settings]:
     """For processes that live long: an edit, or a repair, applies at the next read."""
     path = config_path()
-    return Watched(path, lambda raw: _combine(path, parse_config(path, raw)))
+    return WatchedFile(path, lambda raw: _combine(path, parse_config(path, raw)))
 
 
 def load_settings() -> Settings:
@@ -50,7 +50,7 @@ def load_settings() -> Settings:
 def setting_sources() -> dict[str, str]:
     """For each key: its variable's name, `config.toml`, or `default`."""
     path = config_path()
-    in_file = parse_config(path, Watched(path, bytes).read())
+    in_file = parse_config(path, WatchedFile(path, bytes).read())
     return {
         key: _variable(key) if os.environ.get(_variable(key)) else path.name if key in in_file else "default"
         for key in Settings.__struct_fields__
@@ -115,7 +115,7 @@ def save_settings(changes: Mapping[str, object]) -> None:
 
     path = config_path()
     with locked("settings"):
-        raw = Watched(path, bytes).read()
+        raw = WatchedFile(path, bytes).read()
         parse_config(path, raw)
         document = tomlkit.parse(raw.decode("utf-8-sig"))
         document.update({"version": FORMAT_VERSION, **changes})

@@ -4,8 +4,8 @@ import os
 
 from msgspec import Struct
 
-from cu_core.approvals.request import Target
-from cu_core.installed_apps import find_app, installed_apps
+from cu_core.contract.approval import Target
+from cu_core.system.installed_apps import find_app, installed_apps
 
 
 class Row(Struct):

@@ -10,12 +10,12 @@ import anyio.lowlevel
 
 from cu_core.activity import record
 from cu_core.approvals.grants import Ruling, rule, subject_of
-from cu_core.approvals.request import ApprovalRequest, Decision, Target, as_name
 from cu_core.approvals.stores import ConversationStore, lasting_store
-from cu_core.command import spoken_command
+from cu_core.contract.approval import ApprovalRequest, Decision, Target, as_name
 from cu_core.errors import CuError
-from cu_core.files import Watched
 from cu_core.settings import Settings
+from cu_core.system.launching import spoken_command
+from cu_core.system.shared_files import WatchedFile
 
 Ask = Callable[[ApprovalRequest], Awaitable[Decision | None]]
 """Gives None when nobody could be asked."""
@@ -34,7 +34,7 @@ class NotApproved(CuError):
 class Broker:
     """The approvals of one conversation."""
 
-    def __init__(self, settings: Watched[Settings], answers: ConversationStore, ask: Ask) -> None:
+    def __init__(self, settings: WatchedFile[Settings], answers: ConversationStore, ask: Ask) -> None:
         self.answers = answers
         self.waiting: list[ApprovalRequest] = []
         """The questions that are in front of a person now."""

@@ -3,9 +3,9 @@
 import time
 from collections.abc import Awaitable, Callable, Sequence
 
-from cu_core.approvals.request import ApprovalRequest, Decision
+from cu_core.contract.approval import ApprovalRequest, Decision
+from cu_core.contract.harness import Host
 from cu_core.errors import CuError
-from cu_core.harness import Host
 
 UNSEEN_SECONDS = 0.25
 """Some harnesses refuse without showing anything. No person answers this fast."""

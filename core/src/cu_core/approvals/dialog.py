@@ -12,10 +12,10 @@ from pathlib import Path
 import anyio
 from msgspec import Struct
 
-from cu_core import paths
 from cu_core.approvals.protected import DIALOG_MARK
-from cu_core.approvals.request import ApprovalRequest, Decision
-from cu_core.command import clean_environment
+from cu_core.contract.approval import ApprovalRequest, Decision
+from cu_core.system import paths
+from cu_core.system.launching import clean_environment
 from cu_core.wire.child import spawn
 
 TITLE = "cu: computer use"
@@ -26,7 +26,7 @@ PRIVATE_DESKTOP_MARK = "CU_PRIVATE_DESKTOP"
 _SCRIPTS = Path(__file__).parent / "scripts"
 
 
-class Dialog(Struct, frozen=True):
+class DialogProgram(Struct, frozen=True):
     """A program that prints the label that was chosen."""
 
     command: list[str]
@@ -40,7 +40,7 @@ def _wrapped(message: str) -> str:
     )
 
 
-def zenity_dialog(request: ApprovalRequest) -> Dialog:
+def zenity_dialog(request: ApprovalRequest) -> DialogProgram:
     buttons = [f"--extra-button={label}" for label in request.labels]
     options = [
         f"--title={TITLE}",
@@ -49,22 +49,22 @@ def zenity_dialog(request: ApprovalRequest) -> Dialog:
         "--width=480",
     ]
     # Outside a UTF-8 locale it refuses arguments that are not ASCII.
-    return Dialog(
+    return DialogProgram(
         ["zenity", "--question", "--switch", "--no-markup", *options, *buttons], {"LC_ALL": "C.UTF-8"}
     )
 
 
-def kdialog_dialog(request: ApprovalRequest) -> Dialog:
+def kdialog_dialog(request: ApprovalRequest) -> DialogProgram:
     # Qt guesses whether text is markup, and kdialog expands backslashes, so it is made markup and escaped.
     text = html.escape(_wrapped(request.message)).replace("\\", "&#92;").replace("\n", "<br>")
     items = [word for label in request.labels for word in (label, label)]
-    return Dialog(
+    return DialogProgram(
         ["kdialog", "--title", TITLE, "--default", request.labels[0], "--menu", f"<qt>{text}</qt>", *items]
     )
 
 
-def macos_dialog(request: ApprovalRequest) -> Dialog:
-    return Dialog(
+def macos_dialog(request: ApprovalRequest) -> DialogProgram:
+    return DialogProgram(
         [
             "/usr/bin/osascript",
             "-l",
@@ -77,7 +77,7 @@ def macos_dialog(request: ApprovalRequest) -> Dialog:
     )
 
 
-def windows_dialog(request: ApprovalRequest) -> Dialog:
+def windows_dialog(request: ApprovalRequest) -> DialogProgram:
     # Encoded, because an execution policy may forbid script files.
     script = base64.b64encode((_SCRIPTS / "ask.ps1").read_text("utf-8").encode("utf-16-le")).decode()
     program = os.path.join(
@@ -88,7 +88,9 @@ def windows_dialog(request: ApprovalRequest) -> Dialog:
         "CU_DIALOG_TEXT": request.message,
         "CU_DIALOG_LABELS": "|".join(request.labels),
     }
-    return Dialog([program, "-NoProfile", "-NonInteractive", "-STA", "-EncodedCommand", script], variables)
+    return DialogProgram(
+        [program, "-NoProfile", "-NonInteractive", "-STA", "-EncodedCommand", script], variables
+    )
 
 
 async def ask_by_dialog(request: ApprovalRequest) -> Decision | None:
@@ -110,7 +112,7 @@ async def ask_by_dialog(request: ApprovalRequest) -> Decision | None:
     return dict(zip(request.labels, request.choices, strict=True)).get(chosen, "cancel")
 
 
-async def _dialog_for(request: ApprovalRequest) -> Dialog | None:
+async def _dialog_for(request: ApprovalRequest) -> DialogProgram | None:
     if os.environ.get("CI", "").lower() not in ("", "0", "false") or _is_private_desktop():
         return None
     if sys.platform == "darwin":

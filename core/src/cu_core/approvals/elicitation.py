@@ -7,8 +7,8 @@ from msgspec import Struct
 
 from cu_core.approvals.grants import upload_target
 from cu_core.approvals.kinds import KINDS, build_request
-from cu_core.approvals.request import ApprovalRequest, Target
-from cu_core.events import Turn
+from cu_core.contract.approval import ApprovalRequest, Target
+from cu_core.contract.events import Turn
 
 
 class _Named(Struct):

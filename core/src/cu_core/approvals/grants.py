@@ -3,9 +3,9 @@
 from typing import Literal
 
 from cu_core.approvals.kinds import KINDS, OTHER
-from cu_core.approvals.request import Decision, Target
 from cu_core.approvals.sites import wildcard_covers
-from cu_core.stored import Versioned
+from cu_core.contract.approval import Decision, Target
+from cu_core.system.versioned_json import Versioned
 
 Ruling = Literal["allow", "denied", "unasked", "ask"]
 """`unasked` is the `safe` policy's refusal."""

@@ -4,8 +4,8 @@ import re
 
 from msgspec import Struct
 
-from cu_core.approvals.request import ApprovalRequest, Decision, Target, as_name
-from cu_core.events import Turn
+from cu_core.contract.approval import ApprovalRequest, Decision, Target, as_name
+from cu_core.contract.events import Turn
 
 
 class Kind(Struct, frozen=True):

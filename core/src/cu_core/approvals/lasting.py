@@ -8,11 +8,11 @@ from itertools import product
 from msgspec import Struct
 
 from cu_core.approvals.presence import require_presence
-from cu_core.approvals.request import Target, as_name
 from cu_core.approvals.sites import wildcard_covers
 from cu_core.approvals.stores import drop_from_conversations, lasting_store
+from cu_core.contract.approval import Target, as_name
+from cu_core.drivers.runtime import RuntimeGrants
 from cu_core.errors import CuError
-from cu_core.runtimes import RuntimeGrants
 
 
 class Granted(Struct):

@@ -3,7 +3,7 @@
 import sys
 import threading
 
-from cu_core.approvals.request import as_name
+from cu_core.contract.approval import as_name
 from cu_core.errors import CuError
 
 WAIT_SECONDS = 300

@@ -8,10 +8,10 @@ from contextlib import contextmanager, suppress
 from functools import cache, lru_cache
 from pathlib import Path
 
-from cu_core import paths
 from cu_core.errors import CuError
-from cu_core.installed_apps import InstalledApp, find_app, installed_apps
-from cu_core.processes import ProcessId
+from cu_core.system import paths
+from cu_core.system.installed_apps import InstalledApp, find_app, installed_apps
+from cu_core.system.processes import ProcessId
 
 DIALOG_MARK = "CU_APPROVAL_DIALOG"
 """In the environment of each dialog that cu opens."""

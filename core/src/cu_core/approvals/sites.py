@@ -3,7 +3,7 @@
 import re
 
 from cu_core.errors import CuError
-from cu_core.urls import destination
+from cu_core.ui.urls import destination
 
 _WILDCARD = "://*."
 

@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from cu_core import paths
 from cu_core.approvals.grants import Grants
-from cu_core.approvals.request import Decision, Target
+from cu_core.contract.approval import Decision, Target
 from cu_core.errors import CuError
-from cu_core.processes import ProcessId
-from cu_core.stored import Stored
+from cu_core.system import paths
+from cu_core.system.processes import ProcessId
+from cu_core.system.versioned_json import VersionedFile
 
 
 class ConversationGrants(Grants):
@@ -19,8 +19,8 @@ class ConversationGrants(Grants):
     """The process that holds the conversation. Its answers die with it, whatever became of the relays."""
 
 
-def lasting_store() -> Stored[Grants]:
-    return Stored(paths.config_dir() / "grants.json", Grants)
+def lasting_store() -> VersionedFile[Grants]:
+    return VersionedFile(paths.config_dir() / "grants.json", Grants)
 
 
 def _folder() -> Path:
@@ -40,7 +40,7 @@ class ConversationStore:
         self.session = session
         self._owner_pid = owner_pid
         self._name = _file_name(session)
-        self._stored = Stored(_folder() / f"{self._name}.json", ConversationGrants)
+        self._stored = VersionedFile(_folder() / f"{self._name}.json", ConversationGrants)
         _is_live(self._stored)
 
     def read(self) -> Grants:
@@ -63,8 +63,8 @@ class ConversationStore:
                 os.unlink(path)
 
 
-def live_conversations() -> Iterator[Stored[ConversationGrants]]:
-    stores = (Stored(path, ConversationGrants) for path in sorted(_folder().glob("*.json")))
+def live_conversations() -> Iterator[VersionedFile[ConversationGrants]]:
+    stores = (VersionedFile(path, ConversationGrants) for path in sorted(_folder().glob("*.json")))
     return filter(_is_live, stores)
 
 
@@ -77,7 +77,7 @@ def drop_from_conversations(target: Target, *, allowed: bool = True, denied: boo
     return changed
 
 
-def _is_live(stored: Stored[ConversationGrants]) -> bool:
+def _is_live(stored: VersionedFile[ConversationGrants]) -> bool:
     """Deletes the file of a conversation that is over."""
     with suppress(CuError):  # Its own relay reports the damage.
         grants = stored.read()

@@ -3,7 +3,7 @@
 import sys
 from collections.abc import Mapping
 
-from cu_core.approvals.request import as_text
+from cu_core.contract.approval import as_text
 
 
 def is_interactive() -> bool:

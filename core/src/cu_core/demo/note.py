@@ -6,8 +6,8 @@ from pathlib import Path
 
 import anyio
 
+from cu_core.demo.relay import index_of, open_demo_relay
 from cu_core.demo.scratch import scratch_home
-from cu_core.demo.stage import index_of, open_stage
 from cu_core.desktop import private
 from cu_core.errors import CuError
 
@@ -35,14 +35,14 @@ async def write_note() -> None:
 
 
 async def _play(saved: Path, home: dict[str, str]) -> None:
-    async with open_stage(f"({EDITOR})", home) as stage:
-        await stage.step("Open the editor", 'const app = await cua.getApp("Mousepad")')
-        menu = await stage.step("Write the note", f'await app.typeText("{NOTE}")\nawait app.find("Save As")')
-        chooser = await stage.step(
+    async with open_demo_relay(f"({EDITOR})", home) as relay:
+        await relay.step("Open the editor", 'const app = await cua.getApp("Mousepad")')
+        menu = await relay.step("Write the note", f'await app.typeText("{NOTE}")\nawait app.find("Save As")')
+        chooser = await relay.step(
             "Open the file chooser", f"await app.click({index_of(menu, 'menu item Save As')})"
         )
         path = json.dumps(str(saved))
-        await stage.step(
+        await relay.step(
             "Name the file and save it",
             f'await app.setValue({index_of(chooser, "text (settable")}, {path})\nawait app.pressKey("Return")',
         )

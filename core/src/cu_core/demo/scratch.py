@@ -9,11 +9,11 @@ from contextlib import contextmanager
 
 import anyio
 
-from cu_core.browser.client import stop_service
-from cu_core.browser.starting import socket_path
-from cu_core.command import clean_environment, module_command
+from cu_core.browser.clients.connection import stop_service
+from cu_core.browser.clients.starting import socket_path
 from cu_core.desktop import private
 from cu_core.errors import CuError
+from cu_core.system.launching import clean_environment, module_command
 
 STOP_SECONDS = 15
 DESKTOP_SIZE = "1440x900"

@@ -22,12 +22,12 @@ from cu_core.desktop.engine import (
     WindowGone,
 )
 from cu_core.desktop.input_queue import input_turn
-from cu_core.desktop.lines import Indexes, one_line
+from cu_core.desktop.lines import WindowIndexes, one_line
 from cu_core.errors import CuError
-from cu_core.images import fitting_scale
-from cu_core.keys import Chord, desktop_chord, is_desktop_chord
-from cu_core.pointer import At
-from cu_core.views import View
+from cu_core.ui.images import fitting_scale
+from cu_core.ui.keys import Chord, desktop_chord, is_desktop_chord
+from cu_core.ui.pointer import At
+from cu_core.ui.views import View
 
 EFFECT_SECONDS = 0.5
 """How long a read waits for an action's effect, if none shows sooner."""
@@ -47,7 +47,7 @@ class AppWindow:
         self.window = window
         self._engine = engine
         self._vet = vet
-        self._indexes = Indexes()
+        self._indexes = WindowIndexes()
         self._nodes: dict[int, tuple[int, Node]] = {}
         """By index, each with the id of the window that it is in."""
         self._in_view: dict[int, set[int]] = {}

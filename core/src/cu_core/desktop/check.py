@@ -1,7 +1,7 @@
 """What `cu doctor` finds out about the desktop, by really reading and capturing a window."""
 
 from cu_core.approvals.protected import is_protected
-from cu_core.checks import Check
+from cu_core.contract.checks import Check
 from cu_core.desktop import permissions
 from cu_core.desktop.engine import Engine, Window
 from cu_core.desktop.session import open_desktop

@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING, Any, Literal, Protocol
 from msgspec import Struct
 
 from cu_core.errors import CuError
-from cu_core.installed_apps import InstalledApp
-from cu_core.keys import Chord, Modifier
-from cu_core.pointer import Button, Way
+from cu_core.system.installed_apps import InstalledApp
+from cu_core.ui.keys import Chord, Modifier
+from cu_core.ui.pointer import Button, Way
 
 if TYPE_CHECKING:
     from PIL.Image import Image

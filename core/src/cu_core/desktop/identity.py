@@ -5,7 +5,7 @@ from pathlib import Path
 
 import psutil
 
-from cu_core.installed_apps import InstalledApp, app_of_program, installed_apps, program_of
+from cu_core.system.installed_apps import InstalledApp, app_of_program, installed_apps, program_of
 
 
 class Identities:

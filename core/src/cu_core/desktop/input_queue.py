@@ -7,8 +7,8 @@ from contextlib import asynccontextmanager, suppress
 import anyio
 import filelock
 
-from cu_core import paths
 from cu_core.errors import CuError
+from cu_core.system import paths
 
 WAIT_SECONDS = 20
 

@@ -21,7 +21,7 @@ def one_line(text: str) -> str:
     return text.translate(_ESCAPES)
 
 
-class Indexes:
+class WindowIndexes:
     """An index names one thing for as long as its window lives, and is never given to another."""
 
     def __init__(self) -> None:

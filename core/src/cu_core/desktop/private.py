@@ -18,13 +18,13 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from cu_core import paths
 from cu_core.approvals.dialog import PRIVATE_DESKTOP_MARK
-from cu_core.command import clean_environment, spoken_command
 from cu_core.errors import CuError
-from cu_core.files import locked, write_atomically
-from cu_core.processes import ProcessId
-from cu_core.stored import Stored, Versioned
+from cu_core.system import paths
+from cu_core.system.launching import clean_environment, spoken_command
+from cu_core.system.processes import ProcessId
+from cu_core.system.shared_files import locked, write_atomically
+from cu_core.system.versioned_json import Versioned, VersionedFile
 
 START_SECONDS = 20
 STOP_SECONDS = 5
@@ -70,8 +70,8 @@ class _Record(Versioned):
 
 
 @cache
-def _store(folder: Path) -> Stored[_Record]:
-    return Stored(folder / "desktop.json", _Record)
+def _store(folder: Path) -> VersionedFile[_Record]:
+    return VersionedFile(folder / "desktop.json", _Record)
 
 
 def recorded() -> PrivateDesktop | None:

@@ -14,7 +14,7 @@ from cu_core.desktop import private
 from cu_core.desktop.app_window import AppWindow
 from cu_core.desktop.engine import Engine, Window
 from cu_core.errors import CuError
-from cu_core.installed_apps import InstalledApp, find_app, installed_apps
+from cu_core.system.installed_apps import InstalledApp, find_app, installed_apps
 
 LAUNCH_SECONDS = 25
 TREE_SECONDS = 3
@@ -131,7 +131,7 @@ def _open_engine(desktop: private.PrivateDesktop | None) -> AbstractAsyncContext
         from cu_core.desktop.linux.engine import open_linux_engine
 
         return open_linux_engine(private.app_environment(desktop))
-    from cu_core.desktop.driver import open_driver_engine
+    from cu_core.desktop.cua_driver.engine import open_driver_engine
 
     return open_driver_engine()
 

@@ -4,15 +4,15 @@ from collections.abc import AsyncIterator
 
 from msgspec.structs import replace
 
-from cu_core.checks import Check
-from cu_core.command import spoken_command
+from cu_core.contract.checks import Check
+from cu_core.contract.edits import SetupContext
 from cu_core.errors import CuError
-from cu_core.plugins import Plugins
+from cu_core.plugins.manager import Plugins
 from cu_core.setup.check import check_connection
 from cu_core.setup.context import remembered_variables
-from cu_core.setup.edits import SetupContext
 from cu_core.setup.plans import make_plan
 from cu_core.setup.record import installations
+from cu_core.system.launching import spoken_command
 
 
 async def harness_checks(plugins: Plugins) -> AsyncIterator[Check]:

@@ -7,8 +7,8 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from cu_core import __version__
-from cu_core.approvals.request import as_text
-from cu_core.checks import Check
+from cu_core.contract.approval import as_text
+from cu_core.contract.checks import Check
 
 _URL_PASSWORD = re.compile(r"(?<=://)[^/\s@]+@")
 _URL_QUERY = re.compile(r"""(://[^\s?]+)\?[^\s'")]+""")

@@ -6,11 +6,11 @@ from collections.abc import AsyncIterator, Mapping
 
 import anyio
 
-from cu_core.checks import Check
-from cu_core.command import module_command
+from cu_core.contract.checks import Check
+from cu_core.drivers.runtime import Runtime, explain_choice
 from cu_core.errors import CuError
-from cu_core.runtimes import Runtime, explain_choice
 from cu_core.settings import Settings
+from cu_core.system.launching import module_command
 
 CELL_SECONDS = 60
 
@@ -38,7 +38,7 @@ async def runtime_checks(runtimes: Mapping[str, Runtime], settings: Settings) ->
 
 
 async def run_cell(runtime: Runtime) -> Check:
-    from cu_core.relay_client import open_relay, texts_of
+    from cu_core.wire.sdk_client import open_relay, texts_of
 
     started, problem = time.monotonic(), f"no answer in {CELL_SECONDS} s"
     environment = {**os.environ, "CU_RUNTIME": runtime.name}

@@ -6,7 +6,7 @@ import sys
 from contextlib import closing
 from pathlib import Path
 
-from cu_core.checks import Check
+from cu_core.contract.checks import Check
 from cu_core.desktop.permissions import responsible_app
 from cu_core.runtimes.codex import locations
 

@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from cu_core.events import Caller
+from cu_core.contract.events import Caller
 
 Refusal = Literal["stopped", "parent ended"]
 

@@ -11,17 +11,17 @@ import anyio
 
 from cu_core import activity
 from cu_core.approvals.broker import Broker
-from cu_core.dialect import KERNEL_RESET, text_result
+from cu_core.contract.events import EndReason, Session, Turn
+from cu_core.contract.harness import ToolCall
+from cu_core.drivers.base import Driver, open_driver, with_notes
+from cu_core.drivers.gate import ApprovalGate
+from cu_core.drivers.link import RuntimeDied
 from cu_core.errors import CuError
-from cu_core.events import EndReason, Session, Turn
-from cu_core.harness import ToolCall
 from cu_core.relay.context import RelayContext
-from cu_core.relay.driver import Driver, open_driver, with_notes
-from cu_core.relay.gate import Gate
-from cu_core.relay.link import RuntimeDied
 from cu_core.relay.overflow import unseen_text
 from cu_core.relay.turns import Change, Started, Turns
-from cu_core.tasks import OnDemand
+from cu_core.system.tasks import OnDemand
+from cu_core.wire.mcp import KERNEL_RESET, text_result
 
 SHUTDOWN_SECONDS = 0.2
 """How long a closing relay waits for the runtime to confirm a turn's end."""
@@ -33,7 +33,7 @@ class Agent:
         self.name = name
         self.turns = Turns(lambda: Turn(os.urandom(12).hex(), session, name))
         self.finished = False
-        self.gate = Gate(broker)
+        self.gate = ApprovalGate(broker)
         self._context = context
         self._session = session
         self._is_introduced = False

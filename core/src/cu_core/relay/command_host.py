@@ -3,8 +3,8 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from cu_core.contract.events import CommandGiven
 from cu_core.errors import CuError
-from cu_core.events import CommandGiven
 from cu_core.relay.context import RelayContext
 from cu_core.relay.conversation import Conversation
 

@@ -5,10 +5,10 @@ import os
 import anyio.abc
 
 import cu_core
+from cu_core.drivers.runtime import Runtime, choose_runtime
 from cu_core.errors import CuError
-from cu_core.plugins import Plugins
-from cu_core.relay.client import Client
-from cu_core.runtimes import Runtime, choose_runtime
+from cu_core.plugins.manager import Plugins
+from cu_core.relay.harness_connection import HarnessConnection
 from cu_core.settings import watch_settings
 
 BACKSTOP_FACTOR = 10
@@ -16,7 +16,7 @@ BACKSTOP_FACTOR = 10
 
 
 class RelayContext:
-    def __init__(self, harness: str | None, plugins: Plugins, client: Client) -> None:
+    def __init__(self, harness: str | None, plugins: Plugins, client: HarnessConnection) -> None:
         self.harness = harness
         self.plugins = plugins
         self.client = client

@@ -6,12 +6,13 @@ from contextlib import AsyncExitStack, asynccontextmanager
 
 from msgspec import Raw, Struct
 
-from cu_core import __version__, paths
-from cu_core.approvals.request import Target
+from cu_core import __version__
+from cu_core.contract.approval import Target
 from cu_core.errors import warn
 from cu_core.relay.context import RelayContext
 from cu_core.relay.conversation import Conversation
 from cu_core.relay.status import AgentStatus, InUse, RelayStatus, SessionStatus
+from cu_core.system import paths
 from cu_core.wire.channel import Channel
 from cu_core.wire.local import listening
 from cu_core.wire.peer import Peer, parse_params

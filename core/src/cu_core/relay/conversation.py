@@ -11,15 +11,15 @@ import anyio.abc
 from cu_core.activity import record
 from cu_core.approvals.broker import Broker
 from cu_core.approvals.chain import Way, ask_by_elicitation, ask_in_order, unless_unseen
-from cu_core.approvals.request import ApprovalRequest, Decision, Target
 from cu_core.approvals.stores import ConversationStore
-from cu_core.command import spoken_command
+from cu_core.contract.approval import ApprovalRequest, Decision, Target
+from cu_core.contract.events import Caller, Session
+from cu_core.contract.harness import ToolCall
 from cu_core.errors import CuError
-from cu_core.events import Caller, Session
-from cu_core.harness import ToolCall
 from cu_core.relay.admission import Admission
 from cu_core.relay.agent import Agent
 from cu_core.relay.context import RelayContext
+from cu_core.system.launching import spoken_command
 
 MAX_CALLS = 100
 """Running or queued, in one conversation."""

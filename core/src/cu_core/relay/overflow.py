@@ -1,7 +1,7 @@
 """The part of a runtime's instructions and descriptions that a harness keeps from its model."""
 
+from cu_core.contract.harness import COMPUTER_USE_RULE
 from cu_core.errors import CuError
-from cu_core.harness import COMPUTER_USE_RULE
 from cu_core.relay.context import RelayContext
 
 _MARGIN = 100

@@ -7,9 +7,7 @@ import anyio
 import anyio.abc
 from msgspec import Raw
 
-from cu_core import dialect
-from cu_core.errors import CuError, warn
-from cu_core.events import (
+from cu_core.contract.events import (
     CallAnnounced,
     Caller,
     CommandGiven,
@@ -19,17 +17,19 @@ from cu_core.events import (
     TurnEnded,
     TurnStarted,
 )
-from cu_core.harness import COMPUTER_USE_RULE, ToolCall
-from cu_core.plugins import Plugins, load_plugins
-from cu_core.relay.client import Client
-from cu_core.relay.commands import USAGE
+from cu_core.contract.harness import COMPUTER_USE_RULE, ToolCall
+from cu_core.default_plugins.slash_commands.plugin import USAGE
+from cu_core.drivers.link import recover_runtimes
+from cu_core.drivers.runtime import Surface
+from cu_core.errors import CuError, warn
+from cu_core.plugins.manager import Plugins, load_plugins
 from cu_core.relay.context import RelayContext
 from cu_core.relay.control import control_socket
 from cu_core.relay.conversation import Conversation
-from cu_core.relay.link import recover_runtimes
-from cu_core.runtimes import Surface
+from cu_core.relay.harness_connection import HarnessConnection
 from cu_core.settings import Settings
-from cu_core.tasks import background, on_exit_signal
+from cu_core.system.tasks import background, on_exit_signal
+from cu_core.wire import mcp
 from cu_core.wire.channel import Channel
 from cu_core.wire.peer import INVALID_PARAMS, Peer, RpcError, answer_ping, parse_params
 from cu_core.wire.stdio import stdio_channel, take_stdio
@@ -47,7 +47,7 @@ class Relay:
             "tools/call": self._call_tool,
         }
         # `server/discover` gets "unknown method": the newer protocol has no way to ask in mid-call.
-        self._context = RelayContext(harness, plugins, Client(Peer(channel, handlers)))
+        self._context = RelayContext(harness, plugins, HarnessConnection(Peer(channel, handlers)))
         self._host_tools = plugins.host_tools()
         self._conversations: dict[str, Conversation] = {}
         self._announced: dict[str, Caller] = {}
@@ -72,9 +72,9 @@ class Relay:
             return self._context.runtimes["builtin"].surface(Settings())
 
     async def _initialize(self, params: Raw) -> object:
-        self._context.client.hello = parse_params(params, dialect.Initialize)
+        self._context.client.hello = parse_params(params, mcp.Initialize)
         # First, because harnesses cut long instructions.
-        return dialect.initialize_result(params, f"{COMPUTER_USE_RULE}\n\n{self._surface().instructions}")
+        return mcp.initialize_result(params, f"{COMPUTER_USE_RULE}\n\n{self._surface().instructions}")
 
     async def _list_tools(self, params: Raw) -> object:
         harness = self._context.plugins.harnesses().get(self._context.harness or "")
@@ -91,7 +91,7 @@ class Relay:
         return {"tools": tools}
 
     async def _call_tool(self, params: Raw) -> object:
-        sent = parse_params(params, dialect.CallParams)
+        sent = parse_params(params, mcp.CallParams)
         call = ToolCall(sent.name, sent.arguments or {}, sent.meta or {}, self._announced.get)
         if call.name not in MODEL_TOOLS and call.name not in self._host_tools:
             raise RpcError(f"unknown tool {call.name!r}. The tools are js and js_reset.", INVALID_PARAMS)
@@ -104,13 +104,13 @@ class Relay:
                     reply = await self._command(event)
                 else:
                     self._handle(event)
-            return dialect.text_result(reply)
+            return mcp.text_result(reply)
         except CuError as error:
-            return dialect.text_result(str(error), is_error=True)
+            return mcp.text_result(str(error), is_error=True)
 
     async def _run(self, call: ToolCall) -> object:
         if call.name == "js":
-            dialect.js_arguments(call.arguments)
+            mcp.js_arguments(call.arguments)
         caller = self._context.plugins.identify_turn(call) or self._anonymous
         return await self._conversation(caller.session).call(call, caller)
 

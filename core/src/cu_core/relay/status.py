@@ -11,8 +11,8 @@ from typing import BinaryIO, Generic, TypeVar, cast
 import msgspec
 from msgspec import Struct
 
-from cu_core import paths
-from cu_core.approvals.request import Target
+from cu_core.contract.approval import Target
+from cu_core.system import paths
 from cu_core.wire.address import unix_socket
 
 ANSWER_SECONDS = 3
@@ -46,15 +46,15 @@ class RelayStatus(Struct):
     sessions: list[SessionStatus]
 
 
-class Answers(Struct, Generic[T]):
+class RelayReplies(Struct, Generic[T]):
     given: list[T] = []
     silent: list[int] = []
     """The process ids of relays that are alive and did not answer."""
 
 
-def ask_relays(method: str, params: object, shape: type[T]) -> Answers[T]:
+def ask_relays(method: str, params: object, shape: type[T]) -> RelayReplies[T]:
     """All are asked before any is waited for, so a frozen relay delays no other. No event loop: this must start fast."""
-    answers: Answers[T] = Answers()
+    answers: RelayReplies[T] = RelayReplies()
     line = msgspec.json.encode({"id": 1, "method": method, "params": params}) + b"\n"
     deadline = time.monotonic() + ANSWER_SECONDS
     with ExitStack() as stack:

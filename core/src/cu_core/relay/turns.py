@@ -9,7 +9,7 @@ from collections.abc import Callable
 
 from msgspec import Struct
 
-from cu_core.events import EndReason, Turn
+from cu_core.contract.events import EndReason, Turn
 
 
 class Started(Struct, frozen=True):

@@ -3,13 +3,13 @@
 import os
 import shutil
 
-from cu_core.checks import Check
-from cu_core.command import clean_environment
+from cu_core.contract.checks import Check
+from cu_core.drivers.runtime import Launch, Runtime, Surface
 from cu_core.errors import CuError
-from cu_core.hookspecs import hookimpl
-from cu_core.runtimes import Launch, Runtime, Surface
+from cu_core.plugins.hookspecs import hookimpl
 from cu_core.runtimes.builtin.surface import SURFACE
 from cu_core.settings import Settings, config_path
+from cu_core.system.launching import clean_environment
 
 # How ssh and the container tools find their agent, their daemon and their config.
 _TRANSPORT_VARIABLES = """SSH_AUTH_SOCK SSH_ASKPASS SSH_ASKPASS_REQUIRE KRB5CCNAME KUBECONFIG DOCKER_HOST DOCKER_CONTEXT

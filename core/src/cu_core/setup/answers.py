@@ -5,14 +5,14 @@ from pathlib import Path
 
 from msgspec import Struct
 
+from cu_core.contract.edits import SetupContext
 from cu_core.errors import CuError, UsageError
-from cu_core.files import Watched
-from cu_core.plugins import Plugins
+from cu_core.plugins.manager import Plugins
 from cu_core.settings import config_path, load_settings, parse_config
 from cu_core.setup import catalog, chooser
 from cu_core.setup.context import relay_command, remembered_variables, variable_of
-from cu_core.setup.edits import SetupContext
 from cu_core.setup.record import Installation, installations
+from cu_core.system.shared_files import WatchedFile
 
 
 class Answers(Struct):
@@ -100,4 +100,4 @@ class Answers(Struct):
 
 
 def _saved_settings() -> dict[str, object]:
-    return parse_config(config_path(), Watched(config_path(), bytes).read())
+    return parse_config(config_path(), WatchedFile(config_path(), bytes).read())

@@ -2,7 +2,7 @@
 
 import shutil
 
-from cu_core.plugins import Plugins
+from cu_core.plugins.manager import Plugins
 
 # A harness's name, with its program and its adapter's folder.
 _SHIPPED = {

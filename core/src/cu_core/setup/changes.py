@@ -7,9 +7,9 @@ from pathlib import Path
 
 from msgspec import Struct
 
+from cu_core.contract.edits import FileEdit, RemoveFromList, SetValue, TextBlock, ValueEdit, WriteFile
 from cu_core.errors import CuError
 from cu_core.setup import blocks, formats, values
-from cu_core.setup.edits import FileEdit, RemoveFromList, SetValue, TextBlock, ValueEdit, WriteFile
 from cu_core.setup.record import Installation, ManagedFile, Record
 
 

@@ -4,9 +4,9 @@ import os
 
 import anyio
 
+from cu_core.contract.edits import SetupContext
 from cu_core.errors import CuError
-from cu_core.relay_client import open_relay
-from cu_core.setup.edits import SetupContext
+from cu_core.wire.sdk_client import open_relay
 
 CHECK_SECONDS = 60
 

@@ -3,8 +3,8 @@
 import textwrap
 from collections.abc import Collection, Mapping
 
+from cu_core.contract.harness import Harness
 from cu_core.errors import CuError
-from cu_core.harness import Harness
 
 _RUNTIMES = {
     "auto": "codex where it can drive this desktop, else builtin",

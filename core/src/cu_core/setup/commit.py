@@ -5,11 +5,11 @@ import shutil
 import time
 from pathlib import Path
 
-from cu_core import paths
 from cu_core.errors import CuError
-from cu_core.files import locked, write_atomically
 from cu_core.setup.changes import Change, names_on_record, work_out
 from cu_core.setup.record import Installation, Record, record_store
+from cu_core.system import paths
+from cu_core.system.shared_files import locked, write_atomically
 
 
 def install(new: Installation) -> list[Path]:

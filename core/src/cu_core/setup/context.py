@@ -5,12 +5,12 @@ import os
 import re
 from collections.abc import Collection
 
-from cu_core.command import own_command
+from cu_core.contract.edits import AddToList, FileEdit, SetValue, WriteFile
 from cu_core.settings import Settings
 from cu_core.setup import values
-from cu_core.setup.edits import AddToList, FileEdit, SetValue, WriteFile
 from cu_core.setup.lookup import ConfigFile
 from cu_core.setup.record import Installation
+from cu_core.system.launching import own_command
 
 _FOLDERS = ("CU_HOME", "CODEX_HOME")
 

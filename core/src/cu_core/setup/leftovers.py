@@ -6,9 +6,9 @@ from pathlib import Path
 import psutil
 from msgspec import Struct
 
-from cu_core import paths
 from cu_core.approvals.stores import lasting_store
 from cu_core.errors import CuError
+from cu_core.system import paths
 
 
 class Leftover(Struct, frozen=True):

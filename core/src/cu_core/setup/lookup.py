@@ -6,8 +6,8 @@ from typing import Any
 
 from msgspec import Struct
 
+from cu_core.contract.edits import Format, Note
 from cu_core.errors import CuError
-from cu_core.setup.edits import Format, Note
 
 _OTHER_TOOLS = {"LCU": r"(?<![a-z0-9])lcu(?![a-z0-9])", "codex-cu": r"(?<![a-z0-9])codex[-_]cu(?![a-z0-9])"}
 

@@ -4,12 +4,12 @@ from pathlib import Path
 
 from msgspec import Struct, structs
 
+from cu_core.contract.edits import FileEdit, Note, SetupContext, WriteFile
 from cu_core.errors import CuError
-from cu_core.plugins import Plugins
+from cu_core.plugins.manager import Plugins
 from cu_core.setup import changes, commit
 from cu_core.setup.catalog import no_adapter
 from cu_core.setup.context import relay_command, remembered_variables
-from cu_core.setup.edits import FileEdit, Note, SetupContext, WriteFile
 from cu_core.setup.record import Installation, record_store
 
 

@@ -9,9 +9,9 @@ from typing import Any
 import msgspec
 from msgspec import Struct
 
-from cu_core import paths
-from cu_core.setup.edits import FileEdit, SetupContext
-from cu_core.stored import Stored, Versioned
+from cu_core.contract.edits import FileEdit, SetupContext
+from cu_core.system import paths
+from cu_core.system.versioned_json import Versioned, VersionedFile
 
 
 class Installation(Struct, frozen=True):
@@ -70,8 +70,8 @@ class Record(Versioned):
     """Those that setup made."""
 
 
-def record_store() -> Stored[Record]:
-    return Stored(paths.state_dir() / "setup" / "record.json", Record)
+def record_store() -> VersionedFile[Record]:
+    return VersionedFile(paths.state_dir() / "setup" / "record.json", Record)
 
 
 def installations() -> list[Installation]:

@@ -6,8 +6,8 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from cu_core.contract.edits import AddToList, RemoveFromList, SetValue, ValueEdit
 from cu_core.errors import CuError
-from cu_core.setup.edits import AddToList, RemoveFromList, SetValue, ValueEdit
 
 Keys = tuple[str | int, ...]
 Data = dict[str, Any]

@@ -3,12 +3,12 @@
 import json
 from pathlib import Path
 
-from cu_core.command import clean_environment, module_command
-from cu_core.events import EndReason, Turn
-from cu_core.hookspecs import hookimpl
-from cu_core.runtimes import Launch, Runtime, Surface
+from cu_core.contract.events import EndReason, Turn
+from cu_core.drivers.runtime import Launch, Runtime, Surface
+from cu_core.plugins.hookspecs import hookimpl
 from cu_core.runtimes.builtin.surface import SURFACE
 from cu_core.settings import Settings
+from cu_core.system.launching import clean_environment, module_command
 
 LOG = "turn-ends.jsonl"
 SITE = "https://kit.test"

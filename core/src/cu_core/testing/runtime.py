@@ -3,10 +3,10 @@
 import anyio
 from msgspec import Raw
 
-from cu_core import dialect
 from cu_core.approvals.elicitation import runtime_request
-from cu_core.approvals.request import Target
+from cu_core.contract.approval import Target
 from cu_core.testing.probe import SITE, USE_SITE
+from cu_core.wire import mcp
 from cu_core.wire.codec import decode
 from cu_core.wire.peer import Peer, parse_params
 from cu_core.wire.stdio import stdio_channel, take_stdio
@@ -14,16 +14,16 @@ from cu_core.wire.stdio import stdio_channel, take_stdio
 
 async def _serve() -> None:
     async def initialize(params: Raw) -> object:
-        return dialect.initialize_result(params, "")
+        return mcp.initialize_result(params, "")
 
     async def call(params: Raw) -> object:
-        if (parse_params(params, dialect.CallParams).arguments or {}).get("code") == USE_SITE:
+        if (parse_params(params, mcp.CallParams).arguments or {}).get("code") == USE_SITE:
             answer = decode(
                 await peer.request("elicitation/create", runtime_request(Target("site", SITE), SITE)), dict
             )
             if answer["action"] != "accept":
-                return dialect.text_result(answer["_meta"][dialect.REFUSAL_REASON], is_error=True)
-        return dialect.text_result("ran")
+                return mcp.text_result(answer["_meta"][mcp.REFUSAL_REASON], is_error=True)
+        return mcp.text_result("ran")
 
     async with stdio_channel(*take_stdio()) as channel:
         peer = Peer(channel, {"initialize": initialize, "tools/call": call})

@@ -6,7 +6,7 @@ import subprocess
 import time
 from pathlib import Path
 
-from cu_core.command import module_command
+from cu_core.system.launching import module_command
 from cu_core.testing import probe
 
 PATIENCE = 90

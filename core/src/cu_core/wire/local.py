@@ -9,7 +9,7 @@ from contextlib import asynccontextmanager
 from pathlib import Path
 from typing import cast
 
-from cu_core.tasks import background
+from cu_core.system.tasks import background
 from cu_core.wire.address import unix_socket
 from cu_core.wire.channel import Channel
 

@@ -16,7 +16,7 @@ import msgspec
 from msgspec import Raw, Struct
 
 from cu_core.errors import CuError, report_fault
-from cu_core.tasks import background
+from cu_core.system.tasks import background
 from cu_core.wire.channel import MAX_MESSAGE_BYTES, Channel
 from cu_core.wire.codec import decode, encode
 

@@ -12,7 +12,7 @@ from urllib.parse import urlsplit
 import msgspec
 from msgspec import Struct
 
-from cu_core.plugins import Plugin, load_plugins
+from cu_core.plugins.manager import Plugin, load_plugins
 
 
 class Listing(Struct):

@@ -17,7 +17,7 @@ import os
 import sys
 from typing import Any
 
-from cu_core.browser.api.blocking import send_command
+from cu_core.browser.clients.blocking import send_command
 from cu_core.cli.browser_commands import COMMANDS, Argument
 from cu_core.errors import CuError, UsageError, warn
 
@@ -49,7 +49,7 @@ def run(arguments: argparse.Namespace) -> int:
     if name == "serve":
         return _serve(body.get("port", HTTP_PORT))
     if name == "token":
-        from cu_core.browser.api.bearer import bearer_token
+        from cu_core.browser.http.bearer import bearer_token
 
         token = bearer_token(renew="renew" in body)
         print(json.dumps({"token": token}) if as_json else token)
@@ -132,7 +132,7 @@ def _confirm_reset() -> None:
 def _serve(port: int) -> int:
     import anyio
 
-    from cu_core.browser.api.server import serve
+    from cu_core.browser.http.server import serve
 
     if not 0 <= port <= 65535:
         raise UsageError(f"{port} is not a port")

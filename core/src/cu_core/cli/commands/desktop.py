@@ -11,9 +11,9 @@ import os
 import re
 from argparse import REMAINDER, ArgumentParser, Namespace
 
-from cu_core.command import spoken_command
 from cu_core.desktop import private
 from cu_core.errors import CuError, UsageError
+from cu_core.system.launching import spoken_command
 
 SIDES = range(200, 8193)
 

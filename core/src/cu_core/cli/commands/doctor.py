@@ -15,14 +15,14 @@ import anyio
 import msgspec
 from msgspec.structs import replace
 
-from cu_core.checks import Check
 from cu_core.cli.terminal import progress
+from cu_core.contract.checks import Check
 from cu_core.doctor.harnesses import harness_checks
 from cu_core.doctor.report import about, as_lines, shareable
 from cu_core.doctor.runtime import runtime_checks
+from cu_core.drivers.runtime import choose_runtime
 from cu_core.errors import CuError, UsageError
-from cu_core.plugins import Plugins, load_plugins
-from cu_core.runtimes import choose_runtime
+from cu_core.plugins.manager import Plugins, load_plugins
 from cu_core.settings import Settings, config_path, load_settings
 
 

@@ -18,9 +18,9 @@ from pathlib import Path
 import msgspec
 
 from cu_core.activity import FORMAT_VERSION, Entry, log_files
-from cu_core.approvals.request import as_text
+from cu_core.contract.approval import as_text
 from cu_core.errors import UsageError, warn
-from cu_core.stored import Versioned, refuse_newer
+from cu_core.system.versioned_json import Versioned, refuse_newer
 
 POLL_SECONDS = 0.1
 

@@ -14,12 +14,12 @@ from pathlib import Path
 
 import anyio
 
-from cu_core.approvals.request import as_text
 from cu_core.cli import terminal
-from cu_core.command import module_command
+from cu_core.contract.approval import as_text
 from cu_core.errors import CuError, UsageError
-from cu_core.relay_client import open_relay, save_images, texts_of
 from cu_core.settings import load_settings
+from cu_core.system.launching import module_command
+from cu_core.wire.sdk_client import open_relay, save_images, texts_of
 
 GUIDE_HEADING = "## Computer Use"
 

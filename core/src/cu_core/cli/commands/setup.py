@@ -17,15 +17,15 @@ import anyio
 
 from cu_core.approvals.presence import require_presence
 from cu_core.cli import terminal
-from cu_core.command import other_cu_on_path, spoken_command
+from cu_core.drivers.runtime import choose_runtime
 from cu_core.errors import CuError, UsageError, warn
-from cu_core.plugins import Plugins, load_plugins
-from cu_core.runtimes import choose_runtime
+from cu_core.plugins.manager import Plugins, load_plugins
 from cu_core.settings import config_path, load_settings, save_settings
 from cu_core.setup import changes, chooser, commit
 from cu_core.setup.answers import Answers
 from cu_core.setup.context import exported_variables, relay_command
 from cu_core.setup.plans import Plan, make_plan
+from cu_core.system.launching import other_cu_on_path, spoken_command
 
 
 def configure(parser: ArgumentParser) -> None:

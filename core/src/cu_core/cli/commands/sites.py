@@ -10,9 +10,9 @@ examples:
 from argparse import ArgumentParser, Namespace
 
 from cu_core.approvals.app_names import Row
-from cu_core.approvals.request import Target
 from cu_core.approvals.sites import sites_meant
 from cu_core.cli.grants import add_verbs, run_verb
+from cu_core.contract.approval import Target
 
 
 def configure(parser: ArgumentParser) -> None:

@@ -12,11 +12,11 @@ from collections.abc import Iterator
 import msgspec
 
 from cu_core import __version__
-from cu_core.approvals.request import as_text
+from cu_core.contract.approval import as_text
+from cu_core.drivers.runtime import Choice, explain_choice
 from cu_core.errors import CuError
-from cu_core.plugins import load_plugins
+from cu_core.plugins.manager import load_plugins
 from cu_core.relay.status import AgentStatus, RelayStatus, ask_relays
-from cu_core.runtimes import Choice, explain_choice
 from cu_core.settings import config_path, load_settings, setting_sources
 
 
@@ -61,7 +61,7 @@ def _keep_held_tabs(relays: list[RelayStatus]) -> None:
     if any(used.target.kind == "tab" for agent in agents for used in agent.using):
         import anyio
 
-        from cu_core.browser.client import service_report
+        from cu_core.browser.clients.connection import service_report
 
         if service := anyio.run(service_report):  # Otherwise the tabs are on another machine.
             for agent in agents:

@@ -9,7 +9,7 @@ examples:
 
 from argparse import ArgumentParser, Namespace
 
-from cu_core.approvals.request import Target
+from cu_core.contract.approval import Target
 from cu_core.errors import CuError
 from cu_core.relay.status import RelayStatus, ask_relays
 
@@ -36,7 +36,7 @@ def _unanswered(pids: list[int]) -> str:
 
 
 def _matching(typed: str) -> set[Target]:
-    from cu_core.relay.in_use import matching
+    from cu_core.approvals.in_use import matching
 
     answers = ask_relays("status", {}, RelayStatus)
     agents = [agent for relay in answers.given for session in relay.sessions for agent in session.agents]

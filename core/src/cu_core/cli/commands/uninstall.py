@@ -12,7 +12,7 @@ from pathlib import Path
 
 from cu_core.cli import terminal
 from cu_core.errors import CuError, UsageError, warn
-from cu_core.plugins import Plugins, load_plugins
+from cu_core.plugins.manager import Plugins, load_plugins
 from cu_core.setup import catalog, changes, chooser, commit
 from cu_core.setup.leftovers import leftovers
 from cu_core.setup.plans import make_plan

@@ -10,9 +10,9 @@ examples:
 import subprocess
 from argparse import ArgumentParser, Namespace
 
-from cu_core import updating
-from cu_core.command import module_command, spoken_command
 from cu_core.errors import CuError, warn
+from cu_core.setup import updating
+from cu_core.system.launching import module_command, spoken_command
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -55,7 +55,7 @@ def run(arguments: Namespace) -> int:
 def _refresh() -> int:
     import anyio
 
-    from cu_core.plugins import load_plugins
+    from cu_core.plugins.manager import load_plugins
     from cu_core.relay.status import RelayStatus, ask_relays
     from cu_core.setup.plans import reapply
     from cu_core.setup.record import installations
@@ -76,7 +76,7 @@ def _refresh() -> int:
 
 async def _replace_browser_service() -> None:
     """Once stopped, it starts again with the new code when it is next needed."""
-    from cu_core.browser.client import service_report, socket_path, stop_service
+    from cu_core.browser.clients.connection import service_report, socket_path, stop_service
 
     report = await service_report()
     if report and report["tabs"]:

@@ -16,8 +16,8 @@ from cu_core.desktop.linux.held import Guard, let_go
 from cu_core.desktop.linux.keymap import MODIFIER_MASKS, Keymap
 from cu_core.desktop.linux.screen import Screen, happens
 from cu_core.errors import CuError
-from cu_core.keys import Chord, desktop_chord
-from cu_core.pointer import Button, Way
+from cu_core.ui.keys import Chord, desktop_chord
+from cu_core.ui.pointer import Button, Way
 
 MAX_KEYS = 10_000
 KEYS_AT_ONCE = 40

@@ -19,8 +19,8 @@ from cu_core.desktop.linux.screen import CONNECTION_ERRORS, FROM_A_PAGER, Screen
 from cu_core.desktop.linux.trees import Trees
 from cu_core.desktop.private import how_to_start
 from cu_core.errors import CuError
-from cu_core.keys import Chord
-from cu_core.tasks import background
+from cu_core.system.tasks import background
+from cu_core.ui.keys import Chord
 
 P = ParamSpec("P")
 T = TypeVar("T")

@@ -13,7 +13,7 @@ from cu_core.desktop.linux.hands import Hands, needed
 from cu_core.desktop.linux.screen import happens
 from cu_core.desktop.linux.trees import Trees
 from cu_core.errors import CuError
-from cu_core.keys import Chord
+from cu_core.ui.keys import Chord
 
 GTK_CHOOSER_SECONDS = 0.2
 """A file chooser ignores Return for 150 ms after its name has changed."""

@@ -21,7 +21,7 @@ from cu_core.desktop.linux.trees import Trees
 from cu_core.desktop.linux.walker import MAX_DEPTH
 from cu_core.desktop.private import how_to_start
 from cu_core.errors import CuError
-from cu_core.keys import Chord
+from cu_core.ui.keys import Chord
 
 PAGE_SHARE = 0.8
 """Of the visible height, so that the last lines of one page are the first of the next."""

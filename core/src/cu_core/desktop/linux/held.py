@@ -11,7 +11,7 @@ from typing import Any
 
 import msgspec
 
-from cu_core.command import module_command
+from cu_core.system.launching import module_command
 
 
 class Held(msgspec.Struct):

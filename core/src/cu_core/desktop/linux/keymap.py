@@ -6,7 +6,7 @@ from typing import Any
 from Xlib import XK, X, error
 from Xlib.protocol import rq
 
-from cu_core.keys import Modifier
+from cu_core.ui.keys import Modifier
 
 MODIFIER_MASKS: dict[Modifier, int] = {
     "shift": X.ShiftMask, "ctrl": X.ControlMask, "alt": X.Mod1Mask, "super": X.Mod4Mask,

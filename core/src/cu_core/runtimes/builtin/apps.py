@@ -9,14 +9,14 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 from msgspec import Meta, Struct
 
 from cu_core.approvals.protected import refuse_if_protected
-from cu_core.approvals.request import Target
+from cu_core.contract.approval import Target
 from cu_core.desktop.engine import Click, Scroll, Window
 from cu_core.errors import CuError
-from cu_core.installed_apps import InstalledApp, installed_apps
-from cu_core.keys import parse_chord, parse_modifiers
-from cu_core.pointer import At, ClickOptions, Direction, full_direction
 from cu_core.runtimes.builtin.cell import Cell, Emit, Operation
-from cu_core.views import render_matches
+from cu_core.system.installed_apps import InstalledApp, installed_apps
+from cu_core.ui.keys import parse_chord, parse_modifiers
+from cu_core.ui.pointer import At, ClickOptions, Direction, full_direction
+from cu_core.ui.views import render_matches
 
 if TYPE_CHECKING:
     from cu_core.desktop.app_window import AppWindow
@@ -75,7 +75,7 @@ class SelectOptions(Options, frozen=True):
 async def _desktop(cell: Cell) -> AsyncIterator["Desktop"]:
     from cu_core.desktop.session import open_desktop  # Not before now: a browser task pays nothing for it.
 
-    desktop = await cell.bench.desktop.get(open_desktop)
+    desktop = await cell.agent.desktop.get(open_desktop)
     async with desktop.one_at_a_time:
         try:
             yield desktop
@@ -94,7 +94,7 @@ async def _approve(cell: Cell, app: InstalledApp, window: Window | None = None) 
         _vet(window)
     else:
         refuse_if_protected(app.id)
-    await cell.bench.require(Target("app", app.id), app.name)
+    await cell.agent.require(Target("app", app.id), app.name)
 
 
 @asynccontextmanager
@@ -122,7 +122,7 @@ async def _listed_windows(cell: Cell, options: Emit) -> list[tuple[InstalledApp,
         windows = await desktop.engine.windows()
         if options.emit:
             _say_where(cell, desktop)
-    granted = await cell.bench.granted([Target("app", window.app.id) for window in windows])
+    granted = await cell.agent.granted([Target("app", window.app.id) for window in windows])
     listed = []
     for window, is_granted in zip(windows, granted, strict=True):
         entry: dict[str, object] = {"id": window.id, "app": window.app.id}

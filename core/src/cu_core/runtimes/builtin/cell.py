@@ -7,14 +7,14 @@ import anyio.abc
 from msgspec import Struct
 
 from cu_core.approvals.elicitation import runtime_request
-from cu_core.approvals.request import Target
-from cu_core.browser.client import BrowserClient
-from cu_core.dialect import GRANTED_METHOD, REFUSAL_REASON
+from cu_core.browser.clients.connection import BrowserClient
+from cu_core.contract.approval import Target
 from cu_core.errors import CuError
 from cu_core.runtimes.builtin.output import STATE, WARNINGS, Output, fence
-from cu_core.tasks import OnDemand, PausableDeadline
-from cu_core.views import View, render_changes
+from cu_core.system.tasks import OnDemand, PausableDeadline
+from cu_core.ui.views import View, render_changes
 from cu_core.wire.codec import decode, encode
+from cu_core.wire.mcp import GRANTED_METHOD, REFUSAL_REASON
 from cu_core.wire.peer import Peer, RpcError
 
 if TYPE_CHECKING:
@@ -29,7 +29,7 @@ class Emit(Struct, frozen=True, rename="camel"):
     emit: bool = True
 
 
-class Workbench:
+class AgentState:
     """One agent's connections, and what it was last shown. It keeps no grants: it asks the relay each time."""
 
     def __init__(self, relay: Peer, tasks: anyio.abc.TaskGroup) -> None:
@@ -70,8 +70,8 @@ class Workbench:
 
 
 class Cell:
-    def __init__(self, bench: Workbench, seconds: float) -> None:
-        self.bench = bench
+    def __init__(self, agent: AgentState, seconds: float) -> None:
+        self.agent = agent
         self.deadline = PausableDeadline(seconds)
         self.output = Output()
         self._noted: set[str] = set()
@@ -103,8 +103,8 @@ class Cell:
         self.looked(key, options)
         if not options.emit:
             return self.show(view.render(), options)
-        before = self.bench.shown.get(key) if diff else None
-        self.bench.shown[key] = view
+        before = self.agent.shown.get(key) if diff else None
+        self.agent.shown[key] = view
         return self.show(render_changes(before, view), options)
 
     def show_data(self, value: Any, options: Emit) -> Any:

@@ -4,12 +4,12 @@ import os
 import sys
 from pathlib import Path
 
-from cu_core.browser.options import LaunchOptions, browser_options
-from cu_core.checks import Check
-from cu_core.command import spoken_command
+from cu_core.browser.chromium.options import LaunchOptions, browser_options
+from cu_core.contract.checks import Check
 from cu_core.desktop import permissions, private
 from cu_core.errors import CuError
 from cu_core.settings import Settings
+from cu_core.system.launching import spoken_command
 
 
 def needs(settings: Settings) -> list[Check]:

@@ -5,7 +5,7 @@ import os
 from typing import Any
 
 from cu_core.errors import CuError
-from cu_core.images import image_type
+from cu_core.ui.images import image_type
 
 MAX_TEXT = 39_000
 """Leaves room under 40,000 characters for the notes about what was cut."""

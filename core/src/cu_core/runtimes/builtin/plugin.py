@@ -1,11 +1,11 @@
 """Offers the built-in runtime to the relay."""
 
-from cu_core.checks import Check
-from cu_core.command import clean_environment, module_command
-from cu_core.hookspecs import hookimpl
-from cu_core.runtimes import Launch, Runtime, Surface
+from cu_core.contract.checks import Check
+from cu_core.drivers.runtime import Launch, Runtime, Surface
+from cu_core.plugins.hookspecs import hookimpl
 from cu_core.runtimes.builtin.surface import SURFACE
 from cu_core.settings import Settings
+from cu_core.system.launching import clean_environment, module_command
 
 
 class BuiltinRuntime(Runtime):
@@ -23,7 +23,7 @@ class BuiltinRuntime(Runtime):
         return needs(settings)
 
     async def live_checks(self, settings: Settings) -> list[Check]:
-        from cu_core.doctor.builtin import try_builtin_runtime
+        from cu_core.runtimes.builtin.trial import try_builtin_runtime
 
         return await try_builtin_runtime(self)
 

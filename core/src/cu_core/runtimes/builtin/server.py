@@ -6,13 +6,13 @@ import anyio
 import anyio.abc
 from msgspec import Raw
 
-from cu_core import dialect
 from cu_core.errors import CuError
-from cu_core.runtimes.builtin.cell import Cell, Workbench
+from cu_core.runtimes.builtin.cell import AgentState, Cell
 from cu_core.runtimes.builtin.operations import guide
 from cu_core.runtimes.builtin.supervisor import Kernel, KernelLost, open_kernel
 from cu_core.runtimes.builtin.surface import SURFACE
-from cu_core.tasks import OnDemand, background, on_exit_signal
+from cu_core.system.tasks import OnDemand, background, on_exit_signal
+from cu_core.wire import mcp
 from cu_core.wire.channel import Channel
 from cu_core.wire.peer import INVALID_PARAMS, Peer, RpcError, answer_ping, parse_params
 from cu_core.wire.stdio import stdio_channel, take_stdio
@@ -30,32 +30,32 @@ class RuntimeServer:
             "tools/call": self._call_tool,
         }
         self.peer = Peer(channel, handlers)
-        self._bench = Workbench(self.peer, tasks)
+        self._agent = AgentState(self.peer, tasks)
         self._kernel = OnDemand(tasks, Kernel.is_alive)
         self._introduced: Kernel | None = None
         """The kernel whose variables the model believes it has, and whose guide it has seen."""
         self._one_at_a_time = anyio.Lock(fast_acquire=True)
 
     async def _initialize(self, params: Raw) -> object:
-        return dialect.initialize_result(params, SURFACE.instructions)
+        return mcp.initialize_result(params, SURFACE.instructions)
 
     async def _list_tools(self, params: Raw) -> object:
         return {"tools": SURFACE.tools}
 
     async def _call_tool(self, params: Raw) -> object:
-        call = parse_params(params, dialect.CallParams)
+        call = parse_params(params, mcp.CallParams)
         try:
             match call.name:
                 case "js":
-                    return await self._js(dialect.js_arguments(call.arguments), _caller(call))
+                    return await self._js(mcp.js_arguments(call.arguments), _caller(call))
                 case "js_reset":
                     return await self._reset()
                 case "turn_ended":
                     async with self._one_at_a_time:
-                        await self._bench.end_turn()
-                    return dialect.text_result("{}")
+                        await self._agent.end_turn()
+                    return mcp.text_result("{}")
         except CuError as error:
-            return dialect.text_result(str(error), is_error=True)
+            return mcp.text_result(str(error), is_error=True)
         raise RpcError(f"unknown tool {call.name!r}", INVALID_PARAMS)
 
     async def _reset(self) -> object:
@@ -63,33 +63,33 @@ class RuntimeServer:
             kernel.kill("js execution reset")
         async with self._one_at_a_time:
             self._introduced = None
-        return dialect.text_result(f"js {dialect.KERNEL_RESET}")
+        return mcp.text_result(f"js {mcp.KERNEL_RESET}")
 
-    async def _js(self, arguments: dialect.JsArguments, caller: str | None) -> dict[str, Any]:
+    async def _js(self, arguments: mcp.JsArguments, caller: str | None) -> dict[str, Any]:
         async with self._one_at_a_time:
             kernel = await self._kernel.get(open_kernel)
             preface = []
             if kernel is not self._introduced:
                 preface = [*([_LOST_EARLIER] if self._introduced else []), guide()]
-                self._bench.shown.clear()
-            cell = self._bench.cell = Cell(self._bench, (arguments.timeout_ms or DEFAULT_TIMEOUT_MS) / 1000)
-            shown = dict(self._bench.shown)
+                self._agent.shown.clear()
+            cell = self._agent.cell = Cell(self._agent, (arguments.timeout_ms or DEFAULT_TIMEOUT_MS) / 1000)
+            shown = dict(self._agent.shown)
             try:
                 error = await kernel.run(cell, arguments.code, caller)
                 self._introduced = kernel
             except KernelLost as lost:
                 error, self._introduced = str(lost), None
             except anyio.get_cancelled_exc_class():
-                self._bench.shown = shown  # The model will never see what this cell printed.
+                self._agent.shown = shown  # The model will never see what this cell printed.
                 raise
             finally:
-                self._bench.cell = None
+                self._agent.cell = None
             return cell.output.result(error, preface)
 
 
-def _caller(call: dialect.CallParams) -> str | None:
+def _caller(call: mcp.CallParams) -> str | None:
     match call.meta:
-        case {dialect.TURN_METADATA: {"session_id": str(session)}}:
+        case {mcp.TURN_METADATA: {"session_id": str(session)}}:
             return session
     return None
 

@@ -9,16 +9,16 @@ import anyio.abc
 import msgspec
 
 from cu_core.activity import record
-from cu_core.arguments import call_checked
-from cu_core.command import clean_environment, module_command
-from cu_core.dialect import KERNEL_RESET
 from cu_core.errors import CuError, report_fault
+from cu_core.operations.arguments import call_checked
 from cu_core.runtimes.builtin.cell import Cell
 from cu_core.runtimes.builtin.operations import OPERATIONS
-from cu_core.tasks import background
+from cu_core.system.launching import clean_environment, module_command
+from cu_core.system.tasks import background
 from cu_core.wire.channel import MAX_MESSAGE_BYTES
 from cu_core.wire.child import Child, spawn
 from cu_core.wire.codec import decode, encode
+from cu_core.wire.mcp import KERNEL_RESET
 
 START_SECONDS = 30
 YIELD_SECONDS = 0.1

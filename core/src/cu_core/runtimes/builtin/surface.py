@@ -1,6 +1,6 @@
 """The built-in runtime's tools, as the model is offered them. Some harnesses hide a long definition."""
 
-from cu_core.runtimes import Surface
+from cu_core.drivers.runtime import Surface
 
 SURFACE = Surface(
     instructions=(

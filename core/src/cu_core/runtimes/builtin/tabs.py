@@ -6,12 +6,12 @@ from typing import Annotated, Any, Literal
 
 from msgspec import Meta, Struct
 
-from cu_core.browser.client import BrowserClient
+from cu_core.browser.clients.connection import BrowserClient
 from cu_core.errors import CuError
-from cu_core.pointer import At, ClickOptions, Direction, full_direction
 from cu_core.runtimes.builtin.cell import Cell, Emit, Operation
 from cu_core.settings import load_settings
-from cu_core.views import View, render_matches
+from cu_core.ui.pointer import At, ClickOptions, Direction, full_direction
+from cu_core.ui.views import View, render_matches
 
 BROWSER = {"id": "chrome", "name": "Chrome", "family": "chrome", "type": "cdp"}
 PRINT = Emit()
@@ -68,8 +68,8 @@ _KEY, _PASTE, _SELECT, _LOGS = KeyOptions(), PasteOptions(), SelectOptions(), Lo
 
 
 def _service(cell: Cell) -> BrowserClient:
-    cell.bench.browser.waiting_for_person = cell.deadline.paused
-    return cell.bench.browser
+    cell.agent.browser.waiting_for_person = cell.deadline.paused
+    return cell.agent.browser
 
 
 async def _call(cell: Cell, operation: str, /, **arguments: object) -> Any:
@@ -134,7 +134,7 @@ async def read(cell: Cell, tab: str, options: ReadOptions = _READ) -> str:
         return cell.show_view(tab, view, options, diff=not options.disable_diffing)
     cell.looked(tab, options)
     if options.emit:
-        cell.bench.shown.pop(tab, None)
+        cell.agent.shown.pop(tab, None)
     return cell.show(view.render(), options)
 
 
@@ -271,7 +271,7 @@ async def wait(
 async def close(cell: Cell, tab: str) -> None:
     await _call(cell, "close", tab=tab)
     cell.unseen.pop(tab, None)
-    cell.bench.shown.pop(tab, None)
+    cell.agent.shown.pop(tab, None)
 
 
 OPERATIONS: dict[str, Operation] = {

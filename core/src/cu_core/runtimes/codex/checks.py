@@ -3,7 +3,7 @@
 import os
 import sys
 
-from cu_core.checks import Check
+from cu_core.contract.checks import Check
 from cu_core.errors import CuError
 from cu_core.runtimes.codex import installed_app, journal, locations
 from cu_core.runtimes.codex.chrome import chrome_checks

@@ -9,7 +9,7 @@ from typing import Any
 
 import msgspec
 
-from cu_core.checks import Check
+from cu_core.contract.checks import Check
 from cu_core.runtimes.codex import locations
 from cu_core.runtimes.codex.install import Install
 from cu_core.runtimes.codex.launching import environment_of

@@ -8,10 +8,10 @@ from pathlib import Path
 import msgspec
 from msgspec import Struct
 
+from cu_core.drivers.runtime import Availability
 from cu_core.errors import CuError
-from cu_core.runtimes import Availability
 from cu_core.runtimes.codex import locations
-from cu_core.runtimes.codex.install import SERVICES, Entry, Install
+from cu_core.runtimes.codex.install import SERVICES, Install, ServerEntry
 from cu_core.runtimes.codex.installed_app import app_folders, install_in
 
 NO_SURFACE = "precondition failed: no Computer Use surface"
@@ -22,7 +22,7 @@ INSTALL_FIX = (
 
 
 class _Servers(Struct):
-    cua_repl: Entry
+    cua_repl: ServerEntry
 
 
 class _File(Struct, rename="camel"):
@@ -102,7 +102,7 @@ def _cached_versions(passed_over: list[str]) -> list[Path]:
     return [cache / name for name in versions]
 
 
-def _read_entry(path: Path) -> Entry:
+def _read_entry(path: Path) -> ServerEntry:
     try:
         entry = msgspec.json.decode(path.read_text("utf-8-sig"), type=_File).mcp_servers.cua_repl
     except OSError as error:

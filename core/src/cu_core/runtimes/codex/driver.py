@@ -12,16 +12,14 @@ import anyio
 from msgspec import Raw
 
 from cu_core.approvals.kinds import build_request
-from cu_core.approvals.request import Target
-from cu_core.dialect import KERNEL_RESET, text_result
+from cu_core.contract.approval import Target
+from cu_core.contract.events import EndReason, Turn
+from cu_core.contract.harness import ToolCall
+from cu_core.drivers.base import TURN_END_SECONDS, Driver, with_notes
+from cu_core.drivers.gate import ApprovalGate
+from cu_core.drivers.link import RuntimeLink
+from cu_core.drivers.runtime import Surface
 from cu_core.errors import CuError, warn
-from cu_core.events import EndReason, Turn
-from cu_core.harness import ToolCall
-from cu_core.processes import ProcessId
-from cu_core.relay.driver import TURN_END_SECONDS, Driver, with_notes
-from cu_core.relay.gate import Gate
-from cu_core.relay.link import Link
-from cu_core.runtimes import Surface
 from cu_core.runtimes.codex import advice, journal, locations, metadata, stores, turn_end
 from cu_core.runtimes.codex.host_guard import refuse_if_host_is_allowed
 from cu_core.runtimes.codex.install import Install
@@ -29,6 +27,8 @@ from cu_core.runtimes.codex.journal import OpenTurn
 from cu_core.runtimes.codex.results import Result
 from cu_core.runtimes.codex.surface import live_surface
 from cu_core.settings import Settings
+from cu_core.system.processes import ProcessId
+from cu_core.wire.mcp import KERNEL_RESET, text_result
 from cu_core.wire.peer import INVALID_PARAMS, RpcError
 
 DEFAULT_TIMEOUT_MS = 30_000
@@ -46,15 +46,15 @@ _STOPPED = (
 _REVOKED = "The user took back a site's approval, which restarts the runtime, so earlier variables are gone."
 
 
-class _Cell:
+class _RunningCell:
     """It goes on when its caller has gone, so a task of its own waits for the reply."""
 
-    def __init__(self, link: Link, params: dict[str, Any]) -> None:
+    def __init__(self, link: RuntimeLink, params: dict[str, Any]) -> None:
         self.done = anyio.Event()
         self.outcome: Raw | CuError = CuError("the runtime was closed")
         link.tasks.start_soon(self._run, link, params)
 
-    async def _run(self, link: Link, params: dict[str, Any]) -> None:
+    async def _run(self, link: RuntimeLink, params: dict[str, Any]) -> None:
         try:
             self.outcome = await link.request("tools/call", params)
         except CuError as error:
@@ -70,8 +70,8 @@ class CodexDriver(Driver):
         settings: Settings,
         listed: Surface | None,
         used_turn_ids: set[str],
-        link: Link,
-        gate: Gate,
+        link: RuntimeLink,
+        gate: ApprovalGate,
     ) -> None:
         super().__init__(link, gate)
         self._install, self._settings = install, settings
@@ -111,7 +111,7 @@ class CodexDriver(Driver):
             await self.gate.broker.require(build_request(WHOLE_DESKTOP, "the Codex runtime", turn=turn))
         ids = (self._open or self._open_turn(call, turn)).ids
         meta = metadata.stamped(call.meta, ids.session, ids.turn, self._sandbox)
-        cell = _Cell(self.link, {"name": call.name, "arguments": call.arguments, "_meta": meta})
+        cell = _RunningCell(self.link, {"name": call.name, "arguments": call.arguments, "_meta": meta})
         is_app_call = bool(_MAY_USE_APPS.search(call.arguments["code"]))
         try:
             await self._watch(cell, call, is_app_call=is_app_call)
@@ -208,7 +208,7 @@ class CodexDriver(Driver):
         self._reached_an_app |= any(target.kind == "app" for target in used)
         self._sites |= {target for target in used if target.kind == "site" and self._is_allowed(target)}
 
-    async def _watch(self, cell: _Cell, call: ToolCall, *, is_app_call: bool) -> None:
+    async def _watch(self, cell: _RunningCell, call: ToolCall, *, is_app_call: bool) -> None:
         """Returns once the cell has replied. Raises if it must be stopped. Time spent asking does not count."""
         tool_limit = self._install.entry.tool_timeout_sec or math.inf
         cell_limit = (call.arguments.get("timeout_ms") or DEFAULT_TIMEOUT_MS) / 1000
@@ -233,12 +233,12 @@ class CodexDriver(Driver):
                 self.turn_end = "reset"
                 raise CuError(f"The runtime gave no answer in {running:.0f} s, so the cell was stopped.")
 
-    def _stop(self, cell: _Cell) -> None:
+    def _stop(self, cell: _RunningCell) -> None:
         self._kernel_lost = self._must_tell_of_stop = True
         self.turn_end = self.turn_end or "interrupt"
         self._clean_up(partial(self._reset_or_kill, cell))
 
-    async def _reset_or_kill(self, cell: _Cell) -> None:
+    async def _reset_or_kill(self, cell: _RunningCell) -> None:
         with anyio.move_on_after(STOP_SECONDS), suppress(CuError):
             await self.link.request("tools/call", turn_end.RESET)
             await cell.done.wait()

@@ -11,7 +11,7 @@ SERVICES = "NODE_REPL_TRUSTED_SERVICES"
 _Seconds = Annotated[float, Meta(gt=0)]
 
 
-class Entry(Struct, frozen=True):
+class ServerEntry(Struct, frozen=True):
     """The `cua_repl` server of a `.mcp.json`."""
 
     command: str
@@ -42,7 +42,7 @@ class Entry(Struct, frozen=True):
 
 class Install(Struct, frozen=True):
     version: str
-    entry: Entry
+    entry: ServerEntry
     folder: Path
     """A version's folder in the plugin cache, or the installed app."""
     is_cached: bool = True

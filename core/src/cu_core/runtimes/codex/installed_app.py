@@ -10,7 +10,7 @@ from msgspec import Struct
 
 from cu_core.errors import CuError
 from cu_core.runtimes.codex import locations
-from cu_core.runtimes.codex.install import SURFACES, Entry, Install
+from cu_core.runtimes.codex.install import SURFACES, Install, ServerEntry
 
 MAC_APPS = ("/Applications/ChatGPT.app", "~/Applications/ChatGPT.app")
 LINUX_APP = "/usr/lib/chatgpt"
@@ -68,7 +68,7 @@ def install_in(app: Path) -> Install:
         environment["CODEX_CLI_PATH"] = str(resources / cli)
     if (service := modules / "@oai/sky/Codex Computer Use.app").is_dir():
         environment["SKY_CUA_SERVICE_PATH"] = str(service)
-    return Install(version, Entry(str(node), [str(launcher)], environment), app, is_cached=False)
+    return Install(version, ServerEntry(str(node), [str(launcher)], environment), app, is_cached=False)
 
 
 def _version(app: Path, runtime: Path) -> str:

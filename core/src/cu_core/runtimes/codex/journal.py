@@ -8,14 +8,14 @@ from threading import Thread
 
 from msgspec import Struct
 
-from cu_core import paths
-from cu_core.command import module_command
+from cu_core.contract.events import Turn
 from cu_core.errors import CuError, warn
-from cu_core.events import Turn
-from cu_core.processes import ProcessId
 from cu_core.runtimes.codex import locations
 from cu_core.runtimes.codex.metadata import TurnIds
-from cu_core.stored import Stored, Versioned
+from cu_core.system import paths
+from cu_core.system.launching import module_command
+from cu_core.system.processes import ProcessId
+from cu_core.system.versioned_json import Versioned, VersionedFile
 
 MAX_ATTEMPTS = 3
 
@@ -42,12 +42,12 @@ class _Journal(Versioned):
 @contextmanager
 def _editing() -> Iterator[_Journal]:
     paths.private_dir("codex")
-    with Stored(locations.journal(), _Journal).editing() as journal:
+    with VersionedFile(locations.journal(), _Journal).editing() as journal:
         yield journal
 
 
 def open_turns() -> list[OpenTurn]:
-    return Stored(locations.journal(), _Journal).read().turns
+    return VersionedFile(locations.journal(), _Journal).read().turns
 
 
 def has_orphans() -> bool:

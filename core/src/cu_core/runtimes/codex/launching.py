@@ -8,17 +8,17 @@ from pathlib import Path
 
 import msgspec
 
-from cu_core import paths
-from cu_core.command import clean_environment
+from cu_core.drivers.base import Driver
+from cu_core.drivers.gate import ApprovalGate
+from cu_core.drivers.link import RuntimeLink
+from cu_core.drivers.runtime import Launch
 from cu_core.errors import CuError
-from cu_core.relay.driver import Driver
-from cu_core.relay.gate import Gate
-from cu_core.relay.link import Link
-from cu_core.runtimes import Launch
 from cu_core.runtimes.codex import installed_app, locations
 from cu_core.runtimes.codex.discovery import INSTALL_FIX, NO_SURFACE
-from cu_core.runtimes.codex.install import SERVICES, SURFACES, Entry, Install
+from cu_core.runtimes.codex.install import SERVICES, SURFACES, Install, ServerEntry
 from cu_core.settings import Settings
+from cu_core.system import paths
+from cu_core.system.launching import clean_environment
 
 KEPT_STDERR_FILES = 20
 _AUDIO = ("SKY_ENABLE_AUDIO", "NODE_REPL_ENABLE_AUDIO")
@@ -26,7 +26,7 @@ _HARNESS_SECRET = re.compile("API_KEY|^ANTHROPIC_|^CLAUDE_", re.IGNORECASE)
 
 
 def launch_of(
-    install: Install, settings: Settings, driver: Callable[[Link, Gate], Driver] | None = None
+    install: Install, settings: Settings, driver: Callable[[RuntimeLink, ApprovalGate], Driver] | None = None
 ) -> Launch:
     entry = install.entry
     if not (entry.has_desktop or settings.chrome):
@@ -55,7 +55,7 @@ def working_folder() -> Path:
     return Path.home()
 
 
-def environment_of(entry: Entry, settings: Settings) -> dict[str, str]:
+def environment_of(entry: ServerEntry, settings: Settings) -> dict[str, str]:
     """The apps that the runtime launches inherit all of this."""
     named = [each if isinstance(each, str) else each.get("name", "") for each in entry.env_vars]
     environment = {

@@ -3,7 +3,7 @@
 import os
 from pathlib import Path
 
-from cu_core import paths
+from cu_core.system import paths
 
 TEAM_ID = "2DC432GLL2"
 SERVICE_ID = "com.openai.sky.CUAService"

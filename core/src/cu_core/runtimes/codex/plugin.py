@@ -1,9 +1,9 @@
 """Offers the Codex runtime to the relay. Every relay imports this, so the rest is imported where it is used."""
 
-from cu_core.checks import Check
+from cu_core.contract.checks import Check
+from cu_core.drivers.runtime import Availability, Launch, Runtime, RuntimeGrants, Surface
 from cu_core.errors import CuError
-from cu_core.hookspecs import hookimpl
-from cu_core.runtimes import Availability, Launch, Runtime, RuntimeGrants, Surface
+from cu_core.plugins.hookspecs import hookimpl
 from cu_core.runtimes.codex import locations
 from cu_core.settings import Settings
 

@@ -9,12 +9,12 @@ from typing import Any
 import msgspec
 from msgspec import Struct
 
-from cu_core import paths
-from cu_core.approvals.request import Target
+from cu_core.contract.approval import Target
 from cu_core.errors import CuError, warn
-from cu_core.files import locked, write_atomically
 from cu_core.runtimes.codex import locations
-from cu_core.stored import Stored, Versioned
+from cu_core.system import paths
+from cu_core.system.shared_files import locked, write_atomically
+from cu_core.system.versioned_json import Versioned, VersionedFile
 
 WRITE_ATTEMPTS = 8
 READ_SECONDS = 20
@@ -32,8 +32,8 @@ class Revocations(Versioned):
     count: int = 0
 
 
-def revocations() -> Stored[Revocations]:
-    return Stored(locations.own_dir() / "revocations.json", Revocations)
+def revocations() -> VersionedFile[Revocations]:
+    return VersionedFile(locations.own_dir() / "revocations.json", Revocations)
 
 
 class _Answers(Struct, frozen=True):

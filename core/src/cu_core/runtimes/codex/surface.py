@@ -8,18 +8,19 @@ import anyio
 import msgspec
 from msgspec import Struct
 
-from cu_core import __version__, paths
-from cu_core.dialect import JsArguments
+from cu_core import __version__
+from cu_core.drivers.link import RuntimeLink, open_link
+from cu_core.drivers.runtime import Surface
 from cu_core.errors import CuError
-from cu_core.files import write_atomically
-from cu_core.relay.link import Link, open_link
-from cu_core.runtimes import Surface
 from cu_core.runtimes.codex import locations
 from cu_core.runtimes.codex.install import Install
 from cu_core.runtimes.codex.launching import launch_of
 from cu_core.settings import Settings
-from cu_core.stored import Versioned
+from cu_core.system import paths
+from cu_core.system.shared_files import write_atomically
+from cu_core.system.versioned_json import Versioned
 from cu_core.wire.codec import decode
+from cu_core.wire.mcp import JsArguments
 from cu_core.wire.peer import RpcError
 
 LISTING_SECONDS = 8
@@ -65,7 +66,7 @@ def fetch_surface(install: Install, settings: Settings) -> Surface:
         return thread.submit(anyio.run, fetch).result()
 
 
-async def live_surface(link: Link, install: Install, settings: Settings) -> Surface:
+async def live_surface(link: RuntimeLink, install: Install, settings: Settings) -> Surface:
     try:
         instructions = decode(link.greeting, _Greeting).instructions
         listed = decode(await link.request("tools/list", {}), _Listing).tools

@@ -7,10 +7,9 @@ from contextlib import suppress
 
 import anyio
 
+from cu_core.drivers.link import open_link
 from cu_core.errors import CuError
-from cu_core.plugins import load_plugins
-from cu_core.processes import ProcessId
-from cu_core.relay.link import open_link
+from cu_core.plugins.manager import load_plugins
 from cu_core.runtimes.codex import journal
 from cu_core.runtimes.codex.discovery import discover
 from cu_core.runtimes.codex.journal import OpenTurn
@@ -18,6 +17,7 @@ from cu_core.runtimes.codex.launching import launch_of
 from cu_core.runtimes.codex.metadata import sandbox_state
 from cu_core.runtimes.codex.turn_end import end_in_fresh_kernel, refuse, send_turn_end, tell_native_service
 from cu_core.settings import Settings
+from cu_core.system.processes import ProcessId
 
 EXIT_SECONDS = 2
 """How long a runtime whose relay is closing may take to finish the turn's end by itself."""

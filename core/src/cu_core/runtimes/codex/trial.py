@@ -6,10 +6,10 @@ from collections.abc import AsyncIterator
 
 import anyio
 
-from cu_core.checks import Check
+from cu_core.contract.checks import Check
+from cu_core.drivers.base import TURN_END_SECONDS
+from cu_core.drivers.link import RuntimeLink, open_link
 from cu_core.errors import CuError
-from cu_core.relay.driver import TURN_END_SECONDS
-from cu_core.relay.link import Link, open_link
 from cu_core.runtimes.codex import advice, turn_end
 from cu_core.runtimes.codex.chrome import OR_BUILTIN
 from cu_core.runtimes.codex.discovery import discover
@@ -62,7 +62,9 @@ async def _stored_approvals() -> Check:
     return Check("always-allowed apps", "ok", "no terminal or agent host is among them")
 
 
-async def _cells(link: Link, install: Install, settings: Settings, ids: TurnIds) -> AsyncIterator[Check]:
+async def _cells(
+    link: RuntimeLink, install: Install, settings: Settings, ids: TurnIds
+) -> AsyncIterator[Check]:
     trials = {"kernel": "6 * 7"}
     trials |= {"apps": _COUNT_APPS} if install.entry.has_desktop else {}
     trials |= {"browsers": _COUNT_BROWSERS} if settings.chrome else {}

@@ -7,8 +7,8 @@ from typing import Any
 import msgspec
 from msgspec import Raw
 
+from cu_core.drivers.link import RuntimeLink
 from cu_core.errors import CuError
-from cu_core.relay.link import Link
 from cu_core.runtimes.codex.install import Install
 from cu_core.runtimes.codex.journal import start_detached
 from cu_core.runtimes.codex.launching import environment_of
@@ -32,12 +32,12 @@ async def refuse(params: Raw) -> object:
     return {"action": "cancel"}
 
 
-async def run_own_cell(link: Link, code: str, ids: TurnIds, sandbox: Mapping[str, Any]) -> Raw:
+async def run_own_cell(link: RuntimeLink, code: str, ids: TurnIds, sandbox: Mapping[str, Any]) -> Raw:
     meta = stamped({}, ids.holder, ids.turn, sandbox)
     return await link.request("tools/call", {"name": "js", "arguments": {"code": code}, "_meta": meta})
 
 
-async def send_turn_end(link: Link, install: Install, ids: TurnIds, event: str) -> None:
+async def send_turn_end(link: RuntimeLink, install: Install, ids: TurnIds, event: str) -> None:
     arguments = {"hook_event_name": event, "session_id": ids.holder, "turn_id": ids.turn}
     reply = await link.request("tools/call", {"name": "turn_ended", "arguments": arguments})
     if (error := Result(reply, install).error) is not None:
@@ -45,7 +45,7 @@ async def send_turn_end(link: Link, install: Install, ids: TurnIds, event: str) 
 
 
 async def end_in_fresh_kernel(
-    link: Link, install: Install, ids: TurnIds, event: str, sandbox: Mapping[str, Any]
+    link: RuntimeLink, install: Install, ids: TurnIds, event: str, sandbox: Mapping[str, Any]
 ) -> None:
     """The code that frees tabs died with the turn's kernel. A browser call under the turn's ids sets it up again."""
     touched = Result(await run_own_cell(link, _TOUCH_BROWSERS, ids, sandbox), install)

@@ -6,8 +6,8 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any, Protocol, cast
 
+from cu_core.contract.edits import Format
 from cu_core.errors import CuError
-from cu_core.setup.edits import Format
 from cu_core.setup.values import Keys, same
 
 _MODULES = {"json": "json_text", "jsonc": "jsonc_text", "toml": "toml_text", "yaml": "yaml_text"}

@@ -1,0 +1,20 @@
+"""Finds what the user means among the apps, sites and tabs that agents are using."""
+
+from collections.abc import Mapping
+from contextlib import suppress
+
+from cu_core.approvals.sites import parse_site
+from cu_core.contract.approval import Target, as_name
+from cu_core.errors import CuError
+
+
+def matching(typed: str, in_use: Mapping[Target, str]) -> set[Target]:
+    """`in_use` gives each target's name."""
+    names = {typed.casefold()}
+    with suppress(CuError):
+        names.add(parse_site(typed))
+    found = {target for target, name in in_use.items() if names & {target.id.casefold(), name.casefold()}}
+    if not found:
+        listed = ", ".join(sorted({as_name(target.id) for target in in_use})) or "nothing"
+        raise CuError(f"no agent is using {typed!r}. In use: {listed}.")
+    return found

@@ -1,0 +1,212 @@
+"""A connected browser and its tabs. A tab is attached only once it is used, so that sleeping ones sleep on."""
+
+from collections import defaultdict
+from contextlib import suppress
+
+import anyio
+import anyio.abc
+from msgspec import Struct
+
+from cu_core.browser.chromium.cdp import ANSWER_SECONDS, CdpConnection, Params
+from cu_core.browser.chromium.changes import Changes
+from cu_core.browser.chromium.downloads import Downloads
+from cu_core.browser.chromium.tab import Tab
+from cu_core.browser.errors import CdpError, DialogOpen, NoSuchTab, Unanswered
+from cu_core.errors import CuError
+from cu_core.ui.urls import BLANK, is_same_endpoint
+
+MAX_TABS = 50
+"""That cu has opened and that are still open."""
+PULSE_SECONDS = 10
+HEADLESS_VIEWPORT = {"width": 1280, "height": 720, "deviceScaleFactor": 0, "mobile": False}
+
+
+class Identity(Struct, frozen=True):
+    is_ours: bool
+    profile: str
+    """Its folder, or for a browser that was reached by address, that address without its secrets."""
+    endpoint: str | None = None
+    """Where it listens for debuggers, if it does."""
+    pid: int | None = None
+    headless: bool = False
+
+    @property
+    def whose(self) -> str:
+        return "cu's own" if self.is_ours else "the user's own"
+
+    @property
+    def profile_name(self) -> str:
+        return f"{self.whose} profile ({self.profile})"
+
+
+def short_id(target_id: str) -> str:
+    """Not a counter: an id kept from before a restart must not name another tab."""
+    return target_id[:8].lower()
+
+
+class Browser:
+    def __init__(self, connection: CdpConnection, identity: Identity, tasks: anyio.abc.TaskGroup) -> None:
+        self.identity = identity
+        self.started_at = anyio.current_time()
+        self.known: set[str] = set()
+        """The tabs that are open."""
+        self.attached: dict[str, Tab] = {}
+        self.opened: dict[str, str] = {}
+        """The tabs that cu opened, or that those did, each with its opener's id or ""."""
+        self._connection = connection
+        self._session = connection.browser
+        self._tasks = tasks
+        self._attaching: defaultdict[str, anyio.Lock] = defaultdict(lambda: anyio.Lock(fast_acquire=True))
+        self._closing: set[str] = set()
+        self._order: list[str] = []
+        """Chrome lists tabs in no steady order."""
+        self._changed = Changes()
+        self.downloads = Downloads(self._session, self._tab_of_frame, is_ours=identity.is_ours)
+        self._session.listeners.update(
+            {
+                "Target.targetCreated": lambda event: self._on_created(event["targetInfo"]),
+                "Target.targetDestroyed": self._on_destroyed,
+                "Target.detachedFromTarget": self._on_detached,
+            }
+        )
+        self._session.send("Target.setDiscoverTargets", discover=True, filter=[{"type": "page"}])
+
+    def is_alive(self) -> bool:
+        return not self._connection.channel.closed.is_set()
+
+    async def check_pulse(self) -> None:
+        """A browser that has stopped answering is given up, so that the next call can start another."""
+        try:
+            await self._session.call("Browser.getVersion", PULSE_SECONDS)
+        except Unanswered:
+            fate = "closed it. Open a new tab to start it again" if self.identity.is_ours else "let go of it"
+            self._connection.end(f"the browser has not answered for {PULSE_SECONDS} s, so cu {fate}.")
+        except CuError:
+            pass
+
+    def refuse_own_address(self, origin: str | None) -> None:
+        """A page there could drive every tab, with no approval."""
+        if origin and self.identity.endpoint and is_same_endpoint(origin, self.identity.endpoint):
+            raise CuError(f"{origin} is the browser's own debugging address, which is refused.")
+
+    async def pages(self) -> dict[str, Params]:
+        targets = (await self._session.call("Target.getTargets"))["targetInfos"]
+        pages = (each for each in targets if each["type"] == "page" and not each.get("subtype"))
+        found = {short_id(each["targetId"]): each for each in pages}
+        self.known = set(found)
+        self._order = [each for each in dict.fromkeys([*self._order, *found]) if each in found]
+        return {tab_id: found[tab_id] for tab_id in self._order}
+
+    async def new_tab(self) -> Tab:
+        if len(self.opened) >= MAX_TABS:
+            raise CuError(f"cu has {MAX_TABS} tabs open, which is the limit. Close some first.")
+        # Unseen windows cost nobody anything, and a tab that is in front of its own paints sooner.
+        where = {"newWindow": True} if self.identity.headless else {"background": True}
+        created = await self._session.call("Target.createTarget", url=BLANK, **where)
+        self.opened[short_id(created["targetId"])] = ""
+        self._order.append(short_id(created["targetId"]))
+        return await self._attach(created["targetId"])
+
+    async def tab(self, tab_id: str) -> Tab:
+        async with self._attaching[tab_id]:
+            return self.attached.get(tab_id) or await self._attach(await self._target_id(tab_id))
+
+    async def bring_to_front(self, tab_id: str) -> None:
+        await self._session.call("Target.activateTarget", targetId=await self._target_id(tab_id))
+
+    def may_close(self, tab_id: str) -> bool:
+        return self.identity.is_ours or tab_id in self.opened
+
+    async def close_tab(self, tab_id: str) -> None:
+        target_id = await self._target_id(tab_id)
+        if not self.may_close(tab_id):
+            raise CuError(f"tab {tab_id} is the user's own, and cu closes only the tabs that it opened")
+        if (tab := self.attached.get(tab_id)) and tab.dialog:
+            with suppress(CuError):  # Chrome crashes if a frame's dialog is open as its tab closes.
+                await tab.session.call("Page.handleJavaScriptDialog", accept=False)
+        self._closing.add(tab_id)
+        await self._session.call("Target.closeTarget", targetId=target_id)
+        if not await self._changed.until(lambda: tab_id not in self._closing, ANSWER_SECONDS):
+            raise CuError(f"tab {tab_id} did not close")
+
+    async def has_unsaved_input(self, *tab_ids: str) -> bool:
+        """In those tabs, or with none named in any."""
+        for tab_id in tab_ids or await self.pages():
+            with suppress(NoSuchTab):
+                for frame in list((await self.tab(tab_id)).frames.by_id.values()):
+                    try:
+                        if await frame.document.call("hasUnsavedInput"):
+                            return True
+                    except DialogOpen:
+                        return True
+                    except CuError:
+                        break  # What a hung or crashed page held is lost already.
+        return False
+
+    async def fill_screen(self, tab: Tab) -> None:
+        window = await self._session.call("Browser.getWindowForTarget", targetId=tab.target_id)
+        await tab.session.call("Emulation.clearDeviceMetricsOverride")
+        await self._session.call(
+            "Browser.setWindowBounds", windowId=window["windowId"], bounds={"windowState": "maximized"}
+        )
+
+    async def _target_id(self, tab_id: str) -> str:
+        if tab_id not in (pages := await self.pages()):
+            raise NoSuchTab(tab_id)
+        return str(pages[tab_id]["targetId"])
+
+    async def _attach(self, target_id: str) -> Tab:
+        try:
+            attached = await self._session.call("Target.attachToTarget", targetId=target_id, flatten=True)
+        except CdpError:
+            raise NoSuchTab(short_id(target_id)) from None
+        tab = Tab(short_id(target_id), target_id, self._connection.session(attached["sessionId"]))
+        self.attached[tab.id] = tab
+        if self.identity.headless:
+            tab.session.send("Emulation.setDeviceMetricsOverride", **HEADLESS_VIEWPORT)
+        tab.keep_awake(True)
+        tab.frames.watch(tab.session)
+        # The address comes from the browser too, so that a page which cannot answer is still known by its site.
+        target = (await self._session.call("Target.getTargetInfo", targetId=target_id))["targetInfo"]
+        if not tab.main.document.loader:
+            tab.main.url = target["url"] or BLANK
+        with suppress(DialogOpen):
+            await tab.session.call("Page.getFrameTree")
+        return tab
+
+    def _tab_of_frame(self, frame_id: str) -> Tab | None:
+        """A tab that was opened only for a download closes at once, so its opener is told."""
+        opener = self.attached.get(self.opened.get(short_id(frame_id), ""))
+        holder = next((tab for tab in self.attached.values() if frame_id in tab.frames.by_id), None)
+        return holder if holder and (holder.indexes.next > 1 or not opener) else opener
+
+    def _on_created(self, target: Params) -> None:
+        if target.get("subtype"):  # A page that is being prerendered is not yet a tab.
+            return
+        self.known.add(short_id(target["targetId"]))
+        if opener := self.attached.get(short_id(target.get("openerId", ""))):
+            tab_id = short_id(target["targetId"])
+            opener.windows_due -= 1
+            # What a person opens from their own tab stays theirs.
+            if self.identity.is_ours or opener.is_acted_on:
+                self.opened[tab_id] = opener.id
+                opener.tell(f"A new tab opened: {tab_id}.")
+                self._tasks.start_soon(self._adopt, tab_id)
+
+    async def _adopt(self, tab_id: str) -> None:
+        """At once, since a dialog that opens before that could never be answered."""
+        with suppress(CuError):
+            await self.tab(tab_id)
+
+    def _on_destroyed(self, event: Params) -> None:
+        tab_id = short_id(event["targetId"])
+        self._on_detached(event)
+        self.known.discard(tab_id)
+        self.opened.pop(tab_id, None)
+        self._attaching.pop(tab_id, None)
+        self._closing.discard(tab_id)
+        self._changed.notify()
+
+    def _on_detached(self, event: Params) -> None:
+        if tab := self.attached.pop(short_id(event.get("targetId", "")), None):
+            tab.end(NoSuchTab(tab.id))

@@ -1,0 +1,206 @@
+"""A tab's frames, kept up to date from events. A frame on another site has a session of its own."""
+
+from collections.abc import Iterator
+from functools import partial
+from typing import TYPE_CHECKING
+
+from cu_core.browser.chromium.cdp import CdpSession, Params
+from cu_core.browser.chromium.document import WORLD, Document
+from cu_core.browser.errors import DocumentChanged
+from cu_core.ui.urls import BLANK
+
+if TYPE_CHECKING:
+    from cu_core.browser.chromium.tab import Tab
+
+
+class Frame:
+    def __init__(self, tab: "Tab", frame_id: str, parent: "Frame | None", session: CdpSession) -> None:
+        self.tab = tab
+        self.id = frame_id
+        self.parent = parent
+        self.children: list[Frame] = []
+        self.url = BLANK
+        self.is_unreachable = False
+        """It shows Chrome's error page."""
+        self.document = Document(self, session)
+        self.page_world: Params | None = None
+        """Where the page's own scripts run."""
+        self.own_world: Params | None = None
+        self.is_detached = False
+        self.is_requested = False
+        """The page has asked to navigate, and may yet think better of it."""
+        self.is_leaving = False
+        """A navigation has started, and its document has not arrived."""
+        self.is_loading = False
+        self.is_parsed = True
+
+    def lineage(self) -> Iterator["Frame"]:
+        """Itself, then the frames around it."""
+        frame: Frame | None = self
+        while frame:
+            yield frame
+            frame = frame.parent
+
+    @property
+    def page(self) -> str:
+        """The address of the site that its content is from, or "" if none is known."""
+        addresses = (each.document.inherited_origin or each.url for each in self.lineage())
+        return next((address for address in addresses if address.startswith("http")), "")
+
+    def stop(self) -> None:
+        self.is_requested = self.is_leaving = self.is_loading = False
+        self.is_parsed = True
+
+
+class Frames:
+    def __init__(self, tab: "Tab", session: CdpSession, main_id: str) -> None:
+        self.main = Frame(tab, main_id, None, session)
+        self.by_id = {main_id: self.main}
+        self.sessions: dict[str | None, CdpSession] = {}
+        self.navigations = 0
+        """Of the main frame, those within a document too."""
+        self.changes = 0
+        """Counts every new frame and document."""
+        self.started: set[Frame] = set()
+        """Frames that began to navigate since the last action did."""
+        self._tab = tab
+
+    def watch(self, session: CdpSession) -> None:
+        self.sessions[session.id] = session
+        session.listeners.update(
+            {
+                "Page.frameAttached": lambda event: self._add(
+                    event["frameId"], event["parentFrameId"], session
+                ),
+                "Page.frameDetached": self._on_detached,
+                "Page.frameNavigated": partial(self._on_navigated, session),
+                "Page.navigatedWithinDocument": self._on_moved_within,
+                "Page.frameRequestedNavigation": self._on_requested,
+                "Page.frameStartedLoading": self._on_started,
+                "Page.frameStoppedLoading": self._on_stopped,
+                "Page.domContentEventFired": partial(self._on_parsed, session),
+                "Runtime.executionContextCreated": self._on_world,
+                "Target.attachedToTarget": partial(self._on_session, session),
+                "Target.detachedFromTarget": self._on_session_ended,
+            }
+        )
+        session.send("Page.enable")
+        self.catch_up(session)
+        self._tab.watch(session)
+        session.send(
+            "Target.setAutoAttach",
+            autoAttach=True,
+            waitForDebuggerOnStart=False,
+            flatten=True,
+            filter=[{"type": "iframe"}],
+        )
+
+    def catch_up(self, session: CdpSession) -> None:
+        session.send_then("Page.getFrameTree", lambda reply: self._take_tree(session, reply["frameTree"]))
+
+    def _take_tree(self, session: CdpSession, tree: Params) -> None:
+        described = tree["frame"]
+        frame = self._add(described["id"], described.get("parentId"), session)
+        if frame and (frame.document.loader, frame.document.session) != (described["loaderId"], session):
+            self._commit(frame, session, described)
+        for child in tree.get("childFrames", []):
+            self._take_tree(session, child)
+
+    def _add(self, frame_id: str, parent_id: str | None, session: CdpSession) -> Frame | None:
+        if frame_id not in self.by_id and (parent := self.by_id.get(parent_id or "")):
+            parent.children.append(Frame(self._tab, frame_id, parent, session))
+            self.by_id[frame_id] = parent.children[-1]
+            self.changes += 1
+        return self.by_id.get(frame_id)
+
+    def _remove(self, frame: Frame) -> None:
+        for child in list(frame.children):
+            self._remove(child)
+        frame.is_detached = True
+        frame.stop()
+        del self.by_id[frame.id]
+        if frame.parent:
+            frame.parent.children.remove(frame)
+
+    def _commit(self, frame: Frame, session: CdpSession, described: Params) -> None:
+        frame.url = described.get("unreachableUrl") or described["url"] + described.get("urlFragment", "")
+        frame.is_unreachable = "unreachableUrl" in described
+        frame.document = Document(frame, session, described["loaderId"])
+        self.changes += 1
+
+    def _on_navigated(self, session: CdpSession, event: Params) -> None:
+        described = event["frame"]
+        if not (frame := self._add(described["id"], described.get("parentId"), session)):
+            return
+        is_restored = event.get("type") == "BackForwardCacheRestore"
+        for child in list(frame.children):
+            # A restored page's frames on other sites are announced before it is.
+            if not (is_restored and child.document.session is not session):
+                self._remove(child)
+        self._commit(frame, session, described)
+        frame.stop()
+        if is_restored:
+            for each in self.sessions.values():
+                self.catch_up(each)
+        else:
+            frame.is_loading, frame.is_parsed = True, False
+        if frame is self.main:
+            self.navigations += 1
+            self._tab.on_new_page()
+        self._tab.changed.notify()
+
+    def _on_detached(self, event: Params) -> None:
+        frame = self.by_id.get(event["frameId"])
+        if frame and frame.parent and event.get("reason") != "swap":
+            self._remove(frame)
+            self._tab.changed.notify()
+
+    def _on_moved_within(self, event: Params) -> None:
+        if frame := self.by_id.get(event["frameId"]):
+            frame.url, frame.is_requested = event["url"], False
+            self.navigations += frame is self.main
+            self._tab.changed.notify()
+
+    def _on_requested(self, event: Params) -> None:
+        if event["disposition"] == "currentTab" and (frame := self.by_id.get(event["frameId"])):
+            frame.is_requested = True
+            self.started.add(frame)
+
+    def _on_started(self, event: Params) -> None:
+        if frame := self.by_id.get(event["frameId"]):
+            frame.is_requested, frame.is_leaving, frame.is_loading = False, True, True
+            self.started.add(frame)
+            self._tab.changed.notify()
+
+    def _on_stopped(self, event: Params) -> None:
+        if frame := self.by_id.get(event["frameId"]):
+            frame.is_leaving, frame.is_loading, frame.is_parsed = False, False, True
+            self._tab.changed.notify()
+
+    def _on_parsed(self, session: CdpSession, event: Params) -> None:
+        if session is self._tab.session:
+            self.main.is_parsed = True
+            self._tab.changed.notify()
+
+    def _on_world(self, event: Params) -> None:
+        world = event["context"]
+        if frame := self.by_id.get(world.get("auxData", {}).get("frameId", "")):
+            if world["auxData"].get("isDefault"):
+                frame.page_world = world
+            elif world["name"] == WORLD:
+                frame.own_world = world
+
+    def _on_session(self, parent: CdpSession, event: Params) -> None:
+        session, target = parent.connection.session(event["sessionId"]), event["targetInfo"]
+        if frame := self._add(target["targetId"], target.get("parentFrameId"), session):
+            # Until its own session says what it shows, the target's address does.
+            self._commit(frame, session, {"url": target["url"] or BLANK, "loaderId": ""})
+        self.watch(session)
+        # Its loading may have ended before this session could hear of it.
+        session.send_then(
+            "Page.getLayoutMetrics", lambda _: self._on_stopped({"frameId": target["targetId"]})
+        )
+
+    def _on_session_ended(self, event: Params) -> None:
+        if session := self.sessions.pop(event["sessionId"], None):
+            session.end(DocumentChanged())

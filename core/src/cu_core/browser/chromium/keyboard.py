@@ -1,0 +1,95 @@
+"""Sends keys to a tab as a US keyboard would."""
+
+import sys
+
+import anyio
+
+from cu_core.browser.chromium.cdp import CdpSession
+from cu_core.errors import CuError
+from cu_core.ui.keys import Chord, parse_chord
+
+_BITS = {"alt": 1, "ctrl": 2, "super": 4, "shift": 8}
+# For each keysym: KeyboardEvent.key, KeyboardEvent.code and the Windows virtual key code.
+_NAMED = {
+    "alt": ("Alt", "AltLeft", 18),
+    "ctrl": ("Control", "ControlLeft", 17),
+    "super": ("Meta", "MetaLeft", 91),
+    "shift": ("Shift", "ShiftLeft", 16),
+    "Return": ("Enter", "Enter", 13),
+    "KP_Enter": ("Enter", "NumpadEnter", 13),
+    "BackSpace": ("Backspace", "Backspace", 8),
+    "Page_Up": ("PageUp", "PageUp", 33),
+    "Page_Down": ("PageDown", "PageDown", 34),
+    "Menu": ("ContextMenu", "ContextMenu", 93),
+    " ": (" ", "Space", 32),
+    **{name: (name, name, number) for name, number in
+       {"Tab": 9, "Escape": 27, "End": 35, "Home": 36, "Insert": 45, "Delete": 46}.items()},
+    **{name: (f"Arrow{name}", f"Arrow{name}", 37 + n) for n, name in enumerate(("Left", "Up", "Right", "Down"))},
+    **{f"F{n}": (f"F{n}", f"F{n}", 111 + n) for n in range(1, 25)},
+    **{f"KP_{n}": (str(n), f"Numpad{n}", 96 + n) for n in range(10)},
+    **{f"KP_{name}": (key, f"Numpad{name}", number) for name, key, number in
+       (("Multiply", "*", 106), ("Add", "+", 107), ("Subtract", "-", 109), ("Decimal", ".", 110), ("Divide", "/", 111))},
+}  # fmt: skip
+# For each key: its plain and shifted characters, its code and its number.
+_LAYOUT = [
+    *((chr(number).lower(), chr(number), f"Key{chr(number)}", number) for number in range(65, 91)),
+    *((str(n), shifted, f"Digit{n}", 48 + n) for n, shifted in enumerate(")!@#$%^&*(")),
+    (";", ":", "Semicolon", 186), ("=", "+", "Equal", 187), (",", "<", "Comma", 188), ("-", "_", "Minus", 189),
+    (".", ">", "Period", 190), ("/", "?", "Slash", 191), ("`", "~", "Backquote", 192),
+    ("[", "{", "BracketLeft", 219), ("\\", "|", "Backslash", 220), ("]", "}", "BracketRight", 221),
+    ("'", '"', "Quote", 222),
+]  # fmt: skip
+_SHIFTED = {plain: shifted for plain, shifted, _, _ in _LAYOUT}
+_KEYS = {**{key: (key, code, number) for *keys, code, number in _LAYOUT for key in keys}, **_NAMED}
+# On macOS these are the menu's work, which synthetic keys do not reach.
+_MAC_COMMANDS = {"a": "selectAll", "c": "copy", "x": "cut", "v": "paste", "z": "undo", "Z": "redo"}
+
+
+def modifier_bits(held: str) -> int:
+    """For keys that are held during a click, such as `ctrl+shift`."""
+    if not held:
+        return 0
+    chord = parse_chord(held)
+    if chord.key not in _BITS:
+        raise CuError(f"only ctrl, alt, shift and super can be held during a click, not {held!r}")
+    return sum(_BITS[name] for name in {*chord.modifiers, chord.key})
+
+
+def has_key(character: str) -> bool:
+    return character in _KEYS
+
+
+async def press(session: CdpSession, chord: Chord, hold_ms: float = 0) -> None:
+    *events, last = _events(chord)
+    # With no wait between them but the hold, so that no cancellation can leave a key down.
+    for event in events:
+        session.send("Input.dispatchKeyEvent", **event)
+        if hold_ms and event is events[len(events) // 2]:
+            with anyio.CancelScope(shield=True):
+                await anyio.sleep(hold_ms / 1000)
+    await session.call("Input.dispatchKeyEvent", **last)
+
+
+def _events(chord: Chord) -> list[dict[str, object]]:
+    name = _SHIFTED.get(chord.key, chord.key) if "shift" in chord.modifiers else chord.key
+    downs: list[dict[str, object]] = []
+    held = 0
+    for each in (*chord.modifiers, name):
+        key, code, number = _KEYS.get(each, (each, "", 0))
+        held |= _BITS.get(each, 0)
+        downs.append(
+            {
+                "type": "rawKeyDown",
+                "key": key,
+                "code": code,
+                "windowsVirtualKeyCode": number,
+                "modifiers": held,
+            }
+        )
+    ups = [{**down, "type": "keyUp"} for down in reversed(downs)]
+    text = "\r" if key == "Enter" else key if len(key) == 1 else ""
+    if text and set(chord.modifiers) <= {"shift"}:
+        downs[-1].update(type="keyDown", text=text)
+    if sys.platform == "darwin" and {"super", "ctrl"} & set(chord.modifiers) and key in _MAC_COMMANDS:
+        downs[-1]["commands"] = [_MAC_COMMANDS[key]]
+    return downs + ups

@@ -1,0 +1,125 @@
+"""Launches the browser on cu's own profile. CDP runs over pipes: a port would be open to every local user."""
+
+import os
+import socket
+import sys
+from collections.abc import AsyncIterator
+from contextlib import AbstractAsyncContextManager, asynccontextmanager
+from typing import Protocol
+
+import anyio
+import anyio.to_thread
+
+from cu_core.browser.chromium import ownership
+from cu_core.browser.chromium.browser import Browser, Identity
+from cu_core.browser.chromium.cdp import CdpConnection
+from cu_core.browser.chromium.options import LaunchOptions
+from cu_core.browser.errors import BrowserUnavailable
+from cu_core.errors import CuError
+from cu_core.system.tasks import background
+from cu_core.wire.channel import Channel
+from cu_core.wire.child import spawn
+
+START_SECONDS = 60
+CLOSE_SECONDS = 5
+_FLAGS = (
+    "--remote-debugging-pipe",
+    "--no-first-run",
+    "--no-default-browser-check",
+    "--no-startup-window",
+    "--hide-crash-restore-bubble",
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-default-apps",
+    "--disable-sync",
+    "--disable-breakpad",
+    "--allow-pre-commit-input",
+    # Agents work in tabs that nobody is looking at.
+    "--disable-background-timer-throttling",
+    "--disable-backgrounding-occluded-windows",
+    "--disable-renderer-backgrounding",
+    "--disable-features=Translate,OptimizationHints,MediaRouter,BackForwardCache,RenderDocument,"
+    "WebUIOmniboxPopup,WebUIOmniboxAimPopup,WebUIReloadButton",
+)
+_HEADLESS_FLAGS = ("--headless", "--hide-scrollbars", "--disable-component-extensions-with-background-pages")
+# Chrome reads CDP from descriptor 3 and writes it to 4.
+_ON_DESCRIPTORS_3_AND_4 = ("/bin/sh", "-c", 'exec "$@" 3<&0 4>&1 </dev/null >&2', "sh")
+
+
+class Process(Protocol):
+    channel: Channel
+    exited: anyio.Event
+
+    @property
+    def pid(self) -> int: ...
+
+    def kill(self) -> None: ...
+
+    async def last_words(self) -> str: ...
+
+
+def browser_command(options: LaunchOptions) -> list[str]:
+    profile = ownership.profile_dir()
+    profile.chmod(0o700)
+    return [
+        options.program,
+        f"--user-data-dir={profile}",
+        *_FLAGS,
+        *(_HEADLESS_FLAGS if options.headless else ("--window-size=1280,900",)),
+        *(() if options.sandbox else ("--no-sandbox",)),
+        *((f"--remote-debugging-port={options.port}",) if options.port else ()),
+    ]
+
+
+@asynccontextmanager
+async def launch(options: LaunchOptions) -> AsyncIterator[Browser]:
+    """Chrome closes by itself when its pipe does, so it outlives the service only if it is hung."""
+    await anyio.to_thread.run_sync(ownership.clear_the_way)
+    if options.port:
+        _refuse_if_taken(options.port)
+    async with _spawn(browser_command(options), options.environment) as child, background() as tasks:
+        connection = CdpConnection(child.channel)
+        tasks.start_soon(connection.serve)
+        with ownership.recorded(child.pid, options):
+            try:
+                await connection.browser.call("Browser.getVersion", START_SECONDS)
+            except CuError:
+                how = await child.last_words()
+                hint = (
+                    " If this machine cannot sandbox it, set chrome_sandbox = false."
+                    if "sandbox" in how
+                    else ""
+                )
+                raise BrowserUnavailable(f"{options.program} did not start ({how}).{hint}") from None
+            endpoint = f"http://127.0.0.1:{options.port}" if options.port else None
+            profile = str(ownership.profile_dir())
+            yield Browser(connection, Identity(True, profile, endpoint, child.pid, options.headless), tasks)
+            with anyio.move_on_after(0 if connection.browser.ended else CLOSE_SECONDS):
+                connection.browser.send("Browser.close")  # Asked, so that it writes its cookies first.
+                await child.exited.wait()
+            if not child.exited.is_set():
+                child.kill()
+                with anyio.move_on_after(CLOSE_SECONDS):
+                    await child.exited.wait()
+
+
+def _spawn(command: list[str], environment: dict[str, str]) -> AbstractAsyncContextManager[Process]:
+    if sys.platform == "win32":
+        from cu_core.browser.chromium.launch_windows import spawn_with_pipes
+
+        return spawn_with_pipes(command, environment, CLOSE_SECONDS)
+    else:  # noqa: RET505
+        return spawn(
+            [*_ON_DESCRIPTORS_3_AND_4, *command], environment, delimiter=b"\0", grace_seconds=CLOSE_SECONDS
+        )
+
+
+def _refuse_if_taken(port: int) -> None:
+    """Chrome would start without the port, which would then lead to someone else's program."""
+    try:
+        socket.create_server(("127.0.0.1", port)).close()
+    except OSError as error:
+        raise CuError(
+            f"port {port} cannot be used: {os.strerror(error.errno or 0)}. "
+            f"To use a browser that listens there, run: cu browser attach http://127.0.0.1:{port}"
+        ) from None

@@ -1,0 +1,240 @@
+"""One attached tab: what its events say about it, and waiting for what an action set off."""
+
+import asyncio
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import partial
+
+import anyio
+from msgspec import Struct
+
+from cu_core.browser.chromium.cdp import CdpSession, Params
+from cu_core.browser.chromium.changes import Changes
+from cu_core.browser.chromium.document import Document, TabIndexes
+from cu_core.browser.chromium.downloads import Download
+from cu_core.browser.chromium.frames import Frame, Frames
+from cu_core.browser.chromium.tab_log import TabLog
+from cu_core.browser.errors import DialogOpen
+from cu_core.errors import CuError
+
+LOAD_SECONDS = 20
+SUBRESOURCE_SECONDS = 3
+"""Once a document is parsed, how long its images and frames are waited for."""
+FETCH_SECONDS = 2
+"""How long an action's own requests and downloads are waited for. One may be a long poll."""
+START_SECONDS = 1
+"""How long a navigation or a window that the page asked for may take to start."""
+PAINT_SECONDS = 0.2
+MAX_NOTICES = 20
+
+
+class PageDialog(Struct, frozen=True):
+    type: str
+    message: str
+    default_text: str
+    url: str
+    frame: Frame
+
+
+class FileChooser(Struct, frozen=True):
+    document: Document
+    backend_id: int
+    is_multiple: bool
+
+
+class Tab:
+    def __init__(self, tab_id: str, target_id: str, session: CdpSession) -> None:
+        self.id = tab_id
+        self.target_id = target_id
+        self.session = session
+        self.changed = Changes()
+        self.frames = Frames(self, session, target_id)
+        self.indexes = TabIndexes()
+        self.log = TabLog(self.frames)
+        self.dialog: PageDialog | None = None
+        self.chooser: FileChooser | None = None
+        self.downloads: list[Download] = []
+        self.notices: list[str] = []
+        """What happened beside the page, and has not been told yet."""
+        self.has_crashed = False
+        self.windows_due = 0
+        self.pointer = (0.0, 0.0)
+        self.buttons = 0
+        self.drag: Params | None = None
+        self.last_used = anyio.current_time()
+        self.is_awake = False
+        self.is_acted_on = False
+        """From an agent's first action until its lease ends."""
+        self.fetches: set[str] = set()
+        self._downloads_before = self._navigations_before = 0
+
+    @property
+    def main(self) -> Frame:
+        return self.frames.main
+
+    def watch(self, session: CdpSession) -> None:
+        """Listen to the tab's session, or to that of one of its frames."""
+        session.listeners.update(
+            {
+                "Page.javascriptDialogOpening": self._on_dialog,
+                "Page.javascriptDialogClosed": self._on_dialog_closed,
+                "Page.fileChooserOpened": self._on_chooser,
+                "Page.windowOpen": self._on_window_open,
+                "Input.dragIntercepted": self._on_drag,
+                "Network.requestWillBeSent": self._on_request,
+                "Network.loadingFinished": self._on_request_ended,
+                "Network.loadingFailed": self._on_request_ended,
+                "Inspector.targetCrashed": partial(self._on_crash, session),
+            }
+        )
+        self.log.watch(session)
+        session.send("Runtime.enable")
+        session.send("Network.enable", maxTotalBufferSize=0, maxResourceBufferSize=0, maxPostDataSize=1)
+        if self.is_acted_on:
+            session.send("Page.setInterceptFileChooserDialog", enabled=True)
+
+    def end(self, error: CuError) -> None:
+        for session in self.frames.sessions.values():
+            session.end(error)
+        self.changed.notify()
+
+    def keep_awake(self, awake: bool) -> None:
+        """An awake tab runs and paints as if it were in front, which it need not be."""
+        if awake != self.is_awake:
+            self.is_awake = awake
+            self.session.send("Emulation.setFocusEmulationEnabled", enabled=awake)
+
+    @contextmanager
+    def painting(self) -> Iterator[None]:
+        """A tab that is behind another hardly paints unless it is filmed, and pictures and the mouse wait for paint."""
+        is_filming = False
+
+        def film() -> None:
+            nonlocal is_filming
+            is_filming = True
+            self.session.send("Page.startScreencast", format="jpeg", quality=0, maxWidth=16, maxHeight=16)
+
+        timer = asyncio.get_running_loop().call_later(PAINT_SECONDS, film)
+        try:
+            yield
+        finally:
+            timer.cancel()
+            if is_filming:
+                self.session.send("Page.stopScreencast")
+
+    def set_acted_on(self, acted_on: bool) -> None:
+        """File choosers are intercepted only meanwhile: a person needs the real one."""
+        if acted_on != self.is_acted_on:
+            self.is_acted_on = acted_on
+            for session in self.frames.sessions.values():
+                session.send("Page.setInterceptFileChooserDialog", enabled=acted_on)
+
+    def tell(self, notice: str) -> None:
+        self.notices = [*self.notices[1 - MAX_NOTICES :], notice]
+        self.changed.notify()
+
+    def refuse_if_blocked(self) -> None:
+        if self.has_crashed:
+            raise self._crash()
+        if self.dialog:
+            raise DialogOpen
+
+    def begin_action(self) -> None:
+        self.fetches.clear()
+        self.frames.started.clear()
+        self.windows_due = 0
+        self._downloads_before, self._navigations_before = len(self.downloads), self.frames.navigations
+        self.set_acted_on(True)
+
+    async def wait(self, reached: Callable[[], object], seconds: float) -> bool:
+        """Also ends when the page can no longer move on."""
+        await self.changed.until(
+            lambda: reached() or self.dialog or self.has_crashed or self.session.ended, seconds
+        )
+        return bool(reached())
+
+    async def wait_for_start(self, frames: list[Frame]) -> None:
+        if not await self.wait(lambda: not any(each.is_requested for each in frames), START_SECONDS):
+            for frame in frames:
+                frame.is_requested = False
+
+    async def settle(self, document: Document | None = None) -> None:
+        """Wait for the navigations, requests, windows and downloads that an action started, and nothing else."""
+        if document and not (self.main.is_requested or self.main.is_leaving):
+            await document.let_page_run()
+        await self._wait_for_documents()
+        with anyio.move_on_after(FETCH_SECONDS):
+            while self.fetches and await self.wait(lambda: not self.fetches, FETCH_SECONDS):
+                await (document if document and document.is_current else self.main.document).let_page_run()
+        await self._wait_for_documents()
+        await self.wait(lambda: self.windows_due <= 0, START_SECONDS)
+        begun = self.downloads[self._downloads_before :]
+        await self.wait(lambda: all(each.is_over for each in begun), FETCH_SECONDS)
+
+    async def _wait_for_documents(self) -> None:
+        main, started = self.main, self.frames.started
+        await self.wait_for_start(list(started))
+        if main in started:
+            await self.wait(lambda: main.is_parsed and not main.is_leaving, LOAD_SECONDS)
+            if self.frames.navigations == self._navigations_before:
+                # It led to no page. If it became a download, Chrome may say so only now.
+                await self.wait(lambda: len(self.downloads) > self._downloads_before, START_SECONDS)
+        await self.wait(lambda: not any(each.is_loading for each in started), SUBRESOURCE_SECONDS)
+        started.clear()
+
+    def on_new_page(self) -> None:
+        self.fetches.clear()
+        self.chooser, self.has_crashed = None, False
+        self.session.overdue = None
+
+    def _on_dialog(self, event: Params) -> None:
+        frame = self.frames.by_id.get(event.get("frameId", ""), self.main)
+        self.dialog = PageDialog(
+            event["type"], event["message"], event.get("defaultPrompt", ""), event["url"], frame
+        )
+        for session in self.frames.sessions.values():
+            session.interrupt(DialogOpen())
+        self.changed.notify()
+
+    def _on_dialog_closed(self, event: Params) -> None:
+        if self.dialog and self.dialog.type == "beforeunload":
+            if event["result"]:
+                self.main.is_requested = True
+                self.frames.started.add(self.main)
+            else:
+                self.main.stop()
+        self.dialog = None
+        self.changed.notify()
+
+    def _on_chooser(self, event: Params) -> None:
+        if (frame := self.frames.by_id.get(event["frameId"])) and "backendNodeId" in event:
+            self.chooser = FileChooser(
+                frame.document, event["backendNodeId"], event["mode"] == "selectMultiple"
+            )
+            self.tell("A file chooser is open. Answer it with upload.")
+
+    def _on_window_open(self, event: Params) -> None:
+        self.windows_due += 1
+
+    def _on_drag(self, event: Params) -> None:
+        self.drag = event["data"]
+        self.changed.notify()
+
+    def _on_request(self, event: Params) -> None:
+        self.log.note_request(event)
+        if event.get("type") in ("Fetch", "XHR"):
+            self.fetches.add(event["requestId"])
+
+    def _on_request_ended(self, event: Params) -> None:
+        if event["requestId"] in self.fetches:
+            self.fetches.remove(event["requestId"])
+            self.changed.notify()
+
+    def _crash(self) -> CuError:
+        return CuError(f"tab {self.id} has crashed. Reload or close it.")
+
+    def _on_crash(self, session: CdpSession, event: Params) -> None:
+        session.interrupt(self._crash())
+        if session is self.session:
+            self.has_crashed, self.dialog = True, None
+            self.changed.notify()

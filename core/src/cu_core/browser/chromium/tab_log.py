@@ -1,0 +1,94 @@
+"""A tab's console messages and requests, from the moment it was attached. Credentials are masked."""
+
+import re
+import time
+from collections import deque
+from typing import TYPE_CHECKING
+from urllib.parse import urlsplit
+
+from msgspec import Struct
+
+from cu_core.browser.chromium.cdp import CdpSession, Params
+
+if TYPE_CHECKING:
+    from cu_core.browser.chromium.frames import Frames
+
+MAX_ENTRIES = 1000
+MAX_TEXT = 2000
+_CREDENTIAL = re.compile(
+    r"""(?ix) ( \b(?:bearer|basic)\s+ (?=[\w.~+/=-]{8})
+              | (?:token|secret|password|passwd|api[_-]?key|session[_-]?id)["']?\s*[:=]\s*["']? ) [^\s"',;&}]+
+            | ( \b(?:cookie|authorization)["']?\s*[:=]\s* ) [^\n]+
+            | \beyJ[\w-]+\.[\w-]+\.[\w-]*"""
+)
+
+
+class TabLogEntry(Struct, frozen=True):
+    page: str
+    """The address of the document that it came from, whose site must be approved before it is shown."""
+    fields: Params
+
+
+class TabLog:
+    def __init__(self, frames: "Frames") -> None:
+        self.console: deque[TabLogEntry] = deque(maxlen=MAX_ENTRIES)
+        self.requests: deque[TabLogEntry] = deque(maxlen=MAX_ENTRIES)
+        self._frames = frames
+
+    def watch(self, session: CdpSession) -> None:
+        def on_call(event: Params) -> None:
+            text = " ".join(_as_text(each) for each in event["args"][:50])
+            self._log(session, event["executionContextId"], event["type"], text, event["timestamp"])
+
+        def on_throw(event: Params) -> None:
+            details = event["exceptionDetails"]
+            text = f"{details['text']} {_as_text(details.get('exception', {}))}"
+            self._log(session, details.get("executionContextId"), "error", text, event["timestamp"])
+
+        session.listeners.update({"Runtime.consoleAPICalled": on_call, "Runtime.exceptionThrown": on_throw})
+
+    def note_request(self, event: Params) -> None:
+        url = event["request"]["url"]
+        if url.startswith("http"):
+            kind = event.get("type", "Other").lower()
+            fields = {"method": event["request"]["method"], "url": url[:MAX_TEXT], "type": kind}
+            self.requests.append(TabLogEntry(event["documentURL"], fields))
+
+    def _log(self, session: CdpSession, world: int | None, kind: str, text: str, when: float | None) -> None:
+        for frame in self._frames.by_id.values():
+            if frame.document.session is session and frame.page_world and frame.page_world["id"] == world:
+                masked = _CREDENTIAL.sub(
+                    lambda found: f"{found[1] or found[2] or ''}[masked]", text[:MAX_TEXT]
+                )
+                self.console.append(
+                    TabLogEntry(
+                        frame.page, {"type": kind, "text": masked, "ts": round(when or time.time() * 1000)}
+                    )
+                )
+
+
+def describe_request(entry: TabLogEntry) -> Params:
+    """With no query, which often holds a token."""
+    url = urlsplit(entry.fields["url"])
+    return {
+        "method": entry.fields["method"],
+        "origin": f"{url.scheme}://{url.netloc.rpartition('@')[2]}",
+        "path": url.path,
+        "type": entry.fields["type"],
+        "source": "cdp",
+        "redacted": bool(url.query),
+    }
+
+
+def _as_text(value: Params) -> str:
+    if value.get("type") == "object" and value.get("subtype") in (None, "array") and "preview" in value:
+        members = value["preview"]["properties"]
+        if value.get("subtype") == "array":
+            return f"[{', '.join(each.get('value', '') for each in members)}]"
+        return "{" + ", ".join(f"{each['name']}: {each.get('value', '')}" for each in members) + "}"
+    plain = value.get("description", value.get("value", value.get("type", "")))
+    return (
+        plain
+        if isinstance(plain, str)
+        else {True: "true", False: "false", None: "null"}.get(plain, str(plain))
+    )

@@ -1,0 +1,1 @@
+"""How other processes start the browser service and talk to it."""

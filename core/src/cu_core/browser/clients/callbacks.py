@@ -1,0 +1,44 @@
+"""What the service has the CLI's or the HTTP server's own process do, since that has the user's display and keys."""
+
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+import anyio
+
+from cu_core.approvals.broker import Broker
+from cu_core.approvals.dialog import ask_by_dialog
+from cu_core.approvals.kinds import build_request
+from cu_core.approvals.stores import ConversationStore
+from cu_core.browser.chromium.options import browser_options
+from cu_core.contract.approval import Target
+from cu_core.errors import CuError
+from cu_core.settings import load_settings, watch_settings
+
+
+@lru_cache(maxsize=1)
+def _broker(key: str, owner: int) -> Broker:
+    return Broker(watch_settings(), ConversationStore(key, owner), ask_by_dialog)
+
+
+async def ask(target: dict[str, str], name: str, key: str, owner: int) -> None:
+    await _broker(key, owner).require(build_request(Target(**target), name))
+
+
+async def options() -> object:
+    return browser_options(load_settings())
+
+
+async def look(provider: str, prompt: str, image: str, seconds: float) -> str | None:
+    """None if the provider took too long."""
+    from cu_core.plugins.manager import load_plugins
+
+    providers = load_plugins().vision_providers()
+    if provider not in providers:
+        raise CuError(f"unknown vision provider {provider[:100]!r}. Choose from: {', '.join(providers)}.")
+    with anyio.move_on_after(seconds):
+        return await providers[provider].ask(prompt, Path(image))
+    return None
+
+
+CALLBACKS: dict[str, Any] = {each.__name__: each for each in (ask, options, look)}

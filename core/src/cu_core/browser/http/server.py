@@ -1,0 +1,134 @@
+"""The HTTP API. Any page in any browser can send requests to loopback, so each must prove where it is from."""
+
+import hmac
+import os
+import socket
+from contextlib import suppress
+from functools import partial
+from typing import Any
+
+import msgspec
+import uvicorn
+from msgspec import Raw
+from starlette.requests import ClientDisconnect, Request
+from starlette.responses import Response
+from starlette.types import Receive, Scope, Send
+
+from cu_core.browser.clients.callbacks import CALLBACKS
+from cu_core.browser.clients.connection import ServiceLink
+from cu_core.browser.commands.dispatch import ROUTES
+from cu_core.browser.http import openapi
+from cu_core.browser.http.bearer import bearer_token, token_store
+from cu_core.errors import CuError
+from cu_core.settings import load_settings
+from cu_core.system.tasks import background
+from cu_core.wire.codec import decode, encode
+from cu_core.wire.peer import RpcError
+
+MAX_BODY_BYTES = 2**20
+MAX_SESSION_NAME = 100
+_OTHER_SPELLINGS = {"max-nodes": "maxNodes", "max-chars": "maxChars"}
+
+
+class Api:
+    def __init__(self, link: ServiceLink, port: int) -> None:
+        self._link = link
+        self._hosts = (f"127.0.0.1:{port}", f"localhost:{port}")
+        self._token = token_store()
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        try:
+            status, fields = 200, await self._answer(Request(scope, receive))
+        except ClientDisconnect:
+            return
+        except (CuError, OSError) as error:
+            status = error.code if isinstance(error, RpcError) and error.code > 0 else 500
+            fields = {"error": str(error)}
+        headers = {"Cache-Control": "no-store", **({"WWW-Authenticate": "Bearer"} if status == 401 else {})}
+        await Response(encode(fields), status, headers, "application/json")(scope, receive, send)
+
+    async def _answer(self, request: Request) -> object:
+        self._admit(request)
+        name = request.scope["path"].removeprefix(openapi.PREFIX)
+        if name == "openapi.json":
+            return openapi.description(f"http://{self._hosts[0]}")
+        if name not in ROUTES or not (method := ROUTES[name].method):
+            raise RpcError(f"no such route: {request.scope['path'][:200]}", 404)
+        if request.method != method:
+            raise RpcError(f"{name} takes {method}", 405)
+        sent = {**request.query_params, **(await _body(request) if method == "POST" else {})}
+        session = request.headers.get(openapi.SESSION_HEADER, "default")[:MAX_SESSION_NAME]
+        params = {
+            "route": name,
+            "body": {_OTHER_SPELLINGS.get(field, field): value for field, value in sent.items()},
+            "caller": {"door": "http", "session": session, "policy": os.environ.get("CU_POLICY", "")},
+        }
+        async with background() as tasks:
+            # A caller that hangs up withdraws its command, and any question that it raised.
+            async def watch() -> None:
+                while (await request.receive())["type"] != "http.disconnect":
+                    pass
+                tasks.cancel_scope.cancel()
+
+            tasks.start_soon(watch)
+            return decode(await self._link.request("api", params), dict[str, Raw])["fields"]
+        raise ClientDisconnect
+
+    def _admit(self, request: Request) -> None:
+        if request.headers.get("host", "").lower() not in self._hosts:
+            raise RpcError("Host not allowed", 403)
+        if request.headers.get("origin") not in (None, *(f"http://{host}" for host in self._hosts)):
+            raise RpcError("Origin not allowed", 403)
+        scheme, _, given = request.headers.get("authorization", "").partition(" ")
+        token = self._token.read().token
+        if not (
+            token
+            and scheme.lower() == "bearer"
+            and hmac.compare_digest(given.strip().encode(), token.encode())
+        ):
+            raise RpcError("Unauthorized", 401)
+
+
+async def _body(request: Request) -> dict[str, Any]:
+    kind = request.headers.get("content-type", "").partition(";")[0].strip().lower()
+    raw = bytearray()
+    async for chunk in request.stream():
+        raw += chunk
+        if len(raw) > MAX_BODY_BYTES:
+            raise RpcError(f"the body is over the limit of {MAX_BODY_BYTES >> 20} MiB", 413)
+    if kind != "application/json" and raw:
+        raise RpcError("the body must be application/json", 415)
+    try:
+        return decode(raw.removeprefix(b"\xef\xbb\xbf") or b"{}", dict[str, Any])
+    except msgspec.DecodeError as error:
+        raise RpcError(f"the body is not a JSON object: {error}", 400) from None
+
+
+async def _call_back(method: str, params: Raw) -> object:
+    return await CALLBACKS[method](**decode(params))
+
+
+async def serve(port: int) -> None:
+    load_settings()
+    bearer_token()
+    try:
+        listener = socket.create_server(("127.0.0.1", port))
+    except OSError as error:
+        raise CuError(f"cannot listen on port {port}: {os.strerror(error.errno or 0)}") from None
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    port = listener.getsockname()[1]
+    async with background() as tasks:
+        link = ServiceLink(tasks, {method: partial(_call_back, method) for method in CALLBACKS})
+        config = uvicorn.Config(
+            Api(link, port),
+            lifespan="off",
+            ws="none",
+            log_level="warning",
+            proxy_headers=False,
+            timeout_graceful_shutdown=1,
+        )
+        print(
+            f"Listening on http://127.0.0.1:{port}{openapi.PREFIX} (the token: cu browser token)", flush=True
+        )
+        with suppress(KeyboardInterrupt):
+            await uvicorn.Server(config).serve([listener])

@@ -1,0 +1,149 @@
+"""Operations that only look."""
+
+from typing import Annotated, Any
+
+from msgspec import Meta, Struct
+
+from cu_core.browser.chromium.cdp import Params
+from cu_core.browser.chromium.document import Document
+from cu_core.browser.chromium.tab_log import describe_request
+from cu_core.browser.errors import DocumentChanged, Unanswered
+from cu_core.browser.tabs.access import MAX_DIALOG_TEXT, TabAccess, granted_pages
+from cu_core.ui.views import View
+from cu_core.wire.codec import encode
+
+MAX_URL_SHOWN = 500
+MAX_WALKS = 8
+"""Each level of closed shadow roots takes another."""
+_POINTER_EVENTS = frozenset({"click", "dblclick", "mousedown", "mouseup", "pointerdown", "pointerup"})
+Limit = Annotated[int, Meta(ge=1)]
+
+
+class Walk(Struct):
+    title: str
+    position: str
+    is_cut: bool
+    pieces: list[Any]
+    """Runs of lines, or with `records` single lines."""
+
+
+async def read(access: TabAccess, whole: bool = False, urls: bool = False) -> View:
+    document, title, body = await access.enter(), "", ""
+    if access.tab.dialog:
+        footer = await access.describe_dialog()
+    else:
+        walked = await walk(access, document, {"whole": whole, "urls": urls, "records": False, "depth": 0})
+        title, body = walked.title, "\n".join(walked.pieces)
+        footer = (
+            walked.position
+            and f"Viewport only: {walked.position}. Scroll, find(text), or getAXState({{whole: true}})."
+        )
+        footer = "The page is too long, and is cut here." if walked.is_cut else footer
+    url = encode(access.tab.main.url[:MAX_URL_SHOWN]).decode()
+    about = f"Title: {encode(title).decode()}, URL: {url}, Profile: {access.browser.identity.whose}"
+    return View(f"Browser tab: {access.tab.id}, {about}.", body, footer)
+
+
+async def records(access: TabAccess) -> list[Params]:
+    """The whole page, with an object for each line and each control."""
+    return (await walk(access, await access.enter(), {"whole": True, "records": True, "depth": 0})).pieces
+
+
+async def walk(access: TabAccess, document: Document, options: Params) -> Walk:
+    found = await _walk_one(document, options)
+    frames = access.tab.frames.by_id
+    inner = await access.refusals([frames[each] for _, each, _ in found["parts"] if each in frames])
+    pieces: list[Any] = []
+    for lines, frame_id, depth in found["parts"]:
+        pieces += lines if options["records"] else [lines] if lines else []
+        if frame_id not in frames or frames[frame_id] not in inner:
+            continue
+        child, refused = inner[frames[frame_id]]
+        remark = refused and f"{refused} (not approved: using this frame asks)"
+        if not refused:
+            try:
+                walked = await walk(access, child, {**options, "depth": depth})
+            except (DocumentChanged, Unanswered) as error:
+                remark = "not answering" if isinstance(error, Unanswered) else "still loading"
+            else:
+                pieces[-1] = _remarked(pieces[-1], "Scroll", walked.position)
+                pieces += walked.pieces
+        pieces[-1] = _remarked(pieces[-1], "Content", remark)
+    document.refuse_if_changed()
+    return Walk(found["title"], found["position"], found["isCut"], pieces)
+
+
+def _remarked(piece: Any, label: str, remark: str) -> Any:
+    if not remark:
+        return piece
+    return f"{piece}, {label}: {remark}" if isinstance(piece, str) else {**piece, "value": remark}
+
+
+async def _walk_one(document: Document, options: Params) -> Params:
+    await document.introduce_frames()
+    for attempt in range(MAX_WALKS):
+        found: Params = await document.counting("read", options)
+        learned = found["hasSuspects"] and await _find_closed_roots(document)
+        if found["isSmall"] and not attempt:
+            learned = await _find_listeners(document) or learned
+        document.drop_handles()
+        if not learned:
+            break
+    return found
+
+
+async def _find_closed_roots(document: Document) -> bool:
+    roots = [(node.get("shadowRoot") or {}).get("value", {}) for node in await document.nodes("takeSuspects")]
+    closed = [root["backendNodeId"] for root in roots if root.get("mode") == "closed"]
+    if closed:
+        await document.hand_over("addClosedRoots", closed)
+    return bool(closed)
+
+
+async def _find_listeners(document: Document) -> bool:
+    """An element with no role and no pointer cursor is clickable if it listens for clicks."""
+    listening = {
+        each.get("backendNodeId", 0) for each in await document.listeners() if each["type"] in _POINTER_EVENTS
+    }
+    if new := listening - document.listening - {0}:
+        await document.hand_over("addListening", list(new))
+        document.listening |= new
+    return bool(new)
+
+
+async def info(access: TabAccess) -> Params:
+    document = await access.enter()
+    title = "" if access.tab.dialog else await document.call("title")
+    return {"url": access.tab.main.url, "title": title, "navigations": access.tab.frames.navigations}
+
+
+async def dialog(access: TabAccess) -> Params | None:
+    await access.enter()
+    if (shown := access.tab.dialog) is None:
+        return None
+    message = shown.message[:MAX_DIALOG_TEXT] if await access.may_read_dialog() else None
+    return {"type": shown.type, "message": message}
+
+
+async def console(
+    access: TabAccess,
+    limit: Limit = 50,
+    clear: bool = False,
+    levels: list[str] | None = None,
+    containing: str = "",
+) -> list[Params]:
+    await (await access.enter()).let_page_run()
+    entries = list(access.tab.log.console)
+    allowed = await granted_pages(access.permits, (each.page for each in entries))
+    if clear:
+        access.tab.log.console.clear()
+    shown = [each.fields for each in entries if each.page in allowed and containing in each.fields["text"]]
+    return [each for each in shown if not levels or each["type"] in levels][-limit:]
+
+
+async def network(access: TabAccess, limit: Limit = 50, containing: str = "") -> list[Params]:
+    await access.enter()
+    entries = list(access.tab.log.requests)
+    allowed = await granted_pages(access.permits, (each.page for each in entries))
+    shown = (describe_request(each) for each in entries if each.page in allowed)
+    return [each for each in shown if containing in each["origin"] + each["path"]][-limit:]

@@ -1,0 +1,164 @@
+"""Pictures of a tab. Frames on sites that are not approved are painted over."""
+
+import base64
+import io
+from typing import Annotated, Literal
+
+from msgspec import Meta, Struct
+
+from cu_core.browser.chromium.document import Document
+from cu_core.browser.chromium.frames import Frame
+from cu_core.browser.errors import DocumentChanged
+from cu_core.browser.tabs.access import TabAccess
+from cu_core.errors import CuError
+from cu_core.ui.images import MAX_SIDE, fitting_scale
+
+JPEG_QUALITY = 80
+BLANK_COLOUR = "#808080"
+CAPTURE_SECONDS = 25
+Format = Literal["jpeg", "png"]
+Purpose = Literal["model", "vision", "file"]
+# Pixels for each CSS pixel (None: the screen's own), the longest side, and the most pixels.
+_LIMITS: dict[Purpose, tuple[float | None, int, float]] = {
+    "model": (1, MAX_SIDE, MAX_SIDE**2),
+    "vision": (None, MAX_SIDE, 1.15e6),  # Anthropic's API scales a larger picture down.
+    "file": (None, 16_000, 32e6),  # Chrome cannot draw much more at once.
+}
+
+
+class Box(Struct, frozen=True, forbid_unknown_fields=True):
+    """In CSS pixels, from the corner of the viewport."""
+
+    x: float
+    y: float
+    width: Annotated[float, Meta(gt=0)]
+    height: Annotated[float, Meta(gt=0)]
+
+
+class Viewport(Struct, frozen=True):
+    left: float
+    top: float
+    width: float
+    height: float
+    pixel_ratio: float
+    page_width: float
+    page_height: float
+
+    @property
+    def scale(self) -> float:
+        """Screenshot pixels for each CSS pixel, in the pictures that a model is given."""
+        return fitting_scale(self.width, self.height)
+
+    @property
+    def size(self) -> dict[str, int]:
+        return {"width": round(self.width), "height": round(self.height)}
+
+    @property
+    def box(self) -> Box:
+        return Box(0, 0, self.width, self.height)
+
+
+class Shot(Struct, frozen=True):
+    data: str
+    """Base64."""
+    box: Box
+    viewport: Viewport
+
+
+async def viewport(document: Document) -> Viewport:
+    return Viewport(*await document.call("viewport"))
+
+
+async def screenshot(access: TabAccess, full_page: bool = False, clip: Box | None = None) -> str:
+    return (await capture(access, full_page=full_page, clip=clip)).data
+
+
+async def capture(
+    access: TabAccess,
+    full_page: bool = False,
+    clip: Box | None = None,
+    index: int | None = None,
+    format: Format = "jpeg",
+    purpose: Purpose = "model",
+) -> Shot:
+    page = await access.enter()
+    if index is not None:
+        document = await access.element(index)
+        await document.call("reveal", index)
+        await document.let_page_run(paint=True)
+        clip = await on_page(document.frame, Box(*await document.call("box", index)))
+    view = await viewport(page)
+    whole = Box(-view.left, -view.top, max(view.page_width, view.width), max(view.page_height, view.height))
+    box = overlap(clip, whole) if clip else whole if full_page else view.box
+    density, most_side, most_pixels = _LIMITS[purpose]
+    fits = (most_side / max(box.width, box.height), (most_pixels / box.width / box.height) ** 0.5)
+    scale = min(density or view.pixel_ratio, *fits)
+    options: dict[str, object] = {"quality": JPEG_QUALITY} if format == "jpeg" else {}
+    if box != view.box or scale != view.pixel_ratio:
+        size = {"width": box.width, "height": box.height, "scale": scale / view.pixel_ratio}
+        options["clip"] = {"x": view.left + box.x, "y": view.top + box.y, **size}
+        is_inside = (
+            min(box.x, box.y) >= 0 and box.x + box.width <= view.width and box.y + box.height <= view.height
+        )
+        options["captureBeyondViewport"] = not is_inside
+    hidden = await _hidden_boxes(access)
+    with access.tab.painting():
+        reply = await access.tab.session.call(
+            "Page.captureScreenshot", CAPTURE_SECONDS, format=format, optimizeForSpeed=True, **options
+        )
+    data = reply["data"]
+    hidden += await _hidden_boxes(access)  # A frame may have come, or moved, meanwhile.
+    page.refuse_if_changed()
+    return Shot(_paint_over(data, format, box, hidden) if hidden else data, box, view)
+
+
+async def on_page(frame: Frame, box: Box) -> Box:
+    """A box in a frame's viewport, in the tab's."""
+    for inner in frame.lineage():
+        if inner.parent:
+            await inner.parent.document.introduce_frames()
+            left, top, across, down, _, _ = await inner.parent.document.call("frameBox", inner.id)
+            box = Box(left + box.x * across, top + box.y * down, box.width * across, box.height * down)
+    return box
+
+
+def overlap(clip: Box, whole: Box) -> Box:
+    left, top = max(clip.x, whole.x), max(clip.y, whole.y)
+    right = min(clip.x + clip.width, whole.x + whole.width)
+    bottom = min(clip.y + clip.height, whole.y + whole.height)
+    if right - left < 1 or bottom - top < 1:
+        shown = f"{clip.x:g} {clip.y:g} {clip.width:g} {clip.height:g}"
+        raise CuError(f"invalid clip: {shown} holds nothing of the page")
+    return Box(left, top, right - left, bottom - top)
+
+
+async def _hidden_boxes(access: TabAccess) -> list[Box]:
+    boxes, level = [], list(access.tab.main.children)
+    while level:
+        checked, level = await access.refusals(level), []
+        for frame, (document, refused) in checked.items():
+            assert frame.parent
+            if frame.is_detached:
+                continue
+            if not (refused or document.is_current):
+                raise DocumentChanged
+            if refused:
+                await frame.parent.document.introduce_frames()
+                left, top, _, _, width, height = await frame.parent.document.call("frameBox", frame.id)
+                if width > 0 and height > 0:
+                    boxes.append(await on_page(frame.parent, Box(left, top, width, height)))
+            else:
+                level += frame.children
+    return boxes
+
+
+def _paint_over(data: str, format: Format, shown: Box, hidden: list[Box]) -> str:
+    from PIL import Image, ImageDraw
+
+    picture = Image.open(io.BytesIO(base64.b64decode(data))).convert("RGB")
+    scale, brush = picture.width / shown.width, ImageDraw.Draw(picture)
+    for box in hidden:
+        left, top = (box.x - shown.x) * scale, (box.y - shown.y) * scale
+        brush.rectangle((left - 1, top - 1, left + box.width * scale, top + box.height * scale), BLANK_COLOUR)
+    picture.save(painted := io.BytesIO(), format, quality=JPEG_QUALITY, compress_level=1)
+    return base64.b64encode(painted.getvalue()).decode()

@@ -1,0 +1,1 @@
+"""The browser service: one process for each user, which holds the browser."""

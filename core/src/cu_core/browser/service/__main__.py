@@ -1,0 +1,72 @@
+"""The browser service's process. It starts on demand and exits when idle."""
+
+import os
+import sys
+
+import anyio
+
+from cu_core.browser.chromium.ownership import record_service
+from cu_core.browser.clients.starting import socket_path
+from cu_core.browser.service.connection import ClientConnection
+from cu_core.browser.tabs.shared_browser import SharedBrowser
+from cu_core.errors import CuError
+from cu_core.system.shared_files import locked
+from cu_core.system.tasks import background, on_exit_signal
+from cu_core.wire.channel import Channel
+from cu_core.wire.local import listening
+
+CHECK_SECONDS = 1
+IDLE_SECONDS = 10
+"""With no browser and no client."""
+IDLE_WITH_CLIENTS_SECONDS = 600
+"""With no browser. A client starts the service again when it needs it."""
+
+
+async def serve() -> None:
+    clients: set[ClientConnection] = set()
+
+    async def serve_client(channel: Channel) -> None:
+        clients.add(client := ClientConnection(channel, shared))
+        try:
+            await client.serve()
+        finally:
+            clients.remove(client)
+
+    def is_idle() -> bool:
+        quiet = anyio.current_time() - shared.last_used
+        is_busy = shared.browser or shared.is_starting or shared.commands
+        return not is_busy and quiet > (IDLE_WITH_CLIENTS_SECONDS if clients else IDLE_SECONDS)
+
+    async def show_pulse() -> None:
+        while True:
+            await anyio.sleep(CHECK_SECONDS)
+            for client in clients:
+                client.show_pulse()
+
+    async with background() as tasks:
+        shared = SharedBrowser(tasks)
+        tasks.start_soon(show_pulse)
+        record_service()
+        on_exit_signal(shared.stop.set)
+        async with listening(socket_path(), serve_client):
+            _report_ready()
+            while not (shared.stop.is_set() or is_idle()):
+                with anyio.move_on_after(CHECK_SECONDS):
+                    await shared.stop.wait()
+                await shared.tidy()
+        await shared.close_browser()
+
+
+def _report_ready() -> None:
+    """The client that started us reads our output until it closes."""
+    with open(os.devnull, "wb") as nothing:
+        os.dup2(nothing.fileno(), 1)
+        os.dup2(nothing.fileno(), 2)
+
+
+if __name__ == "__main__":
+    try:
+        with locked("browser"):
+            anyio.run(serve)
+    except (CuError, OSError) as error:
+        sys.exit(str(error))

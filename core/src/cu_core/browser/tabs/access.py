@@ -1,0 +1,172 @@
+"""One operation's way into a tab. A document is reached only through here, once its site is approved."""
+
+from collections.abc import AsyncIterator, Iterable
+from contextlib import asynccontextmanager, nullcontext
+from typing import Protocol
+
+from cu_core.browser.chromium.browser import Browser
+from cu_core.browser.chromium.document import Document
+from cu_core.browser.chromium.downloads import Download
+from cu_core.browser.chromium.frames import Frame
+from cu_core.browser.chromium.tab import SUBRESOURCE_SECONDS, Tab
+from cu_core.browser.errors import DialogOpen, DocumentChanged
+from cu_core.contract.approval import Target
+from cu_core.errors import CuError
+from cu_core.ui.urls import BLANK, destination, shown_origin
+from cu_core.wire.codec import encode
+
+MAX_DIALOG_TEXT = 2000
+MAX_URL = 2000
+_BELONGS_TO_ITS_MAKER = ("about:", "blob:", "data:", "javascript:", ":")
+
+
+class Permits(Protocol):
+    dialog_hint: str
+    """How this front door answers a dialog."""
+
+    async def require(self, target: Target, name: str, tab: str | None) -> None: ...
+
+    async def granted(self, origins: list[str]) -> list[bool]: ...
+
+
+async def granted_pages(permits: Permits, urls: Iterable[str]) -> set[str]:
+    origins = {url: shown_origin(url) for url in urls}
+    sites = list({origin for origin in origins.values() if origin.startswith("http")})
+    allowed = {site for site, yes in zip(sites, await permits.granted(sites), strict=True) if yes}
+    return {url for url, origin in origins.items() if origin in allowed}
+
+
+class TabAccess:
+    def __init__(self, browser: Browser, tab: Tab, permits: Permits) -> None:
+        self.browser = browser
+        self.tab = tab
+        self.permits = permits
+        self.acted_on: Document | None = None
+        self.approved: set[str | None] = {None}
+
+    async def require_site(self, origin: str | None) -> None:
+        if origin not in self.approved:
+            assert origin
+            self.browser.refuse_own_address(origin)
+            await self.permits.require(Target("site", origin), origin, self.tab.id)
+            self.approved.add(origin)
+
+    async def enter(self, document: Document | None = None) -> Document:
+        """Approve the tab's page and then `document`, asking if need be."""
+        page = self.tab.main.document
+        document = document or page
+        for each in dict.fromkeys([page, document]):
+            await self.require_site(await self.origin_of(each))
+        document.refuse_if_changed()
+        return document
+
+    async def enter_frame(self, frame_id: str) -> Document:
+        if frame_id not in self.tab.frames.by_id:
+            raise DocumentChanged
+        return await self.enter(self.tab.frames.by_id[frame_id].document)
+
+    async def element(self, index: int) -> Document:
+        await self.enter()
+        return await self.enter(self.tab.indexes.document_of(index))
+
+    async def origin_of(self, document: Document) -> str | None:
+        """What must be approved before the document is read or touched. None if it holds nothing."""
+        document.refuse_if_changed()
+        frame, url = document.frame, document.frame.url or BLANK
+        is_blank = url.startswith((BLANK, ":"))
+        if not (is_blank or (frame.parent and url.startswith(_BELONGS_TO_ITS_MAKER))):
+            return destination(url)[1]
+        if document.inherited_origin is None and not (self.tab.dialog or self.tab.has_crashed):
+            document.inherited_origin = await document.call("origin")
+        if (document.inherited_origin or "").startswith("http"):
+            return document.inherited_origin
+        return await self.origin_of(frame.parent.document) if frame.parent else None
+
+    async def refusals(self, frames: Iterable[Frame]) -> dict[Frame, tuple[Document, str]]:
+        """For each frame, its document and the site that is not approved, or "". Nobody is asked."""
+        found: dict[Frame, tuple[Document, str]] = {}
+        unknown: dict[str, None] = {}
+        for frame in frames:
+            document = frame.document
+            try:
+                origin = await self.origin_of(document)
+                self.browser.refuse_own_address(origin)
+            except CuError:
+                found[frame] = (document, shown_origin(frame.url))
+                continue
+            found[frame] = (document, origin or "")
+            if origin and origin not in self.approved:
+                unknown[origin] = None
+        if unknown:
+            answers = await self.permits.granted(list(unknown))
+            self.approved.update(origin for origin, allowed in zip(unknown, answers, strict=True) if allowed)
+        return {frame: (each, "" if site in self.approved else site) for frame, (each, site) in found.items()}
+
+    async def shown_url(self) -> str:
+        url = self.tab.main.url
+        return url[:MAX_URL] if await granted_pages(self.permits, [url]) else shown_origin(url)
+
+    async def may_name(self, download: Download) -> bool:
+        return not download.page or bool(await granted_pages(self.permits, [download.page, download.url]))
+
+    async def tell_of_downloads(self) -> None:
+        for download in [each for each in self.tab.downloads if each.told != each.state]:
+            download.told = download.state
+            if await self.may_name(download):
+                self.tab.tell(download.describe())
+            elif download.is_over:
+                self.tab.tell(f"{shown_origin(download.page)} (not approved) started a download.")
+
+    async def before_input(self, document: Document) -> None:
+        """Keys and clicks go to whatever document is there when they land, so none is sent while one is on its
+        way.
+        """
+        if not (self.browser.identity.is_ours or document.has_painted):
+            await document.let_page_run(
+                paint=True
+            )  # Until then, Chrome drops input. Ours is launched not to.
+            document.has_painted = True
+        frames = list(document.frame.lineage())
+        await self.tab.wait_for_start(frames)
+        arrived = await self.tab.wait(
+            lambda: not any(each.is_leaving for each in frames), SUBRESOURCE_SECONDS
+        )
+        self.tab.refuse_if_blocked()
+        document.refuse_if_changed()
+        if not arrived:
+            raise CuError("the page is on its way to another. Wait for it, or go to an address.")
+        self.acted_on = document
+
+    @asynccontextmanager
+    async def acting(self) -> AsyncIterator[None]:
+        await self.enter()
+        self.tab.refuse_if_blocked()
+        self.tab.begin_action()
+        try:
+            with nullcontext() if self.browser.identity.headless else self.tab.painting():
+                yield
+        except DialogOpen:
+            if self.acted_on is None:  # Otherwise the action was delivered, and is what opened the dialog.
+                raise
+        await self.tab.settle(self.acted_on or self.tab.main.document)
+
+    async def dialog_site(self) -> str | None:
+        assert self.tab.dialog
+        url, document = self.tab.dialog.url, self.tab.dialog.frame.document
+        return shown_origin(url) if url.startswith("http") else await self.origin_of(document)
+
+    async def may_read_dialog(self) -> bool:
+        site = await self.dialog_site()
+        return site is not None and (site in self.approved or (await self.permits.granted([site]))[0])
+
+    async def describe_dialog(self) -> str:
+        dialog = self.tab.dialog
+        if dialog is None:
+            return "A dialog interrupted this step, and has closed. Read the page again."
+        site = await self.dialog_site()
+        if await self.may_read_dialog():
+            says = f": {encode(dialog.message[:MAX_DIALOG_TEXT]).decode()}"
+        else:
+            says = f", from {site or 'a blank page'} (not approved)"
+        article = "An" if dialog.type == "alert" else "A"
+        return f"{article} {dialog.type} dialog blocks the page{says}. Answer it with {self.permits.dialog_hint}."

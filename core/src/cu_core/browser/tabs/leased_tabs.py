@@ -1,0 +1,169 @@
+"""What one holder of tabs can do.
+
+Every front door comes through here, and so through the lease and the site check.
+"""
+
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import AsyncExitStack, asynccontextmanager, suppress
+from typing import Any, Protocol
+
+import anyio
+
+from cu_core.browser.chromium.browser import Browser
+from cu_core.browser.chromium.cdp import Params
+from cu_core.browser.chromium.options import AttachOptions, Options
+from cu_core.browser.chromium.tab import LOAD_SECONDS
+from cu_core.browser.errors import DialogOpen, DocumentChanged, NoSuchTab
+from cu_core.browser.operations import fields, locators, mouse, navigation, reading, screenshots, scripts
+from cu_core.browser.tabs.access import Permits, TabAccess, granted_pages
+from cu_core.browser.tabs.leases import LeaseHolder
+from cu_core.browser.tabs.shared_browser import SharedBrowser
+from cu_core.contract.approval import Target
+from cu_core.errors import CuError
+from cu_core.operations.arguments import call_checked
+from cu_core.ui.urls import BLANK, destination, shown_origin
+
+Operation = Callable[..., Awaitable[Any]]
+
+READ_ATTEMPTS = 5
+READS: list[Operation] = [
+    reading.read, reading.records, reading.info, reading.dialog, reading.console, reading.network,
+    screenshots.screenshot, screenshots.capture, locators.query,
+]  # fmt: skip
+"""A read can be tried again on a new document. An action was aimed at the old one."""
+ACTIONS: list[Operation] = [
+    mouse.click, mouse.hover, mouse.mouse_button, mouse.drag, mouse.scroll, mouse.scroll_by,
+    fields.set_value, fields.choose, fields.type_text, fields.press_key, fields.paste, fields.select_text,
+    fields.upload, fields.answer_dialog, navigation.goto, navigation.reload, navigation.history,
+     locators.query_one, scripts.evaluate,
+]  # fmt: skip
+WAITS: list[Operation] = [
+    navigation.wait_for_load, navigation.wait_for_download, navigation.wait_for_chooser,
+    locators.wait_for, locators.wait_for_text,
+]  # fmt: skip
+"""They send no input, so the action that they wait for can run beside them."""
+
+
+class Requester(Permits, Protocol):
+    async def browser_options(self) -> Options: ...
+
+    async def await_consent(self, connecting: Callable[[], Awaitable[Browser]]) -> Browser: ...
+
+
+class LeasedTabs:
+    def __init__(self, shared: SharedBrowser, holder: LeaseHolder, client: Requester) -> None:
+        self.shared = shared
+        self.client = client
+        self.notices: list[str] = []
+        self._holder = holder
+
+    async def browser(self, options: Options | None = None) -> Browser:
+        chosen = options or await self.client.browser_options()
+        if isinstance(chosen, AttachOptions) and self.shared.browser is None:
+            return await self.client.await_consent(lambda: self.shared.ensure(chosen))
+        return await self.shared.ensure(chosen)
+
+    async def open(
+        self, url: str, until: navigation.Stage | None = None, seconds: navigation.Seconds = LOAD_SECONDS
+    ) -> Params:
+        address, origin = destination(url)
+        if self.shared.browser:
+            self.shared.browser.refuse_own_address(origin)
+        if origin:
+            await self.client.require(Target("site", origin), origin, None)
+        browser = await self.browser()
+        browser.refuse_own_address(origin)
+        tab = await browser.new_tab()
+        self._holder.opened.add(tab.id)
+        try:
+            async with self.accessing(tab.id) as access:
+                access.approved.add(origin)
+                degraded = (
+                    None if address == BLANK else await navigation.goto(access, address, until, seconds)
+                )
+        except BaseException:
+            # Nobody will learn this tab's id.
+            with anyio.move_on_after(2, shield=True), suppress(CuError):
+                await browser.close_tab(tab.id)
+            self.shared.release(self._holder, tab.id)
+            raise
+        return {"id": tab.id, "degraded": degraded}
+
+    async def tabs(self, connect: bool = False) -> list[Params]:
+        """A tab on a site that is not approved shows only its origin."""
+        browser = await self.browser() if connect else self.shared.browser
+        pages = await browser.pages() if browser else {}
+        granted = await granted_pages(self.client, (page["url"] for page in pages.values()))
+        return [
+            {"id": tab, "title": page["title"][:300], "url": page["url"][:2000]}
+            if page["url"] in granted
+            else {"id": tab, "url": shown_origin(page["url"] or BLANK)}
+            for tab, page in pages.items()
+        ]
+
+    async def locate(self, url: str, connect: bool = False) -> str:
+        address, origin = destination(url)
+        # An unapproved tab matches by origin alone, or guesses could reveal its address.
+        matches = [
+            tab["id"]
+            for tab in await self.tabs(connect)
+            if tab["url"] == (address if "title" in tab else origin or BLANK)
+        ]
+        if len(matches) != 1:
+            raise CuError(f"{len(matches)} tabs have the URL {address}. Use an id from cua.listTabs().")
+        return str(matches[0])
+
+    async def close(self, tab: str) -> None:
+        browser = self._browser_of(tab)
+        self.shared.leases.take(tab, self._holder)
+        try:
+            page = (await browser.pages()).get(tab)
+            # Another agent's tab, or a person's, may hold work on a site that this one may not touch.
+            if page and browser.may_close(tab) and tab not in self._holder.opened:
+                origin = shown_origin(page["url"])
+                if origin.startswith("http"):
+                    await self.client.require(Target("site", origin), origin, tab)
+            await browser.close_tab(tab)
+        finally:
+            self.shared.release(self._holder, tab)
+            self.shared.in_order.pop(tab, None)
+
+    async def release(self) -> None:
+        self.shared.release(self._holder)
+
+    async def run(self, operation: Operation, tab: str, /, **arguments: object) -> Any:
+        async with self.accessing(tab, in_order=operation not in WAITS) as access:
+            for _ in range(READ_ATTEMPTS - 1 if operation in READS else 0):
+                with suppress(DocumentChanged):
+                    return await call_checked(operation.__name__, operation, [access], arguments)
+                await access.tab.settle()
+            return await call_checked(operation.__name__, operation, [access], arguments)
+
+    @asynccontextmanager
+    async def accessing(self, tab_id: str, *, in_order: bool = True) -> AsyncIterator[TabAccess]:
+        browser = self._browser_of(tab_id)
+        self.shared.leases.take(tab_id, self._holder)
+        async with AsyncExitStack() as stack:
+            try:
+                tab = await browser.tab(tab_id)
+            except CuError:
+                self.shared.release(self._holder, tab_id)
+                raise
+            if in_order:
+                await stack.enter_async_context(self.shared.in_order[tab_id])
+            tab.keep_awake(True)
+            access = TabAccess(browser, tab, self.client)
+            try:
+                yield access
+            except DialogOpen:
+                raise CuError(await access.describe_dialog()) from None
+            finally:
+                tab.last_used = anyio.current_time()
+            await access.tell_of_downloads()
+            self.notices += tab.notices
+            tab.notices = []
+
+    def _browser_of(self, tab_id: str) -> Browser:
+        if browser := self.shared.browser:
+            return browser
+        raise NoSuchTab(tab_id)

@@ -1,0 +1,157 @@
+"""What all of the service's clients share: the one browser, the leases, and when to close."""
+
+import os
+from collections import defaultdict
+from collections.abc import AsyncIterator, Iterator
+from contextlib import asynccontextmanager, contextmanager, suppress
+from functools import partial
+
+import anyio
+import anyio.abc
+
+from cu_core.approvals.stores import ConversationStore
+from cu_core.browser.chromium.browser import Browser
+from cu_core.browser.chromium.launch import launch
+from cu_core.browser.chromium.options import AttachOptions, LaunchOptions, Options
+from cu_core.browser.errors import BrowserUnavailable
+from cu_core.browser.tabs.leases import LeaseHolder, Leases
+from cu_core.errors import CuError
+from cu_core.system.launching import spoken_command
+from cu_core.system.tasks import OnDemand
+
+REST_SECONDS = 60
+"""After which a tab of the user's that no agent holds is left to sleep again."""
+
+
+class CommandSession(LeaseHolder):
+    """A named session of the CLI and the HTTP API. It holds tabs only while one of its commands runs."""
+
+    tab: str | None = None
+    commands = 0
+    snapshots = 0
+    snapshot_tab: str | None = None
+    """Whose refs the session was last given."""
+
+
+class SharedBrowser:
+    def __init__(self, tasks: anyio.abc.TaskGroup) -> None:
+        self.leases = Leases()
+        self.in_order: defaultdict[str, anyio.Lock] = defaultdict(lambda: anyio.Lock(fast_acquire=True))
+        self.stop = anyio.Event()
+        self.last_used = anyio.current_time()
+        self.commands = 0
+        """Those running now."""
+        self.idle_seconds = 0.0
+        self.answers_key = f"cu browser {os.getpid()}"
+        self.answers = ConversationStore(self.answers_key, os.getpid())
+        """Those given for the CLI and the HTTP API, which last until the browser stops."""
+        self.sessions: dict[str, CommandSession] = {}
+        self._tasks = tasks
+        self._browser = OnDemand(tasks, Browser.is_alive)
+        self._starting: tuple[anyio.Event, list[CuError]] | None = None
+
+    @property
+    def browser(self) -> Browser | None:
+        return self._browser.current
+
+    @property
+    def is_starting(self) -> bool:
+        return self._starting is not None
+
+    @contextmanager
+    def command(self) -> Iterator[None]:
+        self.commands += 1
+        try:
+            yield
+        finally:
+            self.commands -= 1
+            self.last_used = anyio.current_time()
+
+    async def ensure(self, options: Options) -> Browser:
+        """Callers that arrive together share one attempt and its fate, so that Chrome asks for consent once."""
+        if (running := self.browser) and running.identity.is_ours != isinstance(options, LaunchOptions):
+            await self.make_way()
+        if self.browser is None:
+            if self._starting is None:
+                self._starting = (anyio.Event(), [])
+                # In a task of its own: a caller that gives up must not withdraw the question from the others.
+                self._tasks.start_soon(self._start, options, *self._starting)
+            done, failures = self._starting
+            await done.wait()
+            if failures:
+                raise failures[0]
+        if (running := self.browser) is None:
+            raise BrowserUnavailable("the browser closed as soon as it had started")
+        if running.identity.is_ours != isinstance(options, LaunchOptions):
+            raise BrowserUnavailable(f"another agent has just started {running.identity.profile_name}")
+        return running
+
+    async def make_way(self) -> None:
+        """Close the browser in use for another, unless that would take something from someone."""
+        if running := self.browser:
+            if self.leases.holders or (running.identity.is_ours and await running.has_unsaved_input()):
+                raise BrowserUnavailable(
+                    f"cu is using {running.identity.profile_name}, where a tab is held or has unsaved input. "
+                    f"To change browsers, the user can first run: {spoken_command('browser', 'stop')}"
+                )
+            await self.close_browser()
+
+    async def close_browser(self) -> None:
+        """One that is not ours is only let go."""
+        await self._browser.close()
+        self._forget()
+
+    def release(self, holder: LeaseHolder, tab_id: str | None = None) -> None:
+        for each in self.leases.release(holder, tab_id):
+            self.last_used = anyio.current_time()
+            if self.browser and (tab := self.browser.attached.get(each)):
+                tab.set_acted_on(False)
+
+    async def tidy(self) -> None:
+        """Give up a frozen browser, close our own once it is idle, and let the user's tabs rest."""
+        browser, now, used = self.browser, anyio.current_time(), self.last_used
+        if browser is None:
+            if not self.is_starting:
+                await self._browser.close()
+        elif self.commands:
+            await browser.check_pulse()
+        elif not browser.identity.is_ours:
+            for tab in browser.attached.values():
+                if tab.id not in self.leases.holders and now - tab.last_used > REST_SECONDS:
+                    tab.keep_awake(False)
+        elif now - used > self.idle_seconds and not self.leases.holders:
+            with suppress(CuError):
+                if browser.downloads.running or await browser.has_unsaved_input():
+                    self.last_used = now
+            if self.last_used == used and not self.commands:
+                await self.close_browser()
+
+    async def _start(self, options: Options, done: anyio.Event, failures: list[CuError]) -> None:
+        try:
+            await self._browser.get(partial(self._opened, options))
+        except (CuError, OSError) as error:
+            failures.append(error if isinstance(error, CuError) else BrowserUnavailable(str(error)))
+        finally:
+            self._starting = None
+            done.set()
+
+    @asynccontextmanager
+    async def _opened(self, options: Options) -> AsyncIterator[Browser]:
+        if isinstance(options, AttachOptions):
+            from cu_core.browser.chromium.attach import attach
+
+            opening = attach(options)
+        else:
+            opening, self.idle_seconds = launch(options), options.idle_seconds
+        async with opening as browser:
+            try:
+                yield browser
+            finally:
+                self._forget()
+
+    def _forget(self) -> None:
+        self.answers.discard()
+        self.leases.holders.clear()
+        self.in_order.clear()
+        for session in self.sessions.values():
+            session.tab = None

@@ -1,0 +1,1 @@
+"""The data that plugins and cu exchange. Plugins import these names from `cu_core`."""

@@ -1,0 +1,58 @@
+"""The question that a person is asked."""
+
+import re
+from typing import Literal
+
+from msgspec import Struct
+
+from cu_core.contract.events import Turn
+
+Decision = Literal["once", "session", "always", "deny", "cancel"]
+
+CHOICE_LABELS: dict[Decision, str] = {
+    "deny": "Deny",
+    "session": "Allow for this conversation",
+    "always": "Always allow",
+}
+MAX_NAME = 300
+_NOT_TEXT = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069]")
+
+
+class Target(Struct, frozen=True):
+    """What a grant is for."""
+
+    kind: str
+    """A key of `cu_core.approvals.kinds.KINDS`, such as `site` or `app`, or else `other`."""
+    id: str
+    """An origin, or an app's bundle id, desktop id or executable. Never a title."""
+
+
+class ApprovalRequest(Struct, frozen=True):
+    target: Target
+    question: str
+    """One line. It can hold a name that an app chose, so show it as text."""
+    choices: tuple[Decision, ...]
+    """In the order to show them. The refusal is first, since a stray Enter picks the first."""
+    warning: str | None = None
+    """Set for a high-risk target. Always show it."""
+    turn: Turn | None = None
+
+    @property
+    def labels(self) -> list[str]:
+        return [CHOICE_LABELS[choice] for choice in self.choices]
+
+    @property
+    def message(self) -> str:
+        """The question with its warning."""
+        return f"{self.question}\nWarning: {self.warning}" if self.warning else self.question
+
+
+def as_text(untrusted: str) -> str:
+    """So that a name cannot move a terminal's cursor or reorder the words around it."""
+    return _NOT_TEXT.sub(lambda found: ascii(found[0])[1:-1], untrusted)
+
+
+def as_name(untrusted: str) -> str:
+    """One short line. The end stays, since that is what tells one host or file from another."""
+    name = as_text(" ".join(untrusted.split()))
+    return name if len(name) <= MAX_NAME else f"{name[: MAX_NAME // 2]}…{name[-MAX_NAME // 2 :]}"

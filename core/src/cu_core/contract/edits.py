@@ -1,0 +1,101 @@
+"""What an adapter is told at setup, and the edits that it can ask for."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any, Literal
+
+from msgspec import Struct
+
+from cu_core.system.launching import spoken_command
+
+Format = Literal["json", "jsonc", "toml", "yaml"]
+"""`jsonc` is JSON that may hold comments and trailing commas."""
+
+
+class SetupContext(Struct, frozen=True):
+    harness: str
+    command: Sequence[str]
+    """Starts the relay for this harness. It is absolute, and needs nothing from PATH."""
+    environment: Mapping[str, str]
+    """Variables that the relay must be started with."""
+    pre_allow: bool = False
+    """Whether the user wants the harness to run `js` and `js_reset` without its own prompt."""
+    project: Path | None = None
+    """The project's folder under `--scope project`; None for the user's own configuration."""
+    instructions: bool = True
+    """False under `--no-instructions`: add no text to the harness's instruction files."""
+
+    @property
+    def is_project_gone(self) -> bool:
+        return self.project is not None and not self.project.is_dir()
+
+    @property
+    def fix(self) -> str:
+        """For a failed `Check`: how to run this setup again."""
+        scope = ["--scope", "project"] if self.project else []
+        if self.is_project_gone:
+            forget = spoken_command("uninstall", *scope)
+            return (
+                f"{self.project} is gone. To forget it, make an empty folder there, and in it run: {forget}"
+            )
+        where = f"In {self.project}, run" if self.project else "Run"
+        return f"{where}: {spoken_command('setup', '--agent', self.harness, *scope)}"
+
+
+class WriteFile(Struct, frozen=True, tag=True):
+    """A file that is wholly ours."""
+
+    path: Path
+    content: str
+
+
+class TextBlock(Struct, frozen=True, tag=True):
+    """Our one passage in a Markdown file of the user's, kept between two marker comments."""
+
+    path: Path
+    text: str
+
+
+class SetValue(Struct, frozen=True, tag=True):
+    """One value in a file of the user's. A mapping is merged, so keys that the user added to it stay.
+
+    `keys` names what is ours: if it was not there before, uninstalling removes all of it.
+    """
+
+    path: Path
+    keys: tuple[str, ...]
+    value: Any
+    format: Format = "json"
+    overwrite: bool = True
+    """False for a default, such as a timeout: a value that the user chose stays."""
+
+
+class AddToList(Struct, frozen=True, tag=True):
+    """One item at the end of a list in a file of the user's, unless it is there already."""
+
+    path: Path
+    keys: tuple[str, ...]
+    item: Any
+    format: Format = "json"
+
+
+class RemoveFromList(Struct, frozen=True, tag=True):
+    """Takes an item out of a list in a file of the user's, if it is there. Uninstalling puts it back."""
+
+    path: Path
+    keys: tuple[str, ...]
+    item: Any
+    format: Format = "json"
+
+
+class Note(Struct, frozen=True):
+    """A line for the user, shown with the preview. It changes nothing."""
+
+    text: str
+    at_uninstall: bool = False
+    """Whether `cu uninstall` shows it, in place of `cu setup`."""
+
+
+ValueEdit = SetValue | AddToList | RemoveFromList
+FileEdit = WriteFile | TextBlock | ValueEdit
+Edit = FileEdit | Note

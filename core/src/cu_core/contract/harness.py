@@ -1,0 +1,83 @@
+"""What an adapter tells cu about its harness, and what it is handed in a relay."""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, Protocol, TypeVar
+
+import msgspec
+from msgspec import Struct
+
+from cu_core.contract.events import Caller, Event
+from cu_core.errors import CuError
+
+T = TypeVar("T")
+
+COMPUTER_USE_RULE = (
+    "When a request contains `$computer-use`, do it with cu's `js` tool and nothing else: no shell, fetch or "
+    "other browser or desktop tool. If you have no such tool, report `precondition failed: no Computer Use "
+    "surface` and stop."
+)
+"""The relay's instructions hold it. An adapter repeats it where the model reads it even with the relay down."""
+
+
+class Harness(Struct, frozen=True):
+    name: str
+    """As typed after `--agent` and `--harness`."""
+    title: str
+    detect: Callable[[], bool]
+    """Whether it seems to be installed. Only setup calls this."""
+    tool_meta: Mapping[str, Any] = {}
+    """Added to the `_meta` of `js` and `js_reset` in the tool list."""
+    subagents_need_cross_turn: bool = False
+    """Whether a subagent may call after its parent's turn has ended only with `cu cross-turn on`."""
+    has_project_scope: bool = False
+    """Whether `cu_plan_setup` honours `context.project`. If not, `--scope project` is refused."""
+    config_variables: tuple[str, ...] = ()
+    """Variables that move its configuration. Setup records them, so that doctor and update look there too."""
+    text_limit: int | None = None
+    """Where it cuts the instructions and each tool description. The rest comes with an agent's first result."""
+    shows_instructions: bool = True
+    """If not, they come with an agent's first result."""
+
+
+class ToolCall(Struct, frozen=True):
+    name: str
+    arguments: Mapping[str, Any]
+    meta: Mapping[str, Any]
+    """The request's `_meta`."""
+    announced: Callable[[str], Caller | None]
+    """Looks up a call id that a `CallAnnounced` event gave."""
+
+    def arguments_as(self, shape: type[T]) -> T:
+        """The arguments as a dataclass, a TypedDict or a msgspec struct. A mismatch raises `CuError`."""
+        return _checked(self.arguments, shape, f"arguments for {self.name}")
+
+    def meta_as(self, key: str, shape: type[T]) -> T | None:
+        """One value of `meta`, checked in the same way, or None if it is not there."""
+        return None if self.meta.get(key) is None else _checked(self.meta[key], shape, f"_meta {key}")
+
+
+def _checked(value: object, shape: type[T], what: str) -> T:
+    try:
+        return msgspec.convert(value, shape)
+    except msgspec.ValidationError as error:
+        raise CuError(f"invalid {what}: {error}") from None
+
+
+class HostTool(Struct, frozen=True):
+    """A tool for the harness's own code to report events with. The model is never offered it."""
+
+    name: str
+    translate: Callable[[ToolCall], Sequence[Event]]
+    listed: bool = False
+    """Whether to list it, marked app-only. Another client may load the same entry and offer it to its model,
+    so `translate` must refuse a call that the harness's own code did not send."""
+
+
+class Host(Protocol):
+    """The harness's end of the connection."""
+
+    async def request(self, method: str, params: Mapping[str, Any]) -> Any:
+        """Send a JSON-RPC request. An error reply raises `CuError`; cancelling withdraws the request."""
+
+    def notify(self, method: str, params: Mapping[str, Any]) -> None:
+        """Send a JSON-RPC notification."""

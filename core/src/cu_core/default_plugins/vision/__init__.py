@@ -1,0 +1,1 @@
+"""The vision providers that come with cu."""

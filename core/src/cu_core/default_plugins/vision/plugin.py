@@ -1,0 +1,13 @@
+"""Offers the `codex` and `claude` programs as vision providers. Every relay imports this, so the work is elsewhere."""
+
+from collections.abc import Sequence
+
+from cu_core.contract.vision import VisionProvider
+from cu_core.plugins.hookspecs import hookimpl
+
+
+@hookimpl
+def cu_vision_providers() -> Sequence[VisionProvider]:
+    from cu_core.default_plugins.vision.programs import Claude, Codex
+
+    return [Codex(), Claude()]

@@ -1,0 +1,1 @@
+"""The engine of macOS and Windows, on cua-driver."""

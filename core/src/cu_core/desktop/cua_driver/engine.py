@@ -1,0 +1,255 @@
+"""The engine of macOS and Windows: cua-driver, in this process."""
+
+import base64
+import io
+import json
+import os
+import sys
+from collections.abc import AsyncIterator, Sequence
+from contextlib import asynccontextmanager
+from typing import Any
+
+import anyio
+from PIL import Image
+
+from cu_core.desktop import permissions
+from cu_core.desktop.cua_driver.tree import parse_state
+from cu_core.desktop.engine import NO_SURFACE, Click, Node, Point, Scroll, TextRange, Tree, Window
+from cu_core.desktop.identity import Identities
+from cu_core.errors import CuError
+from cu_core.ui.keys import Chord
+
+CALL_SECONDS = 20
+LINE_PIXELS = 20
+MAX_CARET_STEPS = 40
+FOREGROUND = "The window was brought to the front for this input, which may have taken the user's focus."
+_QUIET = {
+    "CUA_DRIVER_RS_TELEMETRY_ENABLED": "0",
+    "CUA_TELEMETRY_ENABLED": "0",
+    "CUA_DRIVER_RS_UPDATE_CHECK": "0",
+    "DO_NOT_TRACK": "1",
+}
+_IS_MAC = sys.platform == "darwin"
+_KEYS = {
+    " ": "space",
+    "Page_Up": "pageup",
+    "Page_Down": "pagedown",
+    "KP_Enter": "return",
+    "Delete": "forward_delete" if _IS_MAC else "delete",
+    "super": "cmd" if _IS_MAC else "super",
+}
+
+
+class _NeedsForeground(CuError):
+    pass
+
+
+class DriverEngine:
+    def __init__(self, driver: Any) -> None:
+        self.notes: list[str] = []
+        self._driver = driver
+        self._identities = Identities()
+
+    def is_connected(self) -> bool:
+        return True
+
+    def keep_focus(self, pid: int | None) -> None:
+        """The driver sees to that itself."""
+
+    async def end_turn(self) -> None:
+        """Each of the driver's calls lets go of what it took."""
+
+    async def windows(self, pid: int | None = None) -> Sequence[Window]:
+        listed = _data(await self._call("list_windows", **({"pid": pid} if pid else {})))["windows"]
+        return [
+            Window(each["window_id"], each["pid"], each.get("title") or "", app)
+            for each in sorted(listed, key=lambda each: -(each.get("z_index") or 0))
+            # macOS lists every offscreen buffer too.
+            if each.get("pid") and (each.get("title") or each.get("is_on_screen"))
+            if (app := self._identities.of(each["pid"]))
+        ]
+
+    async def read(self, window: Window, *, whole: bool) -> Tree:
+        _require(permissions.ACCESSIBILITY)
+        budget = (
+            {"max_elements": 5000, "timeout_ms": 15_000}
+            if whole
+            else {"max_elements": 1000, "timeout_ms": 5000}
+        )
+        state = _data(
+            await self._on(window, "get_window_state", tree_format="both", include_screenshot=False, **budget)
+        )
+        root = parse_state(state)
+        root.name = root.name or window.title
+        if not root.children:
+            return Tree(
+                root, "This window publishes no accessibility tree, so use getScreenshot(), points and keys."
+            )
+        return Tree(root, "Some elements are left out. Use find(text)." if state.get("truncated") else "")
+
+    async def refresh(self, window: Window, node: Node) -> Node | None:
+        """Each read also makes the tokens of earlier ones stale."""
+        for whole in (False, True):
+            tree = await self.read(window, whole=whole)
+            found = next((each for each in tree.root.walk() if each.key == node.key), None)
+            if found or not tree.remark:
+                break
+        return found
+
+    async def size(self, window: Window) -> tuple[int, int]:
+        """By a capture, since the driver takes points only in the pixels of its last one."""
+        return (await self.capture(window)).size
+
+    async def capture(self, window: Window) -> Image.Image:
+        _require(permissions.SCREEN_RECORDING)
+        result = await self._on(
+            window, "get_window_state", include_accessibility_tree=False, max_image_dimension=0
+        )
+        if not result.images:
+            raise CuError(f"the window could not be captured: {result.text}")
+        return Image.open(io.BytesIO(base64.b64decode(result.images[0].data_base64))).convert("RGB")
+
+    async def click(self, window: Window, at: Node | Point, click: Click) -> bool:
+        _refuse_holding(click.seconds)
+        held = {"modifier": [_key(each) for each in click.modifiers]} if click.modifiers else {}
+        if isinstance(at, Node) and (click.button, click.count) in (("right", 1), ("left", 2)) and not held:
+            await self._input(window, "right_click" if click.count == 1 else "double_click", **_aim(at))
+        else:
+            await self._input(window, "click", **_aim(at), button=click.button, count=click.count, **held)
+        return False
+
+    async def drag(self, window: Window, start: Point, end: Point) -> None:
+        await self._input(window, "drag", from_x=start.x, from_y=start.y, to_x=end.x, to_y=end.y)
+
+    async def scroll(self, window: Window, at: Node | Point, scroll: Scroll) -> None:
+        by, amount = (
+            ("page", scroll.amount) if scroll.unit == "pages" else ("line", scroll.amount / LINE_PIXELS)
+        )
+        await self._input(
+            window, "scroll", **_aim(at), direction=scroll.way, by=by, amount=min(50, max(1, round(amount)))
+        )
+
+    async def press_key(self, window: Window, chord: Chord, seconds: float) -> None:
+        _refuse_holding(seconds)
+        held = [*chord.modifiers, *["shift"] * (len(chord.key) == 1 and chord.key.isupper())]
+        if held:
+            await self._input(window, "hotkey", keys=[_key(each) for each in (*held, chord.key)])
+        else:
+            await self._input(window, "press_key", key=_key(chord.key))
+
+    async def type_text(self, window: Window, text: str) -> None:
+        if (await self._input(window, "type_text", text=text)).get("effect") != "confirmed":
+            self.notes.append("The text was sent, but nothing confirms that it arrived. Check that it did.")
+
+    async def paste(self, window: Window, text: str) -> None:
+        """As typed text, which leaves the user's clipboard alone."""
+        await self.type_text(window, text)
+
+    async def set_value(self, window: Window, node: Node, value: str) -> None:
+        await self._input(window, "set_value", **_aim(node), value=value)
+
+    async def select_text(self, window: Window, node: Node, part: TextRange) -> None:
+        """The driver has no call for it, so the caret is walked there from the nearer end."""
+        length = len(node.value or "")
+        is_all = (part.start, part.end) == (0, length)
+        back, skipped = length - part.end < part.start, min(part.start, length - part.end)
+        if not is_all and skipped + part.end - part.start > MAX_CARET_STEPS:
+            raise CuError(
+                f"on this system selectText reaches all of a value, or {MAX_CARET_STEPS} characters from either "
+                "end. Use setValue, or drag across the text."
+            )
+        await self._input(window, "hotkey", **_aim(node), keys=["cmd" if _IS_MAC else "ctrl", "a"])
+        if not is_all:
+            toward, away = ("Right", "Left") if back else ("Left", "Right")
+            steps = [
+                Chord((), toward),
+                *[Chord((), away)] * skipped,
+                *[Chord(("shift",), away)] * (part.end - part.start),
+            ]
+            for chord in steps:
+                await self.press_key(window, chord, 0)
+
+    async def perform(self, window: Window, node: Node, action: str) -> None:
+        match action.replace(" ", "").replace("_", "").lower(), node.key == ():
+            case "raise", True:
+                await self._on(window, "bring_to_front")
+                self.notes.append("The window was raised, and has the user's focus.")
+            case "close", True:
+                await self._input(window, "hotkey", keys=["cmd", "w"] if _IS_MAC else ["alt", "f4"])
+            case "showmenu", False:
+                await self.click(window, node, Click("right"))
+            case "activate" | "open", False:
+                await self.click(window, node, Click(count=2))
+            case "press" | "expand" | "collapse", False:
+                await self.click(window, node, Click())
+            case _, is_window:
+                known = "raise, close" if is_window else "press, activate, expand, collapse, showMenu"
+                raise CuError(f"this {node.role} has no action {action!r}. Its actions: {known}.")
+
+    async def _input(self, window: Window, tool: str, **arguments: object) -> Any:
+        _require(permissions.ACCESSIBILITY)
+        # Once begun it runs to its end, so that it never leaves a key down.
+        with anyio.CancelScope(shield=True):
+            try:
+                return _data(await self._on(window, tool, **arguments))
+            except _NeedsForeground:
+                self.notes.append(FOREGROUND)
+                return _data(await self._on(window, tool, **arguments, delivery_mode="foreground"))
+
+    async def _on(self, window: Window, tool: str, **arguments: object) -> Any:
+        return await self._call(tool, pid=window.pid, window_id=window.id, **arguments)
+
+    async def _call(self, tool: str, **arguments: object) -> Any:
+        from cua_driver import DriverError
+
+        with anyio.move_on_after(CALL_SECONDS):
+            try:
+                result = await self._driver.call_tool(tool, json.dumps(arguments))
+            except DriverError as error:
+                raise CuError(f"cua-driver failed in {tool}: {error}") from None
+            if result.is_error:
+                failure = _NeedsForeground if result.error_code == "background_unavailable" else CuError
+                raise failure(f"cua-driver refused {tool}: {result.text}")
+            return result
+        raise CuError(f"the app is not responding: cua-driver's {tool} took over {CALL_SECONDS} s")
+
+
+def _data(result: Any) -> Any:
+    return json.loads(result.structured_json or "{}")
+
+
+def _aim(at: Node | Point) -> dict[str, object]:
+    if isinstance(at, Point):
+        return {"x": at.x, "y": at.y}
+    if at.handle is None:
+        raise CuError(f"this {at.role} is not a control. Use the control around it, or a point.")
+    return {"element_token": at.handle["element_token"]}
+
+
+def _key(name: str) -> str:
+    return _KEYS.get(name, name.lower())
+
+
+def _refuse_holding(seconds: float) -> None:
+    if seconds:
+        raise CuError("durationMs works only on Linux")
+
+
+def _require(permission: str) -> None:
+    if not permissions.granted().get(permission, True):
+        raise CuError(f"precondition failed: {permissions.how_to_grant(permission)}")
+
+
+@asynccontextmanager
+async def open_driver_engine() -> AsyncIterator[DriverEngine]:
+    os.environ.update(_QUIET)
+    try:
+        from cua_driver import CuaDriver
+    except (ImportError, OSError) as error:
+        raise CuError(f"{NO_SURFACE} cua-driver cannot be loaded ({error}). Reinstall cu.") from None
+    driver = CuaDriver.create()
+    try:
+        yield DriverEngine(driver)
+    finally:
+        with anyio.move_on_after(2, shield=True):
+            await driver.shutdown()

@@ -1,0 +1,1 @@
+"""The relay's side of a runtime: choosing it, starting it, calling it and answering its approval requests."""

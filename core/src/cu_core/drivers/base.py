@@ -1,0 +1,97 @@
+"""How calls and turn ends reach one runtime process. A runtime with needs of its own subclasses `Driver`."""
+
+from collections.abc import AsyncIterator, Sequence
+from contextlib import asynccontextmanager, suppress
+
+import anyio
+from msgspec import Raw, Struct
+
+from cu_core.contract.events import EndReason, Turn
+from cu_core.contract.harness import ToolCall
+from cu_core.drivers.gate import ApprovalGate
+from cu_core.drivers.link import RuntimeLink, open_link
+from cu_core.drivers.runtime import Runtime
+from cu_core.errors import CuError
+from cu_core.settings import Settings
+from cu_core.wire.codec import decode
+from cu_core.wire.mcp import KERNEL_RESET, TURN_METADATA
+from cu_core.wire.peer import Peer
+
+TURN_END_SECONDS = 10
+
+
+class _Outcome(Struct, rename="camel"):
+    is_error: bool = False
+
+
+class Driver:
+    """Passes each call on, and its result back undecoded. Only one of its methods runs at a time."""
+
+    def __init__(self, link: RuntimeLink, gate: ApprovalGate) -> None:
+        self.link = link
+        self.gate = gate
+        self.turn_end: EndReason | None = None
+        """Set by a call, however it finishes, whose turn must end with it."""
+        self.failed = False
+        """Whether the last call's result was an error."""
+
+    def is_alive(self) -> bool:
+        return self.link.is_alive()
+
+    def restart_note(self) -> str | None:
+        """If the process must be replaced before the next call: what to tell the model."""
+        return None
+
+    def take_turn_end(self) -> EndReason | None:
+        reason, self.turn_end = self.turn_end, None
+        return reason
+
+    async def start(self) -> None:
+        """Called once, after `initialize`."""
+
+    async def call(self, call: ToolCall, turn: Turn) -> object:
+        meta = {**call.meta, TURN_METADATA: _ids(turn)}
+        params = {"name": call.name, "arguments": call.arguments, "_meta": meta}
+        result = await self.link.request("tools/call", params)
+        self.failed = decode(result, _Outcome).is_error
+        if self.failed and KERNEL_RESET.encode() in bytes(result):
+            self.turn_end = "reset"
+        return result
+
+    async def reset(self) -> object:
+        return await self.link.request("tools/call", {"name": "js_reset", "arguments": {}})
+
+    async def end_turn(self, turn: Turn, reason: EndReason, *, hurried: bool = False) -> None:
+        """Also called once the process has died. If `hurried`, the relay is closing and will not wait long."""
+        if not self.is_alive():
+            return
+        arguments = {"hook_event_name": "Interrupt" if reason == "interrupt" else "Stop", **_ids(turn)}
+        with anyio.move_on_after(TURN_END_SECONDS) as waiting, suppress(CuError):
+            await self.link.request("tools/call", {"name": "turn_ended", "arguments": arguments})
+        if waiting.cancelled_caught:
+            self.link.kill()  # Its death frees what it holds.
+
+
+def _ids(turn: Turn) -> dict[str, str]:
+    return {"session_id": turn.agent or turn.session.id, "turn_id": turn.id}
+
+
+def with_notes(result: object, notes: Sequence[str]) -> object:
+    decoded = decode(result) if isinstance(result, Raw) else result
+    assert isinstance(decoded, dict)
+    return {
+        **decoded,
+        "content": [*({"type": "text", "text": note} for note in notes), *decoded.get("content", [])],
+    }
+
+
+@asynccontextmanager
+async def open_driver(
+    runtime: Runtime, settings: Settings, gate: ApprovalGate, client: Peer
+) -> AsyncIterator[Driver]:
+    # In a thread, because checking an app's signature takes seconds.
+    launch = await anyio.to_thread.run_sync(runtime.launch, settings, abandon_on_cancel=True)
+    async with open_link(runtime.name, launch, gate.handlers, client) as link:
+        driver = (launch.driver or Driver)(link, gate)
+        await driver.start()
+        yield driver

@@ -1,0 +1,1 @@
+"""The hooks that plugins implement, and the code that loads and calls them."""

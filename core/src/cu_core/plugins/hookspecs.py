@@ -1,0 +1,129 @@
+"""The hooks that a plugin can implement.
+
+A plugin is a module named by an entry point in the group `cu.adapters`. It marks functions with
+`@cu_core.hookimpl`, and each function names only the arguments that it wants. Hook wrappers are refused.
+
+A plugin that implements `cu_harnesses` is a harness adapter, and takes part only in the relays of its own
+harnesses. Any other plugin takes part in every relay, and is called before the adapter.
+
+A hook that raises is named on stderr and the other plugins still run.
+"""
+
+from collections.abc import Sequence
+
+import pluggy
+
+from cu_core.contract.approval import ApprovalRequest, Decision
+from cu_core.contract.checks import Check
+from cu_core.contract.edits import Edit, SetupContext
+from cu_core.contract.events import Caller, EndReason, Session, Turn
+from cu_core.contract.harness import Harness, Host, HostTool, ToolCall
+from cu_core.contract.vision import VisionProvider
+from cu_core.drivers.runtime import Runtime
+
+hookspec = pluggy.HookspecMarker("cu")
+hookimpl = pluggy.HookimplMarker("cu")
+
+
+@hookspec
+def cu_harnesses() -> Sequence[Harness] | None:
+    """Name the harnesses that this adapter serves.
+
+    Called whenever plugins load, so it must be quick and must not look at the disk: that is what
+    `Harness.detect` is for.
+    """
+
+
+@hookspec
+def cu_runtimes() -> Sequence[Runtime] | None:
+    """Offer runtimes that the `runtime` setting can choose by name. cu's own register this way too."""
+
+
+@hookspec
+def cu_plan_setup(context: SetupContext) -> Sequence[Edit] | None:
+    """Say what must change for `context.harness` to use cu.
+
+    Called by `cu setup` on the adapter that named the harness. Return the edits and write nothing: cu
+    previews, applies and records them. Raise `CuError` to refuse, with the reason.
+    """
+
+
+@hookspec
+def cu_doctor(context: SetupContext) -> Sequence[Check] | None:
+    """Look for what could keep `context.harness` from using cu, such as a setting that turns it off.
+
+    Called by `cu doctor` for each harness that is set up. cu has already launched the registered command and
+    compared the files with what `cu_plan_setup` gives, so do not repeat that.
+    """
+
+
+@hookspec
+def cu_vision_providers() -> Sequence[VisionProvider] | None:
+    """Offer models that find things in screenshots, which `cu browser vision-click --provider` chooses by name."""
+
+
+@hookspec
+def cu_command(name: str, args: str, host: Host) -> str | None:
+    """Carry out a slash command that the user typed in the harness, and give the reply. May be async.
+
+    The first answer that is not None is used.
+    """
+
+
+@hookspec
+def cu_host_tools() -> Sequence[HostTool] | None:
+    """Offer tools through which the harness reports its turns.
+
+    Called once as the relay starts. Each tool translates a call into events; cu decides what they mean.
+    """
+
+
+@hookspec
+def cu_identify_turn(call: ToolCall) -> Caller | None:
+    """Say whose call this is.
+
+    Called before each `js` and `js_reset`. The first answer that is not None is used. With no answer, all
+    calls belong to one agent in one conversation, whose turns end when it is idle.
+    """
+
+
+@hookspec
+def cu_session_started(session: Session) -> None:
+    """A conversation has made its first call. Comes before its first turn. May be async."""
+
+
+@hookspec
+def cu_session_ended(session: Session) -> None:
+    """The conversation is over, or the relay is closing. Comes after its last turn. May be async.
+
+    Some harnesses kill the relay half a second after asking it to close, so be quick.
+    """
+
+
+@hookspec
+def cu_turn_started(turn: Turn) -> None:
+    """An agent has made the first call of a turn. The call waits for this hook. May be async.
+
+    A turn in which the agent does not use cu's tools is not reported.
+    """
+
+
+@hookspec
+def cu_turn_ended(turn: Turn, reason: EndReason) -> None:
+    """A turn is over. Called once for each turn that started, never while its call runs. May be async.
+
+    The reason is `stop` or `interrupt` on the harness's word, `idle`, `reset` when the kernel was reset or
+    the runtime died, `shutdown`, or `orphaned` for a turn that a dead relay left open.
+    """
+
+
+@hookspec
+def cu_request_approval(request: ApprovalRequest, host: Host) -> Decision | None:
+    """Ask a person whether the agent may use an app or a site. May be async.
+
+    Called only when no grant, denial or policy settles the matter. Return one of `request.choices`, `once`
+    for this operation alone, `cancel` if the question was dismissed, or None to abstain. The first answer
+    that is not None is used; if all abstain, cu asks by MCP elicitation, and then in a native dialog. A hook
+    that raises counts as `cancel`. An adapter's refusal within 250 ms counts as unseen, and the next way is
+    tried. An async hook is cancelled when the call is: take the question down then.
+    """

@@ -1,0 +1,1 @@
+"""Files, processes and tasks: what cu needs from the operating system."""

@@ -1,0 +1,52 @@
+"""JSON files that cu keeps between runs. Each carries a format version."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Generic, TypeVar
+
+import msgspec
+
+from cu_core.errors import CuError
+from cu_core.system.shared_files import WatchedFile, locked, write_atomically
+
+
+class Versioned(msgspec.Struct):
+    version: int = 1
+
+
+V = TypeVar("V", bound=Versioned)
+
+
+def refuse_newer(path: Path, found: int, known: int) -> None:
+    if found > known:
+        raise CuError(f"{path} has format {found}, from a newer cu; this one reads {known}. Update cu.")
+
+
+class VersionedFile(Generic[V]):
+    """A damaged file, or one from a newer cu, is an error and is never written over."""
+
+    def __init__(self, path: Path, shape: type[V]) -> None:
+        self.path = path
+        self._shape = shape
+        self._watched = WatchedFile(path, self._parse)
+
+    def read(self) -> V:
+        return self._watched.read()
+
+    @contextmanager
+    def editing(self) -> Iterator[V]:
+        with locked("stored"):
+            content = WatchedFile(self.path, self._parse).read()
+            yield content
+            write_atomically(self.path, msgspec.json.format(msgspec.json.encode(content)) + b"\n")
+
+    def _parse(self, raw: bytes) -> V:
+        empty = self._shape()
+        if not raw:
+            return empty
+        try:
+            refuse_newer(self.path, msgspec.json.decode(raw, type=Versioned).version, empty.version)
+            return msgspec.json.decode(raw, type=self._shape)
+        except (msgspec.DecodeError, UnicodeDecodeError) as error:
+            raise CuError(f"{self.path} is damaged ({error}). Repair it or move it away.") from None

@@ -1,0 +1,59 @@
+"""cu as an MCP client of its own relay, through the official SDK. The SDK is slow to import."""
+
+import base64
+import os
+from collections.abc import AsyncIterator, Awaitable, Callable, Mapping, Sequence
+from contextlib import asynccontextmanager
+from pathlib import Path
+
+from mcp import Client, MCPError, StdioServerParameters, types
+
+from cu_core.errors import CuError
+from cu_core.system.artifacts import save
+from cu_core.system.shared_files import write_atomically
+
+Choose = Callable[[str, Mapping[str, str]], Awaitable[str | None]]
+"""Takes a question and the choices with their labels. Gives the one chosen, or None if dismissed."""
+
+
+@asynccontextmanager
+async def open_relay(
+    command: Sequence[str], environment: Mapping[str, str], choose: Choose | None = None
+) -> AsyncIterator[Client]:
+    async def elicit(context: object, params: types.ElicitRequestParams) -> types.ElicitResult:
+        assert choose and isinstance(params, types.ElicitRequestFormParams)
+        field = params.requested_schema["properties"]["decision"]
+        chosen = await choose(params.message, dict(zip(field["enum"], field["enumNames"], strict=True)))
+        if chosen is None:
+            return types.ElicitResult(action="cancel")
+        return types.ElicitResult(action="accept", content={"decision": chosen})
+
+    server = StdioServerParameters(command=command[0], args=list(command[1:]), env=dict(environment))
+    try:
+        async with Client(server, mode="legacy", elicitation_callback=elicit if choose else None) as client:
+            yield client
+    except* (MCPError, OSError, CuError) as group:
+        cause: BaseException = group
+        while isinstance(cause, BaseExceptionGroup):
+            cause = cause.exceptions[0]
+        raise cause if isinstance(cause, CuError) else CuError(f"{command[0]}: {cause}") from None
+
+
+def texts_of(result: types.CallToolResult) -> list[str]:
+    return [block.text for block in result.content if isinstance(block, types.TextContent)]
+
+
+def images_of(result: types.CallToolResult) -> list[tuple[bytes, str]]:
+    """Each image with the suffix for its file."""
+    images = (block for block in result.content if isinstance(block, types.ImageContent))
+    return [(base64.b64decode(image.data), image.mime_type.removeprefix("image/")) for image in images]
+
+
+def save_images(result: types.CallToolResult, folder: Path | None = None) -> list[Path]:
+    """To files that only the user can read: by default in cu's own folder, where they expire."""
+    if folder is None:
+        return [save("screenshots", content, suffix) for content, suffix in images_of(result)]
+    files = {folder / f"cu-{os.urandom(4).hex()}.{suffix}": content for content, suffix in images_of(result)}
+    for path, content in files.items():
+        write_atomically(path, content)
+    return list(files)
