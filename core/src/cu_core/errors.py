@@ -1,14 +1,61 @@
-"""Errors that are shown as they are, and the one way to write a warning or report a bug."""
+"""The kinds of failure. Code tells them apart by class, or across processes by `kind`, and never by the message.
 
+CuError             failed: anything that is none of the below
+├─ BadInput         bad_input: an argument is wrong, so the same call will fail again
+│  └─ UsageError    the command line is wrong
+├─ Refused          refused: a person, a policy or a plugin does not allow it
+├─ Gone             gone: the tab, page, window or element is no longer there
+├─ Blocked          blocked: something is in the way, such as a dialog, a cover or another agent
+├─ TimedOut         timed_out: what was waited for did not happen
+├─ Unavailable      unavailable: the browser, an app or another process cannot be reached
+└─ FileProblem      a file cannot be read, parsed or written
+"""
+
+import os
 import sys
 
 
 class CuError(Exception):
-    """A failure whose message names the cause and, where there is one, the fix."""
+    """A failure whose message names the cause and, where there is one, the fix. It is shown as it is."""
+
+    kind = "failed"
 
 
-class UsageError(CuError):
-    """The command line was wrong."""
+class BadInput(CuError):
+    kind = "bad_input"
+
+
+class UsageError(BadInput):
+    pass
+
+
+class Refused(CuError):
+    kind = "refused"
+
+
+class Gone(CuError):
+    kind = "gone"
+
+
+class Blocked(CuError):
+    kind = "blocked"
+
+
+class TimedOut(CuError):
+    kind = "timed_out"
+
+
+class Unavailable(CuError):
+    kind = "unavailable"
+
+
+class FileProblem(CuError):
+    def __init__(self, path: os.PathLike[str], message: str) -> None:
+        super().__init__(message)
+        self.path = path
+
+
+ERROR_KINDS = {each.kind: each for each in (BadInput, Refused, Gone, Blocked, TimedOut, Unavailable)}
 
 
 def warn(message: str) -> None:
@@ -16,7 +63,7 @@ def warn(message: str) -> None:
 
 
 def report_fault(error: Exception, work: str) -> str:
-    """For an exception that nothing expected. Its traceback goes to stderr, and this gives the caller's message."""
+    """Print the traceback of an exception that nothing expected, and return a message for the caller."""
     import traceback
 
     traceback.print_exception(error)

@@ -12,7 +12,7 @@ from cu_core.activity import record
 from cu_core.approvals.grants import Ruling, rule, subject_of
 from cu_core.approvals.stores import ConversationStore, lasting_store
 from cu_core.contract.approval import ApprovalRequest, Decision, Target, as_name
-from cu_core.errors import CuError
+from cu_core.errors import Refused
 from cu_core.settings import Settings
 from cu_core.system.launching import spoken_command
 from cu_core.system.shared_files import WatchedFile
@@ -25,7 +25,7 @@ _NOBODY = "Nobody could be asked."
 _DISMISSED = "The question was dismissed or went unanswered. Ask the user before trying again."
 
 
-class NotApproved(CuError):
+class NotApproved(Refused):
     def __init__(self, target: Target, why: str) -> None:
         what = "" if target.kind in ("site", "app") else f"{target.kind} "
         super().__init__(f"not approved: {what}{as_name(target.id)}. {why}")

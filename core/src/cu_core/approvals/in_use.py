@@ -5,13 +5,13 @@ from contextlib import suppress
 
 from cu_core.approvals.sites import parse_site
 from cu_core.contract.approval import Target, as_name
-from cu_core.errors import CuError
+from cu_core.errors import BadInput, CuError
 
 
 def matching(typed: str, in_use: Mapping[Target, str]) -> set[Target]:
     """`in_use` gives each target's name."""
     names = {typed.casefold()}
-    with suppress(CuError):
+    with suppress(BadInput):
         names.add(parse_site(typed))
     found = {target for target, name in in_use.items() if names & {target.id.casefold(), name.casefold()}}
     if not found:

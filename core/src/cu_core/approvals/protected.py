@@ -8,7 +8,7 @@ from contextlib import contextmanager, suppress
 from functools import cache, lru_cache
 from pathlib import Path
 
-from cu_core.errors import CuError
+from cu_core.errors import CuError, Refused
 from cu_core.system import paths
 from cu_core.system.installed_apps import InstalledApp, find_app, installed_apps
 from cu_core.system.processes import ProcessId
@@ -36,7 +36,7 @@ _CONSENT_TITLE = "Allow remote debugging?"
 _CHROME_FAMILY = re.compile("chrom|edge|brave", re.IGNORECASE)
 
 
-class Protected(CuError):
+class Protected(Refused):
     def __init__(self, app_id: str, why: str) -> None:
         super().__init__(
             f"not approved: {app_id} is never a target, because {why}. Only a person may use it."

@@ -2,7 +2,7 @@
 
 import re
 
-from cu_core.errors import CuError
+from cu_core.errors import BadInput
 from cu_core.ui.urls import destination
 
 _WILDCARD = "://*."
@@ -13,13 +13,13 @@ def parse_site(typed: str) -> str:
     plain, wildcards = re.subn(r"^(\w+://)?\*\.", r"\1", typed.strip())
     origin = destination(plain)[1]
     if origin is None:
-        raise CuError(f"{typed!r} is not a site")
+        raise BadInput(f"{typed!r} is not a site")
     if not re.fullmatch(r"\w+://(([\w-]+\.)*[\w-]+\.?|\[.*\])(:\d+)?", origin):
-        raise CuError(f"{typed!r} is not a site. Name one, as in example.com or *.example.com.")
+        raise BadInput(f"{typed!r} is not a site. Name one, as in example.com or *.example.com.")
     if not wildcards:
         return origin
     if "." not in origin.rstrip(".") and not re.search(r"://localhost(:|$)", origin):
-        raise CuError(f"{typed!r} covers a whole top-level domain. Name a site, as in *.example.com.")
+        raise BadInput(f"{typed!r} covers a whole top-level domain. Name a site, as in *.example.com.")
     return origin.replace("://", _WILDCARD)
 
 

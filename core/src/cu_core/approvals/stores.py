@@ -7,7 +7,7 @@ from pathlib import Path
 
 from cu_core.approvals.grants import Grants
 from cu_core.contract.approval import Decision, Target
-from cu_core.errors import CuError
+from cu_core.errors import FileProblem
 from cu_core.system import paths
 from cu_core.system.processes import ProcessId
 from cu_core.system.versioned_json import VersionedFile
@@ -79,7 +79,7 @@ def drop_from_conversations(target: Target, *, allowed: bool = True, denied: boo
 
 def _is_live(stored: VersionedFile[ConversationGrants]) -> bool:
     """Deletes the file of a conversation that is over."""
-    with suppress(CuError):  # Its own relay reports the damage.
+    with suppress(FileProblem):  # Its own relay reports the damage.
         grants = stored.read()
         if grants.owner and grants.owner.is_alive():
             return True

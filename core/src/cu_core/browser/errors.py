@@ -1,25 +1,25 @@
-"""Failures that a caller tells apart, to try again or to word them for its own front door."""
+"""The browser's failures. Each belongs to one of the kinds in `cu_core.errors`."""
 
-from cu_core.errors import CuError
+from cu_core.errors import Blocked, CuError, Gone, Unavailable
 
 
 class CdpError(CuError):
-    """Chrome refused a command."""
+    """Chrome answered a command with an error."""
 
 
-class Unanswered(CuError):
-    pass
+class Unanswered(Unavailable):
+    """Chrome did not answer a command in time."""
 
 
-class BrowserUnavailable(CuError):
-    pass
+class BrowserUnavailable(Unavailable):
+    """The browser cannot be started or reached, or has closed."""
 
 
-class PageRefusal(CuError):
-    """cu's script in the page found that the step cannot be done."""
+class PageRefusal(Blocked):
+    """cu's script in the page found that the step cannot be done, as on a covered or disabled element."""
 
 
-class StaleIndex(PageRefusal):
+class StaleIndex(Gone):
     def __init__(self, index: int) -> None:
         super().__init__(
             f"element {index} is stale or unknown: it is not on this page now. Read the page again."
@@ -27,26 +27,31 @@ class StaleIndex(PageRefusal):
         self.index = index
 
 
-class DocumentChanged(CuError):
+class DocumentChanged(Gone):
     def __init__(self) -> None:
         super().__init__("the page was replaced during this step. Read it again.")
 
 
-class DialogOpen(CuError):
+class DialogOpen(Blocked):
     """Carries none of the dialog's text, which may come from a site that is not approved."""
 
     def __init__(self) -> None:
         super().__init__("a dialog blocks the page")
 
 
-class NoSuchTab(CuError):
+class NoSuchTab(Gone):
     def __init__(self, tab_id: str) -> None:
         super().__init__(f"tab {tab_id} is not open. List the tabs to see those that are.")
 
 
-class TabHeld(CuError):
-    pass
+class TabCrashed(Gone):
+    def __init__(self, tab_id: str) -> None:
+        super().__init__(f"tab {tab_id} has crashed. Reload or close it.")
 
 
-class TimedOut(CuError):
-    """What a wait was for did not happen."""
+class TabHeld(Blocked):
+    """Another agent has a lease on the tab."""
+
+
+PAGE_OUT_OF_REACH = (CdpError, DialogOpen, Gone, Unavailable)
+"""How any command to a page can fail. For steps that are only a courtesy; it never includes a refusal."""

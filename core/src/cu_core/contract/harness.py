@@ -7,7 +7,7 @@ import msgspec
 from msgspec import Struct
 
 from cu_core.contract.events import Caller, Event
-from cu_core.errors import CuError
+from cu_core.errors import BadInput
 
 T = TypeVar("T")
 
@@ -60,7 +60,7 @@ def _checked(value: object, shape: type[T], what: str) -> T:
     try:
         return msgspec.convert(value, shape)
     except msgspec.ValidationError as error:
-        raise CuError(f"invalid {what}: {error}") from None
+        raise BadInput(f"invalid {what}: {error}") from None
 
 
 class HostTool(Struct, frozen=True):

@@ -23,7 +23,7 @@ from cu_core.desktop.engine import (
 )
 from cu_core.desktop.input_queue import input_turn
 from cu_core.desktop.lines import WindowIndexes, one_line
-from cu_core.errors import CuError
+from cu_core.errors import BadInput, Blocked, CuError, Gone
 from cu_core.ui.images import fitting_scale
 from cu_core.ui.keys import Chord, desktop_chord, is_desktop_chord
 from cu_core.ui.pointer import At
@@ -206,7 +206,7 @@ class AppWindow:
             (each for each in windows if (each.id, each.app) == (self.window.id, self.window.app)), None
         )
         if front is None:
-            raise CuError(f"window {self.window.id} has closed. cua.listWindows() shows those that are open.")
+            raise Gone(f"window {self.window.id} has closed. cua.listWindows() shows those that are open.")
         self.window, passed = front, {front.id}
         if anyio.current_time() < self._acted_at + OPENING_SECONDS:
             self._opened |= {each.id for each in windows if each.owner} - self._known
@@ -238,10 +238,10 @@ class AppWindow:
 
     async def _node(self, front: Window, index: int) -> Node:
         if not self._indexes.was_given(index):
-            raise CuError(f"{index} is not an element of this window. Read it with getAXState().")
+            raise BadInput(f"{index} is not an element of this window. Read it with getAXState().")
         place, known = self._nodes.get(index, (None, None))
         if place == self.window.id != front.id:
-            raise CuError(f"element {index} is behind a modal dialog. Read the dialog with getAXState().")
+            raise Blocked(f"element {index} is behind a modal dialog. Read the dialog with getAXState().")
         node = await self._engine.refresh(front, known) if known and place == front.id else None
         # Apps enable a button a moment after its form has been filled in.
         while (
@@ -250,9 +250,9 @@ class AppWindow:
             await anyio.sleep(0.02)
             node = await self._engine.refresh(front, node)
         if node is None:
-            raise CuError(f"element {index} is stale: it has gone or changed. Read again with getAXState().")
+            raise Gone(f"element {index} is stale: it has gone or changed. Read again with getAXState().")
         if "disabled" in node.flags:
-            raise CuError(f"element {index} is disabled")
+            raise Blocked(f"element {index} is disabled")
         return node
 
     async def _point(self, front: Window, at: tuple[float, float]) -> Point:
@@ -260,7 +260,7 @@ class AppWindow:
         scale = fitting_scale(width, height)
         x, y = at[0] / scale, at[1] / scale
         if not (0 <= x < width and 0 <= y < height):
-            raise CuError(
+            raise BadInput(
                 f"the point [{at[0]:g}, {at[1]:g}] is outside the window, whose screenshot is "
                 f"{round(width * scale)}x{round(height * scale)}"
             )

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any, Literal, Protocol
 
 from msgspec import Struct
 
-from cu_core.errors import CuError
+from cu_core.errors import Gone
 from cu_core.system.installed_apps import InstalledApp
 from cu_core.ui.keys import Chord, Modifier
 from cu_core.ui.pointer import Button, Way
@@ -17,7 +17,7 @@ NO_SURFACE = "precondition failed: no Computer Use surface."
 MASK = "••••"
 
 
-class WindowGone(CuError):
+class WindowGone(Gone):
     def __init__(self, window_id: int) -> None:
         super().__init__(f"window {window_id} has closed, or changed while it was in use")
 

@@ -7,7 +7,7 @@ from contextlib import asynccontextmanager, suppress
 import anyio
 import filelock
 
-from cu_core.errors import CuError
+from cu_core.errors import Blocked
 from cu_core.system import paths
 
 WAIT_SECONDS = 20
@@ -24,7 +24,7 @@ async def input_turn(app_id: str) -> AsyncIterator[None]:
             lock.acquire(blocking=False)
             break
         if anyio.current_time() > deadline:
-            raise CuError(f"busy: another agent ({holder.read_text('utf-8')}) has the keyboard and pointer")
+            raise Blocked(f"busy: another agent ({holder.read_text('utf-8')}) has the keyboard and pointer")
         await anyio.sleep(0.005)
     try:
         holder.write_text(f"process {os.getpid()}, in {app_id}", "utf-8")

@@ -13,7 +13,7 @@ import psutil
 from cu_core.desktop import private
 from cu_core.desktop.app_window import AppWindow
 from cu_core.desktop.engine import Engine, Window
-from cu_core.errors import CuError
+from cu_core.errors import CuError, Gone, TimedOut
 from cu_core.system.installed_apps import InstalledApp, find_app, installed_apps
 
 LAUNCH_SECONDS = 25
@@ -46,14 +46,14 @@ class Desktop:
 
     def bound(self, handle: str) -> AppWindow:
         if handle not in self._bound:
-            raise CuError("that window is on a desktop that is no longer in use. Call cua.getApp() again.")
+            raise Gone("that window is on a desktop that is no longer in use. Call cua.getApp() again.")
         return self._bound[handle]
 
     async def window(self, window_id: int) -> Window:
         for window in await self.engine.windows():
             if window.id == window_id:
                 return window
-        raise CuError(f"no window has the id {window_id}. cua.listWindows() shows those that are open.")
+        raise Gone(f"no window has the id {window_id}. cua.listWindows() shows those that are open.")
 
     async def find(self, name: str) -> tuple[InstalledApp, Window | None]:
         """The app, and its frontmost main window if it has one."""
@@ -102,7 +102,7 @@ class Desktop:
                 await anyio.sleep(0.05)
         if window := _main([each for each in await self.engine.windows() if each.app.id == app.id]):
             return window
-        raise CuError(
+        raise TimedOut(
             f"{app.id} opened no window within {LAUNCH_SECONDS} s. Look again with cua.listWindows()."
         )
 

@@ -4,7 +4,7 @@ from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager, suppress
 
 import anyio
-from msgspec import Raw, Struct
+from msgspec import Raw, Struct, field
 
 from cu_core.contract.events import EndReason, Turn
 from cu_core.contract.harness import ToolCall
@@ -20,8 +20,9 @@ from cu_core.wire.peer import Peer
 TURN_END_SECONDS = 10
 
 
-class _Outcome(Struct, rename="camel"):
+class _ResultFlags(Struct, rename="camel"):
     is_error: bool = False
+    meta: dict[str, Raw] | None = field(default=None, name="_meta")
 
 
 class Driver:
@@ -53,8 +54,9 @@ class Driver:
         meta = {**call.meta, TURN_METADATA: _ids(turn)}
         params = {"name": call.name, "arguments": call.arguments, "_meta": meta}
         result = await self.link.request("tools/call", params)
-        self.failed = decode(result, _Outcome).is_error
-        if self.failed and KERNEL_RESET.encode() in bytes(result):
+        flags = decode(result, _ResultFlags)
+        self.failed = flags.is_error
+        if flags.meta and KERNEL_RESET in flags.meta:
             self.turn_end = "reset"
         return result
 

@@ -12,7 +12,7 @@ from msgspec import Raw
 
 from cu_core import __version__
 from cu_core.drivers.runtime import Launch, Runtime
-from cu_core.errors import CuError, warn
+from cu_core.errors import CuError, Unavailable, warn
 from cu_core.system.tasks import background
 from cu_core.wire.child import Child, spawn
 from cu_core.wire.peer import Disconnected, Handler, Peer, answer_ping
@@ -27,7 +27,7 @@ _HELLO = {
 }
 
 
-class RuntimeDied(CuError):
+class RuntimeDied(Unavailable):
     pass
 
 

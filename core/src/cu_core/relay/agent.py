@@ -21,7 +21,7 @@ from cu_core.relay.context import RelayContext
 from cu_core.relay.overflow import unseen_text
 from cu_core.relay.turns import Change, Started, Turns
 from cu_core.system.tasks import OnDemand
-from cu_core.wire.mcp import KERNEL_RESET, text_result
+from cu_core.wire.mcp import RESET_REPLY, text_result
 
 SHUTDOWN_SECONDS = 0.2
 """How long a closing relay waits for the runtime to confirm a turn's end."""
@@ -167,7 +167,7 @@ class Agent:
         if driver := self._driver.current:
             return await driver.reset()
         self._last_driver = None
-        return text_result(f"js {KERNEL_RESET}")
+        return text_result(RESET_REPLY)
 
     async def _apply_changes(self, *, hurried: bool = False) -> None:
         while self._changes:

@@ -15,7 +15,7 @@ from cu_core.approvals.stores import ConversationStore
 from cu_core.contract.approval import ApprovalRequest, Decision, Target
 from cu_core.contract.events import Caller, Session
 from cu_core.contract.harness import ToolCall
-from cu_core.errors import CuError
+from cu_core.errors import CuError, Refused
 from cu_core.relay.admission import Admission
 from cu_core.relay.agent import Agent
 from cu_core.relay.context import RelayContext
@@ -120,9 +120,9 @@ class Conversation:
         may_outlast = not self._needs_cross_turn or self._context.settings.read().cross_turn
         match self._admission.refusal(caller, anyio.current_time(), subagents_may_outlast=may_outlast):
             case "stopped":
-                raise CuError(STOPPED)
+                raise Refused(STOPPED)
             case "parent ended":
-                raise CuError(
+                raise Refused(
                     "Computer Use is unavailable because the current turn ended. "
                     f"The user can let subagents carry on by running: {spoken_command('cross-turn', 'on')}"
                 )

@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from cu_core.errors import CuError
+from cu_core.errors import FileProblem
 
 BEGIN = "<!-- cu:begin (cu setup rewrites this passage, and cu uninstall removes it) -->"
 END = "<!-- cu:end -->"
@@ -20,7 +20,9 @@ def replace(path: Path, text: str, passage: str | None) -> str:
     found = _BLOCK.search(text)
     if len(marks) != (2 if found else 0):
         line = text.count("\n", 0, marks[-1].start()) + 1
-        raise CuError(f"{path} has a cu marker without its pair (line {line}), so it was left alone")
+        raise FileProblem(
+            path, f"{path} has a cu marker without its pair (line {line}), so it was left alone"
+        )
     if found is None:
         return text if passage is None else text + ("\n" if text else "") + marked(passage)
     above, below = text[: found.start()], text[found.end() :]

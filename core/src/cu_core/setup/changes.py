@@ -8,7 +8,7 @@ from pathlib import Path
 from msgspec import Struct
 
 from cu_core.contract.edits import FileEdit, RemoveFromList, SetValue, TextBlock, ValueEdit, WriteFile
-from cu_core.errors import CuError
+from cu_core.errors import FileProblem
 from cu_core.setup import blocks, formats, values
 from cu_core.setup.record import Installation, ManagedFile, Record
 
@@ -104,7 +104,7 @@ def _change(
     if after is None and before is not None and path.is_symlink():
         after = b""  # The user has since moved it among their dotfiles.
     if before not in (None, after) and not (path.stat().st_mode & 0o200 and os.access(path, os.W_OK)):
-        raise CuError(f"{path} is read-only, so it was left alone")
+        raise FileProblem(path, f"{path} is read-only, so it was left alone")
     if managed is None and before and any(isinstance(edit, WriteFile) for edit in added):
         lines = ["The whole file is replaced. Uninstalling puts it back."]
     is_whole = any(isinstance(edit, WriteFile) for edit in held)
@@ -172,7 +172,9 @@ def _displaced_server(data: values.Data, edit: ValueEdit, *, is_first: bool) -> 
     name = ".".join(edit.keys)
     if any(key.lower().endswith("url") for key in map(str, theirs)):
         # Codex does not start at all with an entry that has both a URL and a command.
-        raise CuError(f"{edit.path} was left alone: {name} is a remote server. Give it another name.")
+        raise FileProblem(
+            edit.path, f"{edit.path} was left alone: {name} is a remote server. Give it another name."
+        )
     is_displaced = is_first and theirs.get("command") not in (None, edit.value["command"])
     return (
         [f"{name} is already a server of yours. It is replaced, and uninstalling puts it back."]
@@ -190,10 +192,12 @@ def _read(path: Path) -> bytes | None:
         return path.read_bytes()
     except FileNotFoundError:
         if path.is_symlink():
-            raise CuError(f"{path} is a link to a file that does not exist, so it was left alone") from None
+            raise FileProblem(
+                path, f"{path} is a link to a file that does not exist, so it was left alone"
+            ) from None
         return None
     except OSError as error:
-        raise CuError(f"cannot read {path}: {error.strerror}") from None
+        raise FileProblem(path, f"cannot read {path}: {error.strerror}") from None
 
 
 def _digest(content: bytes | None) -> str:

@@ -5,7 +5,7 @@ import shutil
 import time
 from pathlib import Path
 
-from cu_core.errors import CuError
+from cu_core.errors import FileProblem
 from cu_core.setup.changes import Change, names_on_record, work_out
 from cu_core.setup.record import Installation, Record, record_store
 from cu_core.system import paths
@@ -98,7 +98,7 @@ def _write(path: Path, content: bytes | None) -> None:
     try:
         path.unlink(missing_ok=True)
     except OSError as error:
-        raise CuError(f"cannot delete {path}: {error.strerror}") from None
+        raise FileProblem(path, f"cannot delete {path}: {error.strerror}") from None
 
 
 def _keep_copy(change: Change) -> Path:

@@ -7,7 +7,7 @@ from typing import Any
 from msgspec import Struct
 
 from cu_core.contract.edits import Format, Note
-from cu_core.errors import CuError
+from cu_core.errors import FileProblem
 
 _OTHER_TOOLS = {"LCU": r"(?<![a-z0-9])lcu(?![a-z0-9])", "codex-cu": r"(?<![a-z0-9])codex[-_]cu(?![a-z0-9])"}
 
@@ -22,7 +22,7 @@ class ConfigFile(Struct, frozen=True):
 
         try:
             value: Any = formats.load(self.path, self.path.read_bytes(), self.format)
-        except (OSError, CuError):
+        except (OSError, FileProblem):
             return None
         for key in keys:
             value = value.get(key) if isinstance(value, dict) else None

@@ -5,7 +5,7 @@ from pathlib import Path
 from msgspec import Struct, structs
 
 from cu_core.contract.edits import FileEdit, Note, SetupContext, WriteFile
-from cu_core.errors import CuError
+from cu_core.errors import CuError, FileProblem
 from cu_core.plugins.manager import Plugins
 from cu_core.setup import changes, commit
 from cu_core.setup.catalog import no_adapter
@@ -26,11 +26,10 @@ class Plan(Struct, frozen=True):
         return changes.describe(changes.work_out(record_store().read(), self.previous(), self.installation))
 
     def explain(self, error: CuError) -> str:
-        """A failure to write, with what to paste into the file that it names."""
+        """The error's message and, if a file of the user's is the cause, what to paste into it."""
+        path = error.path if isinstance(error, FileProblem) else None
         named = [
-            edit
-            for edit in self.installation.edits
-            if f"{edit.path}" in str(error) and not isinstance(edit, WriteFile)
+            edit for edit in self.installation.edits if edit.path == path and not isinstance(edit, WriteFile)
         ]
         advice = f"\nNothing was changed for {self.title}. Repair that and run setup again"
         return f"{self.title}: {error}{advice}" + (

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from cu_core.contract.edits import AddToList, RemoveFromList, SetValue, ValueEdit
-from cu_core.errors import CuError
+from cu_core.errors import FileProblem
 
 Keys = tuple[str | int, ...]
 Data = dict[str, Any]
@@ -51,7 +51,7 @@ def apply(data: Data, edit: ValueEdit) -> list[str]:
     if items is _ABSENT or items is None:
         items = []
     if not isinstance(items, list):
-        raise CuError(f"{edit.path} was left alone: {_spoken(edit.keys)} is not a list")
+        raise FileProblem(edit.path, f"{edit.path} was left alone: {_spoken(edit.keys)} is not a list")
     if (edit.item in items) == isinstance(edit, AddToList):
         return []
     if isinstance(edit, AddToList):
@@ -131,7 +131,9 @@ def _holder(data: Data, keys: tuple[str, ...], edit: ValueEdit) -> Data:
             data[key] = {}
         data = data[key]
         if not isinstance(data, dict):
-            raise CuError(f"{edit.path} was left alone: {_spoken(keys[:depth])} does not hold named settings")
+            raise FileProblem(
+                edit.path, f"{edit.path} was left alone: {_spoken(keys[:depth])} does not hold named settings"
+            )
     return data
 
 

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Generic, TypeVar
 
-from cu_core.errors import CuError
+from cu_core.errors import CuError, FileProblem
 from cu_core.system import paths
 
 T = TypeVar("T")
@@ -28,7 +28,7 @@ def write_atomically(path: Path, content: bytes) -> None:
             temporary.chmod(stat.S_IMODE(target.stat().st_mode))
         temporary.replace(target)
     except OSError as error:
-        raise CuError(f"cannot write {path}: {error.strerror}") from error
+        raise FileProblem(path, f"cannot write {path}: {error.strerror}") from error
     finally:
         if temporary.exists():
             temporary.unlink()
@@ -68,5 +68,5 @@ class WatchedFile(Generic[T]):
             if self._seen is None or self._seen[0] != stamp:
                 self._seen = (stamp, self._parse(self.path.read_bytes() if stamp else b""))
         except OSError as error:
-            raise CuError(f"cannot read {self.path}: {error.strerror}") from error
+            raise FileProblem(self.path, f"cannot read {self.path}: {error.strerror}") from error
         return self._seen[1]

@@ -7,7 +7,7 @@ from typing import Generic, TypeVar
 
 import msgspec
 
-from cu_core.errors import CuError
+from cu_core.errors import FileProblem
 from cu_core.system.shared_files import WatchedFile, locked, write_atomically
 
 
@@ -20,7 +20,9 @@ V = TypeVar("V", bound=Versioned)
 
 def refuse_newer(path: Path, found: int, known: int) -> None:
     if found > known:
-        raise CuError(f"{path} has format {found}, from a newer cu; this one reads {known}. Update cu.")
+        raise FileProblem(
+            path, f"{path} has format {found}, from a newer cu; this one reads {known}. Update cu."
+        )
 
 
 class VersionedFile(Generic[V]):
@@ -49,4 +51,6 @@ class VersionedFile(Generic[V]):
             refuse_newer(self.path, msgspec.json.decode(raw, type=Versioned).version, empty.version)
             return msgspec.json.decode(raw, type=self._shape)
         except (msgspec.DecodeError, UnicodeDecodeError) as error:
-            raise CuError(f"{self.path} is damaged ({error}). Repair it or move it away.") from None
+            raise FileProblem(
+                self.path, f"{self.path} is damaged ({error}). Repair it or move it away."
+            ) from None

@@ -6,7 +6,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from cu_core.errors import CuError
+from cu_core.errors import BadInput, CuError, Refused
 
 Modifier = Literal["ctrl", "alt", "shift", "super"]
 
@@ -45,7 +45,7 @@ def parse_chord(text: str) -> Chord:
     modifiers = tuple(dict.fromkeys(_modifier(name) for name in held))
     key = last if len(last) == 1 else _KEYS.get(last.lower()) or _modifier(last)
     if key is None or None in modifiers:
-        raise CuError(
+        raise BadInput(
             f"unknown key {text!r}. Use one chord of X11 key names, such as Return, Down or ctrl+a."
         )
     # "Control+A" means select all, not a chord with Shift.
@@ -56,7 +56,7 @@ def parse_modifiers(text: str) -> tuple[Modifier, ...]:
     """The keys to hold during a click, such as `ctrl+shift`."""
     modifiers = [_modifier(name.strip()) for name in text.split("+")] if text else []
     if None in modifiers:
-        raise CuError(f"a click can hold ctrl, shift, alt or super, not {text!r}")
+        raise BadInput(f"a click can hold ctrl, shift, alt or super, not {text!r}")
     return tuple(dict.fromkeys(filter(None, modifiers)))
 
 
@@ -76,7 +76,7 @@ def is_desktop_chord(chord: Chord, platform: str = sys.platform) -> bool:
 
 
 def desktop_chord() -> CuError:
-    return CuError(
+    return Refused(
         "that chord belongs to the desktop and would not reach the app, so it was not sent. Use the app's "
         'menus, or performSecondaryAction(0, "close"). Outside macOS, shortcuts take ctrl and not super.'
     )

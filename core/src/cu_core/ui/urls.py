@@ -2,7 +2,7 @@
 
 import re
 
-from cu_core.errors import CuError
+from cu_core.errors import BadInput
 
 BLANK = "about:blank"
 _SCHEME = re.compile(r"[a-zA-Z][a-zA-Z0-9+.-]*:(?!\d+(?:[/?#]|$))")
@@ -21,11 +21,11 @@ def destination(typed: str) -> tuple[str, str | None]:
     try:
         url = ada_url.URL(text)
     except ValueError:
-        raise CuError(f"{typed[:200]!r} is not a valid URL") from None
+        raise BadInput(f"{typed[:200]!r} is not a valid URL") from None
     if url.protocol not in ("http:", "https:"):
-        raise CuError(f"{url.protocol} addresses are refused. Only http: and https: pages can be used.")
+        raise BadInput(f"{url.protocol} addresses are refused. Only http: and https: pages can be used.")
     if "*" in url.host:  # Chrome escapes it, so the origin asked about would not be the one reached.
-        raise CuError(f"{typed[:200]!r} is not a valid URL")
+        raise BadInput(f"{typed[:200]!r} is not a valid URL")
     return url.href, url.origin
 
 
@@ -33,7 +33,7 @@ def shown_origin(url: str) -> str:
     """All that may be said of an address whose site is not approved."""
     try:
         return (url.startswith("http") and destination(url)[1]) or (url if url == BLANK else _scheme_of(url))
-    except CuError:
+    except BadInput:
         return _scheme_of(url)
 
 

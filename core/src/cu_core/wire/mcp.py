@@ -7,17 +7,25 @@ import msgspec
 from msgspec import Meta, Raw, Struct
 
 from cu_core import __version__
-from cu_core.errors import CuError
+from cu_core.errors import BadInput
 from cu_core.wire.peer import parse_params
 
 PROTOCOL_VERSIONS = ("2025-11-25", "2025-06-18", "2025-03-26", "2024-11-05")
 TURN_METADATA = "x-codex-turn-metadata"
-KERNEL_RESET = "kernel reset"
-"""Every runtime's error for a lost kernel holds these words."""
+KERNEL_RESET = "cu/kernelReset"
+"""True in the `_meta` of a cell's result if the kernel was lost, which ends the turn."""
+RESET_REPLY = "js kernel reset"
 REFUSAL_REASON = "cu/reason"
 """In the `_meta` of a refused approval: what to tell the model."""
 GRANTED_METHOD = "cu/granted"
 """Asks the relay which of several approval requests it would accept without asking anyone."""
+REPORTS_OPERATIONS = "cu/reportsOperations"
+"""An experimental capability of a runtime, and the `_meta` key with which the relay turns it on for one call.
+
+The runtime then sends the next two requests around each operation. An error reply to the first refuses it.
+"""
+OPERATION_STARTS_METHOD = "cu/operationStarts"
+OPERATION_ENDED_METHOD = "cu/operationEnded"
 MAX_CELL_CHARACTERS = 1_000_000
 
 
@@ -42,14 +50,14 @@ def js_arguments(arguments: Mapping[str, Any] | None) -> JsArguments:
     try:
         return msgspec.convert(arguments or {}, JsArguments)
     except msgspec.ValidationError as error:
-        raise CuError(f"invalid arguments for js: {error}") from None
+        raise BadInput(f"invalid arguments for js: {error}") from None
 
 
-def initialize_result(params: Raw, instructions: str) -> dict[str, Any]:
+def initialize_result(params: Raw, instructions: str, **capabilities: object) -> dict[str, Any]:
     wanted = parse_params(params, Initialize).protocol_version
     return {
         "protocolVersion": wanted if wanted in PROTOCOL_VERSIONS else PROTOCOL_VERSIONS[0],
-        "capabilities": {"tools": {"listChanged": True}},
+        "capabilities": {"tools": {"listChanged": True}, **capabilities},
         "serverInfo": {"name": "cu", "version": __version__},
         "instructions": instructions,
     }

@@ -15,7 +15,7 @@ import anyio.abc
 import msgspec
 from msgspec import Raw, Struct
 
-from cu_core.errors import CuError, report_fault
+from cu_core.errors import ERROR_KINDS, CuError, Unavailable, report_fault
 from cu_core.system.tasks import background
 from cu_core.wire.channel import MAX_MESSAGE_BYTES, Channel
 from cu_core.wire.codec import decode, encode
@@ -27,6 +27,7 @@ INVALID_PARAMS = -32602
 INTERNAL_ERROR = -32603
 FAILED = -32000
 CANCELLED = "notifications/cancelled"
+ERROR_KIND = "cu/kind"
 
 T = TypeVar("T")
 RequestId = int | str
@@ -35,18 +36,27 @@ _EMPTY = Raw(b"{}")
 
 
 class RpcError(CuError):
-    def __init__(self, message: str, code: int = FAILED) -> None:
+    """An error reply. One that only names a kind of `CuError` is raised as that class instead."""
+
+    def __init__(self, message: str, code: int = FAILED, kind: str = CuError.kind) -> None:
         super().__init__(message)
-        self.code = code
+        self.code, self.kind = code, kind
 
 
-class Disconnected(CuError):
+class Disconnected(Unavailable):
     """The other end went away before it answered."""
 
 
 class _Failure(Struct):
     code: int = FAILED
     message: str = ""
+    data: object = None
+
+    def as_error(self) -> CuError:
+        kind = str(self.data.get(ERROR_KIND, CuError.kind)) if isinstance(self.data, dict) else CuError.kind
+        if self.code == FAILED and kind in ERROR_KINDS:
+            return ERROR_KINDS[kind](self.message)
+        return RpcError(self.message, self.code, kind)
 
 
 class _Frame(Struct):
@@ -128,7 +138,7 @@ class Peer:
         if frame is None:
             raise Disconnected("the connection closed")
         if frame.error:
-            raise RpcError(frame.error.message, frame.error.code)
+            raise frame.error.as_error()
         return frame.result
 
     def notify(self, method: str, params: object) -> None:
@@ -137,8 +147,11 @@ class Peer:
     def _send(self, **fields: Any) -> None:
         self.channel.send(encode({"jsonrpc": "2.0", **fields}))
 
-    def _refuse(self, request_id: RequestId | None, code: int, message: str) -> None:
-        self._send(id=request_id, error={"code": code, "message": message})
+    def _refuse(
+        self, request_id: RequestId | None, code: int, message: str, kind: str = CuError.kind
+    ) -> None:
+        data = {"data": {ERROR_KIND: kind}} if kind in ERROR_KINDS else {}
+        self._send(id=request_id, error={"code": code, "message": message, **data})
 
     def _receive(self, line: bytes | None) -> None:
         if line is None:
@@ -181,8 +194,11 @@ class Peer:
                 else:
                     raise RpcError(f"unknown method {method!r}", UNKNOWN_METHOD)
                 self._send(id=request_id, result=result)
-        except (CuError, OSError) as error:
-            self._refuse(request_id, error.code if isinstance(error, RpcError) else FAILED, str(error))
+        except CuError as error:
+            code = error.code if isinstance(error, RpcError) else FAILED
+            self._refuse(request_id, code, str(error), error.kind)
+        except OSError as error:
+            self._refuse(request_id, FAILED, str(error))
         except Exception as error:
             self._refuse(request_id, INTERNAL_ERROR, report_fault(error, method))
         finally:

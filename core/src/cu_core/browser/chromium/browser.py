@@ -11,8 +11,8 @@ from cu_core.browser.chromium.cdp import ANSWER_SECONDS, CdpConnection, Params
 from cu_core.browser.chromium.changes import Changes
 from cu_core.browser.chromium.downloads import Downloads
 from cu_core.browser.chromium.tab import Tab
-from cu_core.browser.errors import CdpError, DialogOpen, NoSuchTab, Unanswered
-from cu_core.errors import CuError
+from cu_core.browser.errors import PAGE_OUT_OF_REACH, CdpError, DialogOpen, NoSuchTab, Unanswered
+from cu_core.errors import CuError, Refused
 from cu_core.ui.urls import BLANK, is_same_endpoint
 
 MAX_TABS = 50
@@ -81,13 +81,13 @@ class Browser:
         except Unanswered:
             fate = "closed it. Open a new tab to start it again" if self.identity.is_ours else "let go of it"
             self._connection.end(f"the browser has not answered for {PULSE_SECONDS} s, so cu {fate}.")
-        except CuError:
+        except PAGE_OUT_OF_REACH:
             pass
 
     def refuse_own_address(self, origin: str | None) -> None:
         """A page there could drive every tab, with no approval."""
         if origin and self.identity.endpoint and is_same_endpoint(origin, self.identity.endpoint):
-            raise CuError(f"{origin} is the browser's own debugging address, which is refused.")
+            raise Refused(f"{origin} is the browser's own debugging address, which is refused.")
 
     async def pages(self) -> dict[str, Params]:
         targets = (await self._session.call("Target.getTargets"))["targetInfos"]
@@ -120,9 +120,11 @@ class Browser:
     async def close_tab(self, tab_id: str) -> None:
         target_id = await self._target_id(tab_id)
         if not self.may_close(tab_id):
-            raise CuError(f"tab {tab_id} is the user's own, and cu closes only the tabs that it opened")
+            raise Refused(f"tab {tab_id} is the user's own, and cu closes only the tabs that it opened")
         if (tab := self.attached.get(tab_id)) and tab.dialog:
-            with suppress(CuError):  # Chrome crashes if a frame's dialog is open as its tab closes.
+            with suppress(
+                *PAGE_OUT_OF_REACH
+            ):  # Chrome crashes if a frame's dialog is open as its tab closes.
                 await tab.session.call("Page.handleJavaScriptDialog", accept=False)
         self._closing.add(tab_id)
         await self._session.call("Target.closeTarget", targetId=target_id)
@@ -195,7 +197,7 @@ class Browser:
 
     async def _adopt(self, tab_id: str) -> None:
         """At once, since a dialog that opens before that could never be answered."""
-        with suppress(CuError):
+        with suppress(*PAGE_OUT_OF_REACH):
             await self.tab(tab_id)
 
     def _on_destroyed(self, event: Params) -> None:

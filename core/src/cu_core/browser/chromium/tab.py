@@ -14,7 +14,7 @@ from cu_core.browser.chromium.document import Document, TabIndexes
 from cu_core.browser.chromium.downloads import Download
 from cu_core.browser.chromium.frames import Frame, Frames
 from cu_core.browser.chromium.tab_log import TabLog
-from cu_core.browser.errors import DialogOpen
+from cu_core.browser.errors import DialogOpen, TabCrashed
 from cu_core.errors import CuError
 
 LOAD_SECONDS = 20
@@ -135,7 +135,7 @@ class Tab:
 
     def refuse_if_blocked(self) -> None:
         if self.has_crashed:
-            raise self._crash()
+            raise TabCrashed(self.id)
         if self.dialog:
             raise DialogOpen
 
@@ -230,11 +230,8 @@ class Tab:
             self.fetches.remove(event["requestId"])
             self.changed.notify()
 
-    def _crash(self) -> CuError:
-        return CuError(f"tab {self.id} has crashed. Reload or close it.")
-
     def _on_crash(self, session: CdpSession, event: Params) -> None:
-        session.interrupt(self._crash())
+        session.interrupt(TabCrashed(self.id))
         if session is self.session:
             self.has_crashed, self.dialog = True, None
             self.changed.notify()

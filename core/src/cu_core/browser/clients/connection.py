@@ -15,7 +15,7 @@ from cu_core.browser.chromium.options import Options, browser_options
 from cu_core.browser.clients.starting import SILENCE_SECONDS, end_frozen_service, start_service
 from cu_core.browser.clients.starting import socket_path as socket_path
 from cu_core.contract.approval import Target
-from cu_core.errors import CuError
+from cu_core.errors import CuError, Unavailable
 from cu_core.settings import load_settings
 from cu_core.system.tasks import OnDemand, background
 from cu_core.wire import local
@@ -54,7 +54,7 @@ class ServiceLink:
         try:
             return await peer.request(method, params)
         except Disconnected:
-            ended = CuError("the browser service has ended, and its tabs with it. Open a new tab.")
+            ended = Unavailable("the browser service has ended, and its tabs with it. Open a new tab.")
             raise self._failure or ended from None
         finally:
             self._calls -= 1

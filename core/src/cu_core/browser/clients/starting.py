@@ -5,7 +5,7 @@ import socket
 import sys
 from pathlib import Path
 
-from cu_core.errors import CuError
+from cu_core.errors import CuError, Unavailable
 from cu_core.system import paths
 
 SILENCE_SECONDS = 12
@@ -35,7 +35,7 @@ def end_frozen_service() -> CuError:
 
     socket_path().unlink(missing_ok=True)  # A killed process accepts connections until it has quite gone.
     kill_service()
-    return CuError(
+    return Unavailable(
         f"the browser service did not answer for {SILENCE_SECONDS} s, so cu ended it, and its tabs with it. "
         "Open a new tab."
     )
@@ -78,4 +78,4 @@ def start_service() -> None:
         with service.stdout:  # It closes its output once it listens.
             complaint = service.stdout.read().decode(errors="replace").strip()
         if not is_listening():
-            raise CuError(f"the browser service did not start: {complaint or 'it gave no reason'}")
+            raise Unavailable(f"the browser service did not start: {complaint or 'it gave no reason'}")

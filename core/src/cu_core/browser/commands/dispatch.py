@@ -14,13 +14,13 @@ from cu_core.browser.commands.routes import ROUTES as ROUTES
 from cu_core.browser.commands.routes import Answer
 from cu_core.browser.tabs.shared_browser import SharedBrowser
 from cu_core.contract.approval import as_text
-from cu_core.errors import CuError
+from cu_core.errors import CuError, TimedOut
 from cu_core.wire.peer import Peer, RpcError, parse_params
 
 _STATUSES = {
     Refused: 403,
     errors.NoSuchTab: 404,
-    errors.TimedOut: 408,
+    TimedOut: 408,
     errors.TabHeld: 409,
     errors.PageRefusal: 409,
     errors.DocumentChanged: 409,

@@ -16,7 +16,7 @@ from cu_core.browser.chromium.document import Document
 from cu_core.browser.commands.pages import Clip, Snapshot, box_of, snapshot
 from cu_core.browser.commands.request import CommandRequest
 from cu_core.browser.commands.routes import Answer, Body, route
-from cu_core.browser.errors import DocumentChanged, PageRefusal
+from cu_core.browser.errors import DocumentChanged, PageRefusal, StaleIndex
 from cu_core.browser.operations import mouse, reading, screenshots
 from cu_core.browser.operations.screenshots import Box, Shot
 from cu_core.browser.tabs.access import TabAccess
@@ -234,7 +234,7 @@ async def _click(access: TabAccess, body: VisionClick, point: tuple[int, int]) -
             fields = {"via": "ref", "ref": f"e{index}", "resolvedFrom": {"x": point[0], "y": point[1]}}
             within = await mouse.spot_of(access, index, scroll=False)
             at = point if near.get("isUnder") else (within.x, within.y)
-    except PageRefusal as refusal:
+    except (PageRefusal, StaleIndex) as refusal:
         raise Miss("TARGET_COVERED", str(refusal)) from None
     await mouse.click(access, at, count=1 + body.double_click, css=True)
     return {**fields, "clicked": {"x": round(at[0]), "y": round(at[1])}}

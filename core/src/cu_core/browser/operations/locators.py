@@ -9,11 +9,11 @@ from msgspec import Meta
 
 from cu_core.browser.chromium.cdp import Params
 from cu_core.browser.chromium.document import Document
-from cu_core.browser.errors import DocumentChanged, PageRefusal, TimedOut
+from cu_core.browser.errors import DocumentChanged, PageRefusal, StaleIndex
 from cu_core.browser.operations import mouse
 from cu_core.browser.operations.navigation import Seconds
 from cu_core.browser.tabs.access import TabAccess
-from cu_core.errors import CuError
+from cu_core.errors import CuError, TimedOut
 
 T = TypeVar("T")
 POLL_SECONDS = 0.03
@@ -96,7 +96,7 @@ async def query_one(
                 await mouse.spot_of(access, found[0], enabled=need == "pointer")
             elif need == "ready" and not await (await access.element(found[0])).call("isReady", found[0]):
                 raise _NotYet("it is hidden or disabled")
-        except PageRefusal as refusal:
+        except (PageRefusal, StaleIndex) as refusal:
             raise _NotYet(str(refusal)) from None
         return found[0]
 

@@ -10,10 +10,10 @@ from msgspec.structs import replace
 from cu_core.browser.chromium.cdp import Params
 from cu_core.browser.chromium.document import Document
 from cu_core.browser.chromium.keyboard import modifier_bits
-from cu_core.browser.errors import PageRefusal
+from cu_core.browser.errors import PageRefusal, StaleIndex
 from cu_core.browser.operations.screenshots import Box, on_page, viewport
 from cu_core.browser.tabs.access import TabAccess
-from cu_core.errors import CuError
+from cu_core.errors import BadInput
 from cu_core.ui.pointer import At, Button, Way
 
 DRAG_STEPS = 8
@@ -47,7 +47,7 @@ async def spot_of(
     x, y = at[0] / scale, at[1] / scale
     if not (0 <= x < view.width and 0 <= y < view.height):
         size = f"{view.width * scale:.0f}x{view.height * scale:.0f}"
-        raise CuError(
+        raise BadInput(
             f"[{at[0]:g}, {at[1]:g}] is outside the {'viewport' if css else 'screenshot'}, which is {size}"
         )
     return await _descend(access, Spot(x, y, page, (x, y)))
@@ -201,7 +201,7 @@ async def drag(access: TabAccess, start: At, end: At) -> None:
             await _send(access, source, [_moved(), _pressed("left")])
             try:
                 target = await spot_of(access, end, enabled=False, scroll=False)
-            except PageRefusal:
+            except (PageRefusal, StaleIndex):
                 # The drag must have begun before the page scrolls, or it would pick up something else.
                 here = Spot(source.x + 6, source.y + 6, source.document, source.inside)
                 await _send(access, here, [_moved(1)])

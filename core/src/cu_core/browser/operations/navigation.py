@@ -9,9 +9,9 @@ from msgspec import Meta
 
 from cu_core.browser.chromium.cdp import Params
 from cu_core.browser.chromium.tab import LOAD_SECONDS, START_SECONDS, Tab
-from cu_core.browser.errors import DialogOpen, TimedOut, Unanswered
+from cu_core.browser.errors import PAGE_OUT_OF_REACH, DialogOpen, Unanswered
 from cu_core.browser.tabs.access import TabAccess
-from cu_core.errors import CuError
+from cu_core.errors import CuError, TimedOut
 from cu_core.ui.urls import destination
 
 Seconds = Annotated[float, Meta(gt=0, le=600)]
@@ -77,7 +77,7 @@ async def _move(
     if tab.dialog:
         raise DialogOpen
     if tab.session.overdue is not None:
-        with suppress(CuError):  # A script that never ends would keep its page from leaving.
+        with suppress(*PAGE_OUT_OF_REACH):  # A script that never ends would keep its page from leaving.
             await tab.session.call("Runtime.terminateExecution")
     tab.begin_action()
     before, changes, deadline = tab.frames.navigations, tab.frames.changes, anyio.current_time() + seconds

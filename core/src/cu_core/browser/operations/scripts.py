@@ -2,11 +2,11 @@
 
 from cu_core.browser.chromium.cdp import Params
 from cu_core.browser.chromium.document import HANDLES, Document
-from cu_core.browser.errors import CdpError, DocumentChanged, TimedOut, Unanswered
+from cu_core.browser.errors import CdpError, DocumentChanged, Unanswered
 from cu_core.browser.operations.fields import Text
 from cu_core.browser.tabs.access import TabAccess
 from cu_core.contract.approval import Target
-from cu_core.errors import CuError
+from cu_core.errors import CuError, TimedOut
 from cu_core.wire.codec import encode
 
 SCRIPT_SECONDS = 20

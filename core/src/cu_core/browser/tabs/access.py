@@ -11,7 +11,7 @@ from cu_core.browser.chromium.frames import Frame
 from cu_core.browser.chromium.tab import SUBRESOURCE_SECONDS, Tab
 from cu_core.browser.errors import DialogOpen, DocumentChanged
 from cu_core.contract.approval import Target
-from cu_core.errors import CuError
+from cu_core.errors import Blocked, CuError
 from cu_core.ui.urls import BLANK, destination, shown_origin
 from cu_core.wire.codec import encode
 
@@ -134,7 +134,7 @@ class TabAccess:
         self.tab.refuse_if_blocked()
         document.refuse_if_changed()
         if not arrived:
-            raise CuError("the page is on its way to another. Wait for it, or go to an address.")
+            raise Blocked("the page is on its way to another. Wait for it, or go to an address.")
         self.acted_on = document
 
     @asynccontextmanager

@@ -13,13 +13,13 @@ from cu_core.browser.chromium.browser import Browser
 from cu_core.browser.chromium.cdp import Params
 from cu_core.browser.chromium.options import AttachOptions, Options
 from cu_core.browser.chromium.tab import LOAD_SECONDS
-from cu_core.browser.errors import DialogOpen, DocumentChanged, NoSuchTab
+from cu_core.browser.errors import PAGE_OUT_OF_REACH, DialogOpen, DocumentChanged, NoSuchTab
 from cu_core.browser.operations import fields, locators, mouse, navigation, reading, screenshots, scripts
 from cu_core.browser.tabs.access import Permits, TabAccess, granted_pages
 from cu_core.browser.tabs.leases import LeaseHolder
 from cu_core.browser.tabs.shared_browser import SharedBrowser
 from cu_core.contract.approval import Target
-from cu_core.errors import CuError
+from cu_core.errors import Blocked, CuError
 from cu_core.operations.arguments import call_checked
 from cu_core.ui.urls import BLANK, destination, shown_origin
 
@@ -83,7 +83,7 @@ class LeasedTabs:
                 )
         except BaseException:
             # Nobody will learn this tab's id.
-            with anyio.move_on_after(2, shield=True), suppress(CuError):
+            with anyio.move_on_after(2, shield=True), suppress(*PAGE_OUT_OF_REACH):
                 await browser.close_tab(tab.id)
             self.shared.release(self._holder, tab.id)
             raise
@@ -156,7 +156,7 @@ class LeasedTabs:
             try:
                 yield access
             except DialogOpen:
-                raise CuError(await access.describe_dialog()) from None
+                raise Blocked(await access.describe_dialog()) from None
             finally:
                 tab.last_used = anyio.current_time()
             await access.tell_of_downloads()

@@ -13,7 +13,7 @@ from cu_core.approvals.stores import ConversationStore
 from cu_core.browser.chromium.browser import Browser
 from cu_core.browser.chromium.launch import launch
 from cu_core.browser.chromium.options import AttachOptions, LaunchOptions, Options
-from cu_core.browser.errors import BrowserUnavailable
+from cu_core.browser.errors import PAGE_OUT_OF_REACH, BrowserUnavailable
 from cu_core.browser.tabs.leases import LeaseHolder, Leases
 from cu_core.errors import CuError
 from cu_core.system.launching import spoken_command
@@ -120,7 +120,7 @@ class SharedBrowser:
                 if tab.id not in self.leases.holders and now - tab.last_used > REST_SECONDS:
                     tab.keep_awake(False)
         elif now - used > self.idle_seconds and not self.leases.holders:
-            with suppress(CuError):
+            with suppress(*PAGE_OUT_OF_REACH):
                 if browser.downloads.running or await browser.has_unsaved_input():
                     self.last_used = now
             if self.last_used == used and not self.commands:

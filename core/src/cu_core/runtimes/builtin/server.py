@@ -63,7 +63,7 @@ class RuntimeServer:
             kernel.kill("js execution reset")
         async with self._one_at_a_time:
             self._introduced = None
-        return mcp.text_result(f"js {mcp.KERNEL_RESET}")
+        return mcp.text_result(mcp.RESET_REPLY)
 
     async def _js(self, arguments: mcp.JsArguments, caller: str | None) -> dict[str, Any]:
         async with self._one_at_a_time:
@@ -78,7 +78,8 @@ class RuntimeServer:
                 error = await kernel.run(cell, arguments.code, caller)
                 self._introduced = kernel
             except KernelLost as lost:
-                error, self._introduced = str(lost), None
+                self._introduced = None
+                return {**cell.output.result(str(lost), preface), "_meta": {mcp.KERNEL_RESET: True}}
             except anyio.get_cancelled_exc_class():
                 self._agent.shown = shown  # The model will never see what this cell printed.
                 raise

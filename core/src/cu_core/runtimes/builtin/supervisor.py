@@ -18,7 +18,6 @@ from cu_core.system.tasks import background
 from cu_core.wire.channel import MAX_MESSAGE_BYTES
 from cu_core.wire.child import Child, spawn
 from cu_core.wire.codec import decode, encode
-from cu_core.wire.mcp import KERNEL_RESET
 
 START_SECONDS = 30
 YIELD_SECONDS = 0.1
@@ -80,7 +79,7 @@ class Kernel:
             raise
         self.kill("js execution timed out")
         running = running or f"the cell's own code, {code.strip()[:80]!r}"
-        raise KernelLost(f"{self._death}; {KERNEL_RESET}, rerun your request\nRunning: {running}")
+        raise KernelLost(f"{self._death}; kernel reset, rerun your request\nRunning: {running}")
 
     async def _finish(self, cell: Cell) -> str | None:
         error, last_value = self._ending

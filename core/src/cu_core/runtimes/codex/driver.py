@@ -28,7 +28,7 @@ from cu_core.runtimes.codex.results import Result
 from cu_core.runtimes.codex.surface import live_surface
 from cu_core.settings import Settings
 from cu_core.system.processes import ProcessId
-from cu_core.wire.mcp import KERNEL_RESET, text_result
+from cu_core.wire.mcp import RESET_REPLY, text_result
 from cu_core.wire.peer import INVALID_PARAMS, RpcError
 
 DEFAULT_TIMEOUT_MS = 30_000
@@ -124,11 +124,12 @@ class CodexDriver(Driver):
         self._reached_an_app |= is_app_call and not self.failed
         if result.app:  # The gate never hears of one that the runtime always allows.
             self.gate.used.setdefault(Target("app", result.app), result.app)
-        if result.error and advice.LOST_KERNEL.search(result.error):
+        if result.error and advice.LOST_KERNEL.match(result.error):
             self._kernel_lost, self.turn_end = True, "reset"
-        elif result.error and advice.SPOILT_TURN.search(result.error):
+        elif result.error and advice.SPOILT_TURN.match(result.error):
             self.turn_end = "reset"
-        notes, self._must_tell_of_stop = [_STOPPED] * self._must_tell_of_stop, False
+        notes = [_STOPPED] if self._must_tell_of_stop else []
+        self._must_tell_of_stop = False
         return with_notes(result.for_the_model(self.gate.refusals), notes)
 
     async def reset(self) -> object:
@@ -137,7 +138,7 @@ class CodexDriver(Driver):
         with anyio.move_on_after(TURN_END_SECONDS):
             return self._result(await self.link.request("tools/call", turn_end.RESET)).for_the_model()
         self.link.kill()
-        return text_result(f"js {KERNEL_RESET}")
+        return text_result(RESET_REPLY)
 
     async def end_turn(self, turn: Turn, reason: EndReason, *, hurried: bool = False) -> None:
         entry, self._open = self._open, None

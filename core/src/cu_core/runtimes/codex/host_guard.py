@@ -3,13 +3,13 @@
 import anyio
 
 from cu_core.approvals.protected import is_protected
-from cu_core.errors import CuError
+from cu_core.errors import CuError, Refused
 from cu_core.runtimes.codex.advice import APP_ACCESS_BLOCKED, PRIVACY_FIX
 from cu_core.runtimes.codex.stores import Withheld, always_allowed
 from cu_core.system.launching import spoken_command
 
 
-class HostAllowed(CuError):
+class HostAllowed(Refused):
     def __init__(self, apps: list[str]) -> None:
         self.fix = " && ".join(spoken_command("apps", "revoke", app) for app in apps)
         super().__init__(

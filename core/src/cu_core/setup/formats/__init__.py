@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, Protocol, cast
 
 from cu_core.contract.edits import Format
-from cu_core.errors import CuError
+from cu_core.errors import CuError, FileProblem
 from cu_core.setup.values import Keys, same
 
 _MODULES = {"json": "json_text", "jsonc": "jsonc_text", "toml": "toml_text", "yaml": "yaml_text"}
@@ -39,7 +39,7 @@ def decode(path: Path, content: bytes) -> str:
         return content.decode("utf-8-sig")
     except UnicodeDecodeError as error:
         line = content.count(b"\n", 0, error.start) + 1
-        raise CuError(f"{path} is not UTF-8 text (line {line}), so it was left alone") from None
+        raise FileProblem(path, f"{path} is not UTF-8 text (line {line}), so it was left alone") from None
 
 
 def edit_text(path: Path, content: bytes, edit: Callable[[str], str]) -> bytes:
@@ -57,16 +57,20 @@ def load(path: Path, content: bytes, format: Format) -> dict[str, Any]:
         data = syntax(format).parse(decode(path, content))
     except (ValueError, RecursionError) as error:
         kind = format.removesuffix("c").upper()
-        raise CuError(f"{path} is not valid {kind}, so it was left alone: {error}") from None
+        raise FileProblem(path, f"{path} is not valid {kind}, so it was left alone: {error}") from None
     if not isinstance(data, dict):
-        raise CuError(f"{path} was left alone: from line 1 it holds a {type(data).__name__}, not settings")
+        raise FileProblem(
+            path, f"{path} was left alone: from line 1 it holds a {type(data).__name__}, not settings"
+        )
     return data
 
 
 def rewrite(path: Path, content: bytes, format: Format, wanted: dict[str, Any]) -> bytes:
     """The smallest edit that makes the file say `wanted`. It is parsed again, and refused if it does not."""
     present = load(path, content, format)
-    refusal = CuError(f"{path} is laid out in a way that cu cannot edit safely, so it was left alone")
+    refusal = FileProblem(
+        path, f"{path} is laid out in a way that cu cannot edit safely, so it was left alone"
+    )
     try:
         edited = edit_text(path, content, lambda text: _change(syntax(format), text, (), present, wanted))
         result = load(path, edited, format)
