@@ -5,7 +5,7 @@ import anyio
 import pytest
 
 from cu_core.doctor.harnesses import harness_checks
-from cu_core.plugins.manager import load_plugins
+from cu_core.plugins.loading import load_plugins
 
 
 def faults(home):

@@ -7,7 +7,7 @@ from unittest import mock
 
 import pytest
 
-from cu_core.plugins.manager import load_plugins
+from cu_core.plugins.loading import load_plugins
 from cu_core.setup.record import installations
 from support.codex_cli import Codex, ResponsesModel, offered_tools, say, subagent
 from support.harness import WAITING, filling, opening, wait_for_a_running_call

@@ -2,7 +2,7 @@
 
 import itertools
 
-from cu_core.plugins.manager import load_plugins
+from cu_core.plugins.loading import load_plugins
 from cu_core.testing import AdapterKit
 
 FROM_THE_MOD = {"claudecode/toolUseId": "toolu_plugin_01"}

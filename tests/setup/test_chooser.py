@@ -13,7 +13,7 @@ QUESTIONS = [
     "Which runtime",
     "own Chrome",
     "sound",
-    "Pre-allow",
+    "without asking each time",
     "subagents work",
     "Apply these",
 ]
@@ -39,8 +39,8 @@ def test_it_asks_with_consequences_applies_and_remembers(home, files):
     terminal.wait_for("separate, empty profile")
     answer(terminal, "own Chrome", "y")
     answer(terminal, "sound")
-    terminal.wait_for("Codex and others ask on every call")
-    answer(terminal, "Pre-allow", "y")
+    terminal.wait_for("some harnesses ask on every call")
+    answer(terminal, "without asking each time", "y")
     terminal.wait_for("runs every subagent in the background")
     answer(terminal, "subagents work", "y")
     terminal.wait_for(r"cross_turn = true[\s\S]*Apply these")

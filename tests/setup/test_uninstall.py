@@ -6,7 +6,7 @@ from unittest import mock
 
 import pytest
 
-from cu_core.plugins.manager import load_plugins
+from cu_core.plugins.loading import load_plugins
 from cu_core.setup.plans import reapply
 from cu_core.setup.record import installations
 from support.plugins import add_plugin

@@ -1,18 +1,12 @@
-"""Computer use for any agent harness. Plugins import the names in `cu_core.api` from here."""
-
-from typing import TYPE_CHECKING
+"""Computer use for any agent harness. `__init__.pyi` lists the names that plugins may import from here."""
 
 __version__ = "0.1.0"
 
-if TYPE_CHECKING:
-    from cu_core.api import *  # noqa: F403
-else:
 
-    def __getattr__(name):
-        # Every cu process imports this package, and most never need the plugin API.
-        if name[0].isupper() or name == "hookimpl":
-            import cu_core.api
+def __getattr__(name: str) -> object:
+    # Every cu process imports this package, so each exported name is imported only when it is first used.
+    import lazy_loader
 
-            if name in cu_core.api.__all__:
-                return getattr(cu_core.api, name)
-        raise AttributeError(f"module 'cu_core' has no attribute {name!r}")
+    get, list_names, names = lazy_loader.attach_stub(__name__, __file__)
+    globals().update(__getattr__=get, __dir__=list_names, __all__=names)
+    return names if name == "__all__" else get(name)

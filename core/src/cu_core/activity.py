@@ -1,6 +1,7 @@
 """The activity log that every cu process appends to. It holds metadata only: no code, text or images."""
 
 import os
+import threading
 import time
 from contextlib import suppress
 from pathlib import Path
@@ -8,9 +9,8 @@ from pathlib import Path
 import msgspec
 from msgspec import Struct
 
-from cu_core.approvals.grants import subject_of
-from cu_core.contract.approval import Target, as_name
-from cu_core.errors import CuError
+from cu_core.contract.approval import Target, as_name, subject_of
+from cu_core.errors import Blocked
 from cu_core.system import paths
 from cu_core.system.shared_files import locked
 
@@ -42,28 +42,40 @@ def log_files() -> tuple[Path, Path]:
 class _Appender:
     def __init__(self) -> None:
         self._descriptor: int | None = None
+        self._among_threads = threading.Lock()
 
     def append(self, line: bytes) -> None:
+        with self._among_threads:
+            self._append(line)
+
+    def _append(self, line: bytes) -> None:
         if self._descriptor is None:
             paths.private_dir("log")
             self._descriptor = os.open(log_files()[1], os.O_WRONLY | os.O_APPEND | os.O_CREAT, 0o600)
         status = os.fstat(self._descriptor)
-        if status.st_size < MAX_FILE_BYTES and status.st_nlink:
+        if not status.st_nlink or (status.st_size >= MAX_FILE_BYTES and _rotate()):
+            os.close(self._descriptor)
+            self._descriptor = None
+            self._append(line)
+        else:
             os.write(self._descriptor, line)
-            return
-        os.close(self._descriptor)
-        self._descriptor = None
-        older, current = log_files()
-        with locked("log"), suppress(FileNotFoundError):
+
+
+def _rotate() -> bool:
+    """False if another process holds the lock. Nobody waits for it: the file just grows a little longer."""
+    older, current = log_files()
+    with suppress(Blocked):
+        with locked("log", seconds=0), suppress(FileNotFoundError):
             if current.stat().st_size >= MAX_FILE_BYTES:  # Unless another process has rotated it.
                 current.replace(older)
-        self.append(line)
+        return True
+    return False
 
 
 _appender = _Appender()
 
 
-def record(
+def log_activity(
     event: str,
     kind: str,
     *,
@@ -73,12 +85,12 @@ def record(
     since: float | None = None,
     outcome: str | None = None,
 ) -> None:
-    """`since` is a `time.monotonic()`. A log that cannot be written stops no work."""
+    """Add an entry for `cu log`. `since` is a `time.monotonic()`. A log that cannot be written is skipped."""
     ms = None if since is None else round((time.monotonic() - since) * 1000, 1)
     # An unknown request's id is its message, which can quote code. An upload's names a file.
     shown = as_name(subject_of(target).id) if target and target.kind != "other" else None
     entry = Entry(
         FORMAT_VERSION, round(time.time(), 3), os.getpid(), event, kind, session, agent, shown, ms, outcome
     )
-    with suppress(OSError, CuError):
+    with suppress(OSError):
         _appender.append(msgspec.json.encode(entry) + b"\n")

@@ -31,6 +31,7 @@ class Settings(msgspec.Struct, frozen=True):
     chrome_sandbox: bool = True
     headless: bool | None = None
     browser_idle_ms: Annotated[int, msgspec.Meta(gt=0)] = 600_000
+    disabled_plugins: tuple[str, ...] = ()
 
 
 def config_path() -> Path:
@@ -92,13 +93,24 @@ def _combine(path: Path, in_file: dict[str, Any]) -> Settings:
     for key, kind in get_type_hints(Settings, include_extras=True).items():
         variable = _variable(key)
         if text := os.environ.get(variable):
-            is_switch = bool in (kind, *get_args(kind))
-            values[key] = _convert(
-                _SWITCH_WORDS.get(text.lower(), text) if is_switch else text, kind, variable
-            )
+            values[key] = _convert(_from_variable(variable, text, kind), kind, variable)
         elif key in in_file:
             values[key] = _convert(in_file[key], kind, f"{key} in {path}")
     return Settings(**values)
+
+
+def _from_variable(variable: str, text: str, kind: Any) -> object:
+    """A list is items between commas or, for items that hold commas, a JSON array."""
+    if bool in (kind, *get_args(kind)):
+        return _SWITCH_WORDS.get(text.lower(), text)
+    if get_origin(kind) is not tuple:
+        return text
+    if not text.lstrip().startswith("["):
+        return [item.strip() for item in text.split(",") if item.strip()]
+    try:
+        return msgspec.json.decode(text)
+    except msgspec.DecodeError as error:
+        raise CuError(f"{variable} starts with [ but is not a JSON array: {error}") from None
 
 
 def _convert(value: object, kind: Any, where: str) -> Any:

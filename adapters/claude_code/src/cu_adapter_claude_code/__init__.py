@@ -25,6 +25,8 @@ def cu_harnesses() -> Sequence[Harness]:
         has_project_scope=True,
         config_variables=("CLAUDE_CONFIG_DIR",),
         text_limit=4096,
+        host_apps=("com.anthropic.claude-code", "com.anthropic.claudefordesktop", "claude", "claude-desktop"),
+        agent_variables=("CLAUDECODE",),
     )
     return [claude_code]
 

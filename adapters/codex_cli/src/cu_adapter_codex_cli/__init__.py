@@ -15,7 +15,15 @@ def _is_installed() -> bool:
 @hookimpl
 def cu_harnesses() -> Sequence[Harness]:
     return [
-        Harness("codex", "Codex CLI", _is_installed, has_project_scope=True, config_variables=("CODEX_HOME",))
+        Harness(
+            "codex",
+            "Codex CLI",
+            _is_installed,
+            has_project_scope=True,
+            config_variables=("CODEX_HOME",),
+            host_apps=("com.openai.codex", "openai.codex", "codex"),
+            agent_variables=("CODEX_THREAD_ID",),
+        )
     ]
 
 

@@ -29,7 +29,15 @@ def _is_installed() -> bool:
 
 @hookimpl
 def cu_harnesses() -> Sequence[Harness]:
-    return [Harness("hermes", "Hermes", _is_installed, config_variables=("HERMES_HOME",))]
+    return [
+        Harness(
+            "hermes",
+            "Hermes",
+            _is_installed,
+            config_variables=("HERMES_HOME",),
+            host_apps=("com.nousresearch.hermes",),
+        )
+    ]
 
 
 @hookimpl

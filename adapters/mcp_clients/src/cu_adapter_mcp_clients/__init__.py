@@ -10,7 +10,13 @@ from cu_core import COMPUTER_USE_RULE, Check, Edit, Harness, SetupContext, SetVa
 def cu_harnesses() -> Sequence[Harness]:
     return [
         Harness(
-            name, client.title, client.is_installed, has_project_scope=True, config_variables=client.variables
+            name,
+            client.title,
+            client.is_installed,
+            has_project_scope=True,
+            config_variables=client.variables,
+            host_apps=client.host_apps,
+            agent_variables=client.agent_variables,
         )
         for name, client in CLIENTS.items()
     ]

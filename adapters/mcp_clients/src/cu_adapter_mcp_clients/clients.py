@@ -35,6 +35,8 @@ class Client(NamedTuple):
     """Keys of our entry that are the user's to change."""
     instructions: tuple[str, str] | None = None
     """The user's instruction file and a project's, if making one hides no other."""
+    host_apps: tuple[str, ...] = ()
+    agent_variables: tuple[str, ...] = ()
 
     def instruction_file(self, project: Path | None) -> Path | None:
         if self.instructions is None:
@@ -75,6 +77,7 @@ CLIENTS = {
     "gemini": Client(
         title="Gemini CLI",
         programs=("gemini",),
+        agent_variables=("GEMINI_CLI",),
         folder=lambda: (_moved("GEMINI_CLI_HOME") or Path.home()) / ".gemini",
         variables=("GEMINI_CLI_HOME",),
         user_files=("settings.json",),
@@ -89,6 +92,7 @@ CLIENTS = {
     "opencode": Client(
         title="OpenCode",
         programs=("opencode",),
+        host_apps=("ai.opencode.desktop", "opencode"),
         folder=lambda: (
             _moved("OPENCODE_CONFIG_DIR")
             or (_moved("XDG_CONFIG_HOME") or Path.home() / ".config") / "opencode"

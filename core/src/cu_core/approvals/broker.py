@@ -7,11 +7,12 @@ from contextlib import ExitStack, asynccontextmanager
 
 import anyio
 import anyio.lowlevel
+import anyio.to_thread
 
-from cu_core.activity import record
-from cu_core.approvals.grants import Ruling, rule, subject_of
+from cu_core.activity import log_activity
+from cu_core.approvals.grants import Ruling, rule
 from cu_core.approvals.stores import ConversationStore, lasting_store
-from cu_core.contract.approval import ApprovalRequest, Decision, Target, as_name
+from cu_core.contract.approval import ApprovalRequest, Decision, Target, as_name, subject_of
 from cu_core.errors import Refused
 from cu_core.settings import Settings
 from cu_core.system.launching import spoken_command
@@ -46,6 +47,15 @@ class Broker:
 
     def ruling(self, target: Target) -> Ruling:
         return rule(target, self._settings.read().policy, self._lasting.read(), self.answers.read())
+
+    def allows_unasked(self, target: Target) -> bool:
+        if self.ruling(target) != "allow":
+            return False
+        if target.kind != "app":
+            return True
+        from cu_core.approvals.protected import is_protected
+
+        return not is_protected(target.id)
 
     async def require(self, request: ApprovalRequest) -> Decision | None:
         """Raise `CuError`, in words for the model, unless the operation may go ahead.
@@ -108,17 +118,22 @@ class Broker:
         finally:
             self.waiting.remove(request)
             self._log(request, outcome, asked_at)
-        # A blocking plugin can answer after the call has gone.
+        # An answer that arrives after its call was cancelled is not stored.
         await anyio.lowlevel.checkpoint_if_cancelled()
         if decision == "always" and "always" not in request.choices:
             decision = "session"
-        if decision == "always":
-            with self._lasting.editing() as lasting:
-                lasting.record(request.target, decision)
-        elif decision in ("session", "deny"):
-            self.answers.record(request.target, decision)
+        if decision in ("always", "session", "deny"):
+            # In a thread, since another process may hold the files' lock.
+            await anyio.to_thread.run_sync(self._store, request.target, decision, abandon_on_cancel=True)
         self._last_answer[request.target] = (object(), decision)
         return decision
+
+    def _store(self, target: Target, decision: Decision) -> None:
+        if decision == "always":
+            with self._lasting.editing() as lasting:
+                lasting.record(target, decision)
+        else:
+            self.answers.record(target, decision)
 
     def _log(self, request: ApprovalRequest, outcome: str, since: float | None = None) -> None:
         session, agent, target = (
@@ -126,7 +141,7 @@ class Broker:
             request.turn.agent if request.turn else None,
             request.target,
         )
-        record(
+        log_activity(
             "approval", target.kind, session=session, agent=agent, target=target, since=since, outcome=outcome
         )
 

@@ -1,7 +1,7 @@
-"""The ways to reach a person, in order: the adapter's own UI, the client's elicitation, a native dialog."""
+"""Asks through the harness, and tells a person's refusal from that of a harness which showed nothing."""
 
 import time
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Awaitable, Callable
 
 from cu_core.contract.approval import ApprovalRequest, Decision
 from cu_core.contract.harness import Host
@@ -11,14 +11,6 @@ UNSEEN_SECONDS = 0.25
 """Some harnesses refuse without showing anything. No person answers this fast."""
 
 Way = Callable[[ApprovalRequest], Awaitable[Decision | None]]
-
-
-async def ask_in_order(request: ApprovalRequest, ways: Sequence[Way]) -> Decision | None:
-    """Each way gives None if nobody saw the question, and so does this if none did."""
-    for way in ways:
-        if decision := await way(request):
-            return decision
-    return None
 
 
 async def unless_unseen(way: Way, request: ApprovalRequest) -> Decision | None:

@@ -5,9 +5,8 @@ from typing import Any
 import msgspec
 from msgspec import Struct
 
-from cu_core.approvals.grants import upload_target
 from cu_core.approvals.kinds import KINDS, build_request
-from cu_core.contract.approval import ApprovalRequest, Target
+from cu_core.contract.approval import ApprovalRequest, Target, upload_target
 from cu_core.contract.events import Turn
 
 

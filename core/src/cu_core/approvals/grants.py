@@ -4,12 +4,11 @@ from typing import Literal
 
 from cu_core.approvals.kinds import KINDS, OTHER
 from cu_core.approvals.sites import wildcard_covers
-from cu_core.contract.approval import Decision, Target
+from cu_core.contract.approval import Decision, Target, subject_of
 from cu_core.system.versioned_json import Versioned
 
 Ruling = Literal["allow", "denied", "unasked", "ask"]
 """`unasked` is the `safe` policy's refusal."""
-_ABOUT_AN_ORIGIN = ("evaluate", "upload", "download")
 
 
 class Grants(Versioned):
@@ -32,15 +31,6 @@ class Grants(Versioned):
 
     def allows(self, target: Target) -> bool:
         return any(_covers(known, target) for known in self.allowed)
-
-
-def upload_target(origin: str, path: str) -> Target:
-    return Target("upload", f"{origin} {path}")
-
-
-def subject_of(target: Target) -> Target:
-    """The site that a request about scripts or files concerns; any other target itself."""
-    return Target("site", target.id.partition(" ")[0]) if target.kind in _ABOUT_AN_ORIGIN else target
 
 
 def rule(target: Target, policy: str, lasting: Grants, conversation: Grants) -> Ruling:

@@ -8,7 +8,7 @@ from cu_core.contract.approval import Target, as_name
 from cu_core.errors import BadInput, CuError
 
 
-def matching(typed: str, in_use: Mapping[Target, str]) -> set[Target]:
+def find_in_use(typed: str, in_use: Mapping[Target, str]) -> set[Target]:
     """`in_use` gives each target's name."""
     names = {typed.casefold()}
     with suppress(BadInput):

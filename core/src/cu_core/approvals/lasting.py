@@ -11,7 +11,7 @@ from cu_core.approvals.presence import require_presence
 from cu_core.approvals.sites import wildcard_covers
 from cu_core.approvals.stores import drop_from_conversations, lasting_store
 from cu_core.contract.approval import Target, as_name
-from cu_core.drivers.runtime import RuntimeGrants
+from cu_core.contract.runtime_grants import RuntimeGrants
 from cu_core.errors import CuError
 
 

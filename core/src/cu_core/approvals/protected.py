@@ -3,11 +3,12 @@
 import os
 import re
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from functools import cache, lru_cache
 from pathlib import Path
 
+from cu_core.contract.known_harnesses import KNOWN_HOST_APPS
 from cu_core.errors import CuError, Refused
 from cu_core.system import paths
 from cu_core.system.installed_apps import InstalledApp, find_app, installed_apps
@@ -16,8 +17,6 @@ from cu_core.system.processes import ProcessId
 DIALOG_MARK = "CU_APPROVAL_DIALOG"
 """In the environment of each dialog that cu opens."""
 
-_AGENT_HOSTS = """com.anthropic.claudefordesktop com.anthropic.claude-code com.openai.codex ai.opencode.desktop
-    com.electron.factory com.nousresearch.hermes claude claude-desktop codex openai.codex opencode"""
 _TERMINALS = """com.apple.terminal com.googlecode.iterm2 com.mitchellh.ghostty dev.warp.warp-stable dev.warp.warp-preview
     com.github.wez.wezterm org.alacritty net.kovidgoyal.kitty co.zeit.hyper com.raphaelamorim.rio org.tabby
     dev.commandline.waveterm xterm uxterm rxvt urxvt st stterm foot footclient alacritty kitty ghostty wezterm-gui
@@ -27,8 +26,9 @@ _TERMINALS = """com.apple.terminal com.googlecode.iterm2 com.mitchellh.ghostty d
     warp-terminal waveterm wezterm cosmic-term deepin-terminal cool-retro-term io.elementary.terminal"""
 _PROMPTS = """com.apple.usernotificationcenter com.apple.securityagent com.apple.localauthentication.uiagent
     osascript com.apple.osascript"""
+_HOSTS_AGENTS = "it hosts agents"
 _WHY = {
-    **dict.fromkeys(_AGENT_HOSTS.split(), "it hosts agents"),
+    **dict.fromkeys(KNOWN_HOST_APPS, _HOSTS_AGENTS),
     **dict.fromkeys(_TERMINALS.split(), "it is a terminal"),
     **dict.fromkeys(_PROMPTS.split(), "it shows approval prompts"),
 }
@@ -41,6 +41,12 @@ class Protected(Refused):
         super().__init__(
             f"not approved: {app_id} is never a target, because {why}. Only a person may use it."
         )
+
+
+def protect_host_apps(app_ids: Iterable[str]) -> None:
+    """Add the apps that adapters name. Loading the plugins does this, for the life of the process."""
+    _WHY.update(dict.fromkeys((each.lower().removesuffix(".exe") for each in app_ids), _HOSTS_AGENTS))
+    _why_by_id.cache_clear()
 
 
 def refuse_if_protected(app_id: str, *, pid: int | None = None, window_title: str = "") -> None:
@@ -57,7 +63,7 @@ def refuse_if_protected(app_id: str, *, pid: int | None = None, window_title: st
 
 
 def is_protected(app_id: str) -> bool:
-    """For good, whatever it shows at the moment."""
+    """Whether the app is never a target, whatever its windows show at the moment."""
     return _why_by_id(app_id) is not None
 
 

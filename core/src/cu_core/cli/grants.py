@@ -9,7 +9,7 @@ from cu_core.approvals.app_names import Row
 from cu_core.approvals.lasting import Granted, LastingGrants
 from cu_core.approvals.stores import drop_from_conversations, live_conversations
 from cu_core.contract.approval import Target, as_name
-from cu_core.plugins.manager import load_plugins
+from cu_core.plugins.loading import load_plugins
 
 
 def add_verbs(parser: ArgumentParser, noun: str) -> None:

@@ -15,6 +15,7 @@ CHOICE_LABELS: dict[Decision, str] = {
     "always": "Always allow",
 }
 MAX_NAME = 300
+_ABOUT_AN_ORIGIN = ("evaluate", "upload", "download")
 _NOT_TEXT = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069]")
 
 
@@ -45,6 +46,15 @@ class ApprovalRequest(Struct, frozen=True):
     def message(self) -> str:
         """The question with its warning."""
         return f"{self.question}\nWarning: {self.warning}" if self.warning else self.question
+
+
+def upload_target(origin: str, path: str) -> Target:
+    return Target("upload", f"{origin} {path}")
+
+
+def subject_of(target: Target) -> Target:
+    """The site that a request about scripts or files concerns; any other target itself."""
+    return Target("site", target.id.partition(" ")[0]) if target.kind in _ABOUT_AN_ORIGIN else target
 
 
 def as_text(untrusted: str) -> str:

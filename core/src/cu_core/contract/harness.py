@@ -20,6 +20,8 @@ COMPUTER_USE_RULE = (
 
 
 class Harness(Struct, frozen=True):
+    """One agent harness that an adapter serves."""
+
     name: str
     """As typed after `--agent` and `--harness`."""
     title: str
@@ -36,10 +38,16 @@ class Harness(Struct, frozen=True):
     text_limit: int | None = None
     """Where it cuts the instructions and each tool description. The rest comes with an agent's first result."""
     shows_instructions: bool = True
-    """If not, they come with an agent's first result."""
+    """Whether it gives a server's instructions to its model. If not, they come with an agent's first result."""
+    host_apps: tuple[str, ...] = ()
+    """The bundle ids, desktop ids and program names of its apps. No agent may use those, under any policy."""
+    agent_variables: tuple[str, ...] = ()
+    """Variables that it sets for its model's shell commands. With one set, `cu browser` asks about each site."""
 
 
 class ToolCall(Struct, frozen=True):
+    """One MCP tool call, as the harness sent it."""
+
     name: str
     arguments: Mapping[str, Any]
     meta: Mapping[str, Any]
@@ -80,4 +88,4 @@ class Host(Protocol):
         """Send a JSON-RPC request. An error reply raises `CuError`; cancelling withdraws the request."""
 
     def notify(self, method: str, params: Mapping[str, Any]) -> None:
-        """Send a JSON-RPC notification."""
+        """Send a JSON-RPC notification. A synchronous hook may call this too."""

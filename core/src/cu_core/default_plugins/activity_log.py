@@ -1,27 +1,24 @@
 """The plugin that puts sessions and turns in the activity log."""
 
-from cu_core.activity import record
-from cu_core.contract.events import EndReason, Session, Turn
-from cu_core.plugins.hookspecs import hookimpl
-from cu_core.system.artifacts import expire
+from cu_core import EndReason, Session, Turn, expire_artifacts, hookimpl, log_activity
 
 
 @hookimpl
 def cu_session_started(session: Session) -> None:
-    record("session", "started", session=session.id, outcome=session.harness)
-    expire()
+    log_activity("session", "started", session=session.id, outcome=session.harness)
+    expire_artifacts()
 
 
 @hookimpl
 def cu_session_ended(session: Session) -> None:
-    record("session", "ended", session=session.id)
+    log_activity("session", "ended", session=session.id)
 
 
 @hookimpl
 def cu_turn_started(turn: Turn) -> None:
-    record("turn", "started", session=turn.session.id, agent=turn.agent)
+    log_activity("turn", "started", session=turn.session.id, agent=turn.agent)
 
 
 @hookimpl
 def cu_turn_ended(turn: Turn, reason: EndReason) -> None:
-    record("turn", "ended", session=turn.session.id, agent=turn.agent, outcome=reason)
+    log_activity("turn", "ended", session=turn.session.id, agent=turn.agent, outcome=reason)

@@ -10,9 +10,9 @@ from pathlib import Path
 from mcp import Client
 
 from cu_core.errors import CuError
-from cu_core.runtimes.builtin.operations import guide
 from cu_core.settings import load_settings
 from cu_core.system.launching import module_command
+from cu_core.wire.mcp import GUIDE_HEADING
 from cu_core.wire.sdk_client import open_relay, save_images, texts_of
 
 
@@ -23,7 +23,7 @@ class DemoRelay:
     async def step(self, title: str, code: str) -> str:
         print(f"\n== {title}\n{textwrap.indent(code, 'js> ')}", flush=True)
         result = await self._relay.call_tool("js", {"code": code})
-        texts = [text for text in texts_of(result) if text != guide()]
+        texts = [text for text in texts_of(result) if not text.startswith(GUIDE_HEADING)]
         if result.is_error:
             raise CuError(f"the demo failed: {texts[0]}")
         seen = "\n".join(texts)

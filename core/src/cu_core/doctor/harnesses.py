@@ -18,7 +18,12 @@ from cu_core.system.launching import spoken_command
 async def harness_checks(plugins: Plugins) -> AsyncIterator[Check]:
     for plugin in plugins.all:
         if plugin.error:
-            yield Check(f"plugin {plugin.name}", "fail", plugin.error, "Update or uninstall that package.")
+            yield Check(
+                f"plugin {plugin.name}",
+                "fail",
+                plugin.error,
+                "Update that package, or name the plugin in the disabled_plugins setting.",
+            )
     try:
         found = installations()
     except CuError as error:

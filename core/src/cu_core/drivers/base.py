@@ -1,7 +1,7 @@
 """How calls and turn ends reach one runtime process. A runtime with needs of its own subclasses `Driver`."""
 
-from collections.abc import AsyncIterator, Sequence
-from contextlib import asynccontextmanager, suppress
+from collections.abc import Sequence
+from contextlib import suppress
 
 import anyio
 from msgspec import Raw, Struct, field
@@ -9,13 +9,10 @@ from msgspec import Raw, Struct, field
 from cu_core.contract.events import EndReason, Turn
 from cu_core.contract.harness import ToolCall
 from cu_core.drivers.gate import ApprovalGate
-from cu_core.drivers.link import RuntimeLink, open_link
-from cu_core.drivers.runtime import Runtime
+from cu_core.drivers.link import RuntimeLink
 from cu_core.errors import CuError
-from cu_core.settings import Settings
 from cu_core.wire.codec import decode
 from cu_core.wire.mcp import KERNEL_RESET, TURN_METADATA
-from cu_core.wire.peer import Peer
 
 TURN_END_SECONDS = 10
 
@@ -85,15 +82,3 @@ def with_notes(result: object, notes: Sequence[str]) -> object:
         **decoded,
         "content": [*({"type": "text", "text": note} for note in notes), *decoded.get("content", [])],
     }
-
-
-@asynccontextmanager
-async def open_driver(
-    runtime: Runtime, settings: Settings, gate: ApprovalGate, client: Peer
-) -> AsyncIterator[Driver]:
-    # In a thread, because checking an app's signature takes seconds.
-    launch = await anyio.to_thread.run_sync(runtime.launch, settings, abandon_on_cancel=True)
-    async with open_link(runtime.name, launch, gate.handlers, client) as link:
-        driver = (launch.driver or Driver)(link, gate)
-        await driver.start()
-        yield driver

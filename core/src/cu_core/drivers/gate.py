@@ -23,6 +23,8 @@ class _Granted(Struct):
 
 
 class ApprovalGate:
+    """Answers the approval requests of one runtime, and keeps track of what its turn has used."""
+
     def __init__(self, broker: Broker) -> None:
         self.broker = broker
         self.used: dict[Target, str] = {}
@@ -42,7 +44,7 @@ class ApprovalGate:
         return bool(self._asking)
 
     def open(self, turn: Turn) -> None:
-        """Nothing is approved outside a call."""
+        """A call of this turn is starting. Until then, and after `close`, every request is refused."""
         self._turn = turn
         self.refusals.clear()
 
@@ -86,4 +88,4 @@ class ApprovalGate:
 
     async def _granted(self, params: Raw) -> object:
         requests = parse_params(params, _Granted).requests
-        return {"granted": [self.broker.ruling(asked.target) == "allow" for asked in requests]}
+        return {"granted": [self.broker.allows_unasked(asked.target) for asked in requests]}

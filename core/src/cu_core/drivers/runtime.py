@@ -3,12 +3,12 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Protocol
+from typing import TYPE_CHECKING, Any
 
 from msgspec import Struct
 
-from cu_core.contract.approval import Target
 from cu_core.contract.checks import Check
+from cu_core.contract.runtime_grants import RuntimeGrants
 from cu_core.errors import CuError
 from cu_core.settings import Settings
 
@@ -57,21 +57,6 @@ class Choice(Struct, frozen=True):
     reason: str
     considered: Mapping[str, Availability]
     """By name, for the runtimes that look for an installation."""
-
-
-class RuntimeGrants(Protocol):
-    """Answers that a runtime remembers itself, and so stops asking the relay about."""
-
-    name: str
-
-    def allowed(self, kind: str | None = None) -> list[Target]:
-        """What it allows for good. With `kind`, the stores of other kinds are not touched."""
-
-    def revoke(self, target: Target) -> bool:
-        """Also from live conversations. False if it was not allowed."""
-
-    def forget(self, target: Target) -> None:
-        """Drop the answers that it keeps for single conversations."""
 
 
 class Runtime(ABC):

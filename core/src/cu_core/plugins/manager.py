@@ -1,169 +1,173 @@
-"""Loads plugins from entry points and calls their hooks. Pluggy never awaits, so the calling is ours."""
+"""Calls the plugins' hooks, in pluggy's order. pluggy itself cannot await a hook, or go on after one has raised."""
 
 import inspect
-import sys
-from collections.abc import Iterator
-from importlib import import_module, metadata
-from pathlib import Path
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from importlib import metadata
 from typing import Any, get_args
 
 import anyio
-import pluggy
+import anyio.to_thread
 from msgspec import Struct
+from pluggy import HookImpl
 
 from cu_core.contract.approval import ApprovalRequest, Decision
 from cu_core.contract.checks import Check
 from cu_core.contract.edits import Edit, SetupContext
-from cu_core.contract.events import Caller, EndReason, Session, Turn
+from cu_core.contract.events import Caller, EndReason, Event, Session, Turn
 from cu_core.contract.harness import Harness, Host, HostTool, ToolCall
+from cu_core.contract.operation import Operation, Outcome
+from cu_core.contract.runtime_grants import RuntimeGrants
 from cu_core.contract.vision import VisionProvider
-from cu_core.drivers.runtime import Runtime, RuntimeGrants
-from cu_core.errors import CuError, warn
-from cu_core.plugins import hookspecs
+from cu_core.drivers.runtime import Runtime
+from cu_core.errors import CuError, Refused, warn
+from cu_core.plugins.command_host import CommandHost
+from cu_core.plugins.failures import HookFailed, describe_failure
 
-GROUP = "cu.adapters"
-OWN_PLUGINS = (
-    "cu_core.runtimes.builtin.plugin",
-    "cu_core.runtimes.codex.plugin",
-    "cu_core.runtimes.command",
-    "cu_core.default_plugins.slash_commands.plugin",
-    "cu_core.default_plugins.activity_log",
-    "cu_core.default_plugins.vision.plugin",
-)
-NOTICE_SECONDS = 5.0
+HOOK_SECONDS = 5.0
+"""For the hooks that wait for no person."""
 
 
 class Plugin(Struct):
     name: str
     entry_point: metadata.EntryPoint | None = None
+    """None for cu's own."""
+    module: object = None
+    """None if it is disabled or failed to load."""
     harnesses: tuple[Harness, ...] = ()
-    hooks: dict[str, list[pluggy.HookImpl]] = {}
     error: str | None = None
-
-
-def load_plugins(*, quiet: bool = False) -> "Plugins":
-    """A plugin that cannot be used is named on stderr, and the others load."""
-    bundled = Path(__file__).parents[1] / "_bundled"
-    if bundled.is_dir() and str(bundled) not in sys.path:
-        sys.path.append(str(bundled))  # Last, so that a separately installed adapter wins.
-    manager = pluggy.PluginManager("cu")
-    manager.add_hookspecs(hookspecs)
-    plugins = [_register(manager, Plugin(name), import_module(name)) for name in OWN_PLUGINS]
-    for name, entry in sorted(_entry_points().items()):
-        try:
-            plugins.append(_register(manager, Plugin(name, entry), entry.load()))
-        except (Exception, SystemExit) as error:
-            plugins.append(Plugin(name, entry, error=f"{type(error).__name__}: {error}"))
-            if not quiet:
-                warn(f"plugin {name!r} was not loaded: {plugins[-1].error}")
-    return Plugins(plugins)
-
-
-def _entry_points() -> dict[str, metadata.EntryPoint]:
-    """A separately installed adapter replaces the bundled one of its name."""
-    chosen: dict[str, metadata.EntryPoint] = {}
-    for entry in metadata.entry_points(group=GROUP):
-        if entry.name not in chosen or (entry.dist and entry.dist.name != "cu-core"):
-            chosen[entry.name] = entry
-    return chosen
-
-
-def _register(manager: pluggy.PluginManager, plugin: Plugin, module: object) -> Plugin:
-    """One plugin at a time is in the manager, so that a misspelt hook is blamed on its own."""
-    try:
-        manager.register(module, plugin.name)
-        manager.check_pending()
-        for caller in manager.get_hookcallers(module) or ():
-            implementations = caller.get_hookimpls()
-            if any(found.wrapper or found.hookwrapper for found in implementations):
-                raise CuError(f"{caller.name} is a hook wrapper, which cu does not support")
-            plugin.hooks[caller.name] = implementations
-        plugin.harnesses = tuple(harness for found in manager.hook.cu_harnesses() for harness in found)
-    finally:
-        if manager.is_registered(module):
-            manager.unregister(module)
-    return plugin
-
-
-def _call(hook: pluggy.HookImpl, arguments: dict[str, object]) -> Any:
-    return hook.function(*(arguments[name] for name in hook.argnames))
-
-
-async def _call_and_await(hook: pluggy.HookImpl, arguments: dict[str, object]) -> Any:
-    answer = _call(hook, arguments)
-    return await answer if inspect.isawaitable(answer) else answer
-
-
-def _report(hook: pluggy.HookImpl, name: str, error: object) -> None:
-    warn(f"plugin {hook.plugin_name!r} failed in {name}: {error!r}")
+    is_disabled: bool = False
 
 
 class Plugins:
-    def __init__(self, plugins: list[Plugin]) -> None:
-        self.all = sorted(plugins, key=lambda plugin: bool(plugin.harnesses))
+    """A set of plugins, with a typed method for each hook."""
+
+    def __init__(self, plugins: Sequence[Plugin], hooks: Mapping[str, Iterable[HookImpl]]) -> None:
+        self.all = plugins
+        names = {plugin.name for plugin in plugins}
+        self._hooks = {
+            name: [each for each in found if each.plugin_name in names] for name, found in hooks.items()
+        }
+        self.watches_operations = bool(self.hooks("cu_before_operation") or self.hooks("cu_after_operation"))
+
+    def hooks(self, name: str) -> Sequence[HookImpl]:
+        return self._hooks[name]
+
+    def hook_names(self, plugin: Plugin) -> list[str]:
+        return sorted(
+            name for name, found in self._hooks.items() if any(each.plugin is plugin.module for each in found)
+        )
+
+    def is_adapter_hook(self, hook: HookImpl) -> bool:
+        return any(plugin.harnesses and plugin.name == hook.plugin_name for plugin in self.all)
 
     def harnesses(self) -> dict[str, Harness]:
         return {harness.name: harness for plugin in self.all for harness in plugin.harnesses}
 
     def for_harness(self, name: str | None) -> "Plugins":
         """The named harness's adapter, and every plugin that is not a harness adapter."""
-        return Plugins(
-            [
-                plugin
-                for plugin in self.all
-                if not plugin.harnesses or any(harness.name == name for harness in plugin.harnesses)
-            ]
-        )
-
-    def adapters(self) -> "Plugins":
-        return Plugins([plugin for plugin in self.all if plugin.harnesses])
+        chosen = [
+            plugin
+            for plugin in self.all
+            if not plugin.harnesses or any(harness.name == name for harness in plugin.harnesses)
+        ]
+        return Plugins(chosen, self._hooks)
 
     def runtime_grants(self) -> list[RuntimeGrants]:
         return [store for runtime in self.runtimes().values() if (store := runtime.remembered_grants())]
 
     def runtimes(self) -> dict[str, Runtime]:
-        return {runtime.name: runtime for found in self._answers("cu_runtimes") for runtime in found}
+        return self._by_name("cu_runtimes")
 
     def host_tools(self) -> dict[str, HostTool]:
-        return {tool.name: tool for found in self._answers("cu_host_tools") for tool in found}
+        return self._by_name("cu_host_tools")
 
     def vision_providers(self) -> dict[str, VisionProvider]:
-        return {
-            provider.name: provider for found in self._answers("cu_vision_providers") for provider in found
-        }
+        return self._by_name("cu_vision_providers")
 
     def doctor(self, context: SetupContext) -> list[Check]:
         checks: list[Check] = []
-        for hook in self.for_harness(context.harness)._hooks("cu_doctor"):
+        for hook in self.for_harness(context.harness).hooks("cu_doctor"):
             try:
-                checks.extend(_call(hook, {"context": context}) or ())
-            except Exception as error:
+                with _blaming(hook, "cu_doctor"):
+                    checks.extend(_call(hook, {"context": context}) or ())
+            except HookFailed as error:
                 checks.append(
-                    Check(f"plugin {hook.plugin_name}", "fail", repr(error), "Report this to its author.")
+                    Check(f"plugin {hook.plugin_name}", "fail", str(error), "Report this to its author.")
                 )
         return checks
-
-    async def command(self, name: str, args: str, host: Host) -> str | None:
-        for hook in self._hooks("cu_command"):
-            reply: str | None = await _call_and_await(hook, {"name": name, "args": args, "host": host})
-            if reply is not None:
-                return reply
-        return None
-
-    def identify_turn(self, call: ToolCall) -> Caller | None:
-        return next(self._answers("cu_identify_turn", call=call), None)
 
     def plan_setup(self, context: SetupContext) -> list[Edit]:
         """Raises if any plugin does: half a plan must not be applied."""
         edits: list[Edit] = []
-        for hook in self.for_harness(context.harness)._hooks("cu_plan_setup"):
-            try:
+        for hook in self.for_harness(context.harness).hooks("cu_plan_setup"):
+            with _blaming(hook, "cu_plan_setup", may_refuse=True):
                 edits.extend(_call(hook, {"context": context}) or ())
-            except CuError:
-                raise
-            except Exception as error:
-                raise CuError(f"plugin {hook.plugin_name!r} failed in cu_plan_setup: {error!r}") from error
         return edits
+
+    async def command(self, name: str, args: str, host: CommandHost) -> str:
+        failures = []
+        for hook in self.hooks("cu_command"):
+            try:
+                with _blaming(hook, "cu_command", may_refuse=True):
+                    reply: str | None = await _run(hook, {"name": name, "args": args, "host": host})
+                    if reply is not None:
+                        _expect(reply, isinstance(reply, str), "text")
+                        return reply
+            except CuError as error:
+                failures.append(_reported(error))
+        raise failures[0] if failures else CuError(f"cu has no command {name!r}.")
+
+    async def translate(self, tool: HostTool, call: ToolCall) -> list[Event]:
+        """Have a host tool read a report from the harness. Like a synchronous hook, it runs in a thread."""
+        try:
+            with _time_limit():
+                return await anyio.to_thread.run_sync(
+                    lambda: list(tool.translate(call)), abandon_on_cancel=True
+                )
+        except CuError:
+            raise
+        except (Exception, SystemExit) as error:
+            cause = describe_failure(error, tool.translate.__module__, tool.translate)
+            raise _reported(HookFailed(f"the host tool {tool.name} failed: {cause}")) from error
+
+    async def identify_turn(self, call: ToolCall) -> Caller | None:
+        for hook in self.hooks("cu_identify_turn"):
+            with _reporting(hook, "cu_identify_turn"), _time_limit():
+                caller: Caller | None = await _run(hook, {"call": call})
+                if caller is not None:
+                    _expect(caller, isinstance(caller, Caller), "a Caller")
+                    return caller
+        return None
+
+    async def request_approval(self, hook: HookImpl, host: Host, request: ApprovalRequest) -> Decision | None:
+        """Ask one plugin. `plugins.asking` decides whom to ask next. May raise `HookFailed`."""
+        try:
+            with _blaming(hook, "cu_request_approval"):
+                answer: Decision | None = await _run(hook, {"request": request, "host": host})
+                _expect(answer, answer in (None, *get_args(Decision)), "a decision")
+                return answer
+        except HookFailed as error:
+            raise _reported(error) from None
+
+    async def before_operation(self, operation: Operation) -> None:
+        """Every plugin is told, even after one has refused. Raises `Refused` with the first reason."""
+        reasons = []
+        for hook in self.hooks("cu_before_operation"):
+            try:
+                with _blaming(hook, "cu_before_operation", may_refuse=True):
+                    await _run(hook, {"operation": operation})
+            except HookFailed as error:
+                reasons.append(
+                    f"{_reported(error)}. The user can turn it off with the disabled_plugins setting."
+                )
+            except CuError as error:
+                reasons.append(f"plugin {hook.plugin_name!r} says: {error}")
+        if reasons:
+            raise Refused(f"{operation.name} was refused: {reasons[0]}")
+
+    async def after_operation(self, operation: Operation, outcome: Outcome) -> None:
+        await self._tell("cu_after_operation", operation=operation, outcome=outcome)
 
     async def session_started(self, session: Session) -> None:
         await self._tell("cu_session_started", session=session)
@@ -177,37 +181,67 @@ class Plugins:
     async def turn_ended(self, turn: Turn, reason: EndReason) -> None:
         await self._tell("cu_turn_ended", turn=turn, reason=reason)
 
-    async def request_approval(self, request: ApprovalRequest, host: Host) -> Decision | None:
-        for hook in self._hooks("cu_request_approval"):
-            try:
-                answer: Decision | None = await _call_and_await(hook, {"request": request, "host": host})
-                if answer is not None and answer not in get_args(Decision):
-                    raise ValueError(f"{answer!r} is not a decision")
-            except Exception as error:
-                _report(hook, "cu_request_approval", error)
-                return "cancel"
-            if answer is not None:
-                return answer
-        return None
-
-    def _hooks(self, name: str) -> list[pluggy.HookImpl]:
-        return [hook for plugin in self.all for hook in plugin.hooks.get(name, ())]
-
-    def _answers(self, name: str, **arguments: object) -> Iterator[Any]:
-        for hook in self._hooks(name):
-            try:
-                answer = _call(hook, arguments)
-            except Exception as error:
-                _report(hook, name, error)
-            else:
-                if answer is not None:
-                    yield answer
+    def _by_name(self, name: str) -> dict[str, Any]:
+        """Where two plugins offer one name, the one that is called later has it, so a plugin can replace cu's own."""
+        offered: dict[str, Any] = {}
+        for hook in self.hooks(name):
+            with _reporting(hook, name):
+                offered.update({each.name: each for each in _call(hook, {}) or ()})
+        return offered
 
     async def _tell(self, name: str, **arguments: object) -> None:
-        for hook in self._hooks(name):
-            try:
-                # Shielded: starts and ends must pair up even when the call or the relay is cancelled.
-                with anyio.fail_after(NOTICE_SECONDS, shield=True):
-                    await _call_and_await(hook, arguments)
-            except Exception as error:
-                _report(hook, name, error)
+        for hook in self.hooks(name):
+            # Shielded: starts and ends must pair up even when the call or the relay is cancelled.
+            with _reporting(hook, name), _time_limit(shield=True):
+                await _run(hook, arguments)
+
+
+def _call(hook: HookImpl, arguments: Mapping[str, object]) -> Any:
+    return hook.function(*(arguments[name] for name in hook.argnames))
+
+
+async def _run(hook: HookImpl, arguments: Mapping[str, object]) -> Any:
+    if inspect.iscoroutinefunction(hook.function):
+        return await _call(hook, arguments)
+    answer = await anyio.to_thread.run_sync(_call, hook, arguments, abandon_on_cancel=True)
+    return await answer if inspect.isawaitable(answer) else answer
+
+
+def _expect(answer: object, is_right: bool, wanted: str) -> None:
+    if not is_right:
+        raise TypeError(f"{answer!r} is not {wanted}")
+
+
+@contextmanager
+def _time_limit(*, shield: bool = False) -> Iterator[None]:
+    with anyio.move_on_after(HOOK_SECONDS, shield=shield) as waiting:
+        yield
+    if waiting.cancelled_caught:
+        raise TimeoutError(f"it took over {HOOK_SECONDS:g} s")
+
+
+@contextmanager
+def _blaming(hook: HookImpl, name: str, *, may_refuse: bool = False) -> Iterator[None]:
+    """Turns what the hook raises into `HookFailed`. With `may_refuse`, a `CuError` is its answer and passes."""
+    try:
+        yield
+    except (Exception, SystemExit) as error:
+        if may_refuse and isinstance(error, CuError):
+            raise
+        cause = describe_failure(error, hook.function.__module__, hook.function)
+        raise HookFailed(f"plugin {hook.plugin_name!r} failed in {name}: {cause}") from error
+
+
+@contextmanager
+def _reporting(hook: HookImpl, name: str) -> Iterator[None]:
+    try:
+        with _blaming(hook, name):
+            yield
+    except HookFailed as error:
+        warn(str(error))
+
+
+def _reported(error: CuError) -> CuError:
+    if isinstance(error, HookFailed):
+        warn(str(error))
+    return error

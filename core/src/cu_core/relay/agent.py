@@ -9,15 +9,17 @@ from contextlib import AbstractAsyncContextManager
 
 import anyio
 
-from cu_core import activity
+from cu_core.activity import log_activity
 from cu_core.approvals.broker import Broker
 from cu_core.contract.events import EndReason, Session, Turn
 from cu_core.contract.harness import ToolCall
-from cu_core.drivers.base import Driver, open_driver, with_notes
+from cu_core.drivers.base import Driver, with_notes
 from cu_core.drivers.gate import ApprovalGate
 from cu_core.drivers.link import RuntimeDied
 from cu_core.errors import CuError
+from cu_core.relay import open_turns
 from cu_core.relay.context import RelayContext
+from cu_core.relay.operation_hooks import OperationHooks
 from cu_core.relay.overflow import unseen_text
 from cu_core.relay.turns import Change, Started, Turns
 from cu_core.system.tasks import OnDemand
@@ -29,6 +31,8 @@ _RESTARTED = "The runtime had ended and was started again, so earlier variables 
 
 
 class Agent:
+    """The main agent of a conversation, or one subagent."""
+
     def __init__(self, context: RelayContext, session: Session, name: str | None, broker: Broker) -> None:
         self.name = name
         self.turns = Turns(lambda: Turn(os.urandom(12).hex(), session, name))
@@ -40,8 +44,10 @@ class Agent:
         self._owed_note: str | None = None
         self._driver = OnDemand(context.runtime_tasks, Driver.is_alive)
         self._last_driver: Driver | None = None
-        """The one whose variables the model believes it has. It may have died."""
+        """That of the last call. If it has died since, the model must be told that its variables are gone."""
         self._turn_driver: Driver | None = None
+        """The one to tell when the open turn ends, dead or alive. None until a call of that turn reaches it."""
+        self._operation_hooks = OperationHooks(context.plugins)
         self._changes: deque[Change] = deque()
         self._one_at_a_time = anyio.Lock(fast_acquire=True)
         self._running: anyio.CancelScope | None = None
@@ -80,7 +86,7 @@ class Agent:
             outcome = "cancelled"
             raise
         finally:
-            activity.record(
+            log_activity(
                 "call", call.name, session=self._session.id, agent=self.name, since=since, outcome=outcome
             )
 
@@ -111,7 +117,7 @@ class Agent:
                 with anyio.CancelScope() as self._running:
                     await self._apply_changes()
                     result, failed = await self._forward(call)
-                    notes = self._take_notes()
+                    notes = await self._take_notes()
                     return with_notes(result, notes) if notes else result, failed
                 raise CuError(self._stop_message)
             finally:
@@ -136,9 +142,9 @@ class Agent:
         self._changes += self.turns.end(reason)
         self._wake.set()
 
-    def _take_notes(self) -> list[str]:
+    async def _take_notes(self) -> list[str]:
         """What the model must read before this result. They wait for a call that has one."""
-        notes = [] if self._is_introduced else unseen_text(self._context)
+        notes = [] if self._is_introduced else await unseen_text(self._context)
         notes += [self._owed_note] if self._owed_note else []
         self._is_introduced, self._owed_note = True, None
         return notes
@@ -154,7 +160,7 @@ class Agent:
         try:
             driver = self._last_driver = self._turn_driver = await self._driver.get(self._open_driver)
             try:
-                return await driver.call(call, self.turns.open), driver.failed
+                return await self._operation_hooks.call(driver, call, self.turns.open), driver.failed
             finally:
                 if reason := driver.take_turn_end():
                     self.turns.end(reason)
@@ -173,6 +179,7 @@ class Agent:
         while self._changes:
             change = self._changes.popleft()
             if isinstance(change, Started):
+                open_turns.mark_open(change.turn)
                 await self._context.plugins.turn_started(change.turn)
                 continue
             self.gate.used.clear()
@@ -182,8 +189,8 @@ class Agent:
                     with anyio.move_on_after(SHUTDOWN_SECONDS if hurried else math.inf):
                         await driver.end_turn(change.turn, change.reason, hurried=hurried)
             finally:
+                open_turns.mark_ended(change.turn)
                 await self._context.plugins.turn_ended(change.turn, change.reason)
 
     def _open_driver(self) -> AbstractAsyncContextManager[Driver]:
-        context = self._context
-        return open_driver(context.runtime(), context.settings.read(), self.gate, context.client.peer)
+        return self._context.open_driver(self.gate, self._operation_hooks.handlers)

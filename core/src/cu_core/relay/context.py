@@ -1,21 +1,30 @@
 """What every part of one relay shares."""
 
 import os
+from collections.abc import AsyncIterator, Mapping
+from contextlib import asynccontextmanager
 
 import anyio.abc
+import anyio.to_thread
 
 import cu_core
-from cu_core.drivers.runtime import Runtime, choose_runtime
+from cu_core.drivers.base import Driver
+from cu_core.drivers.gate import ApprovalGate
+from cu_core.drivers.link import open_link
+from cu_core.drivers.runtime import Runtime, Surface, choose_runtime
 from cu_core.errors import CuError
 from cu_core.plugins.manager import Plugins
 from cu_core.relay.harness_connection import HarnessConnection
 from cu_core.settings import watch_settings
+from cu_core.wire.peer import Handler
 
 BACKSTOP_FACTOR = 10
 """Where the harness reports turn ends, idle time only catches the reports that got lost."""
 
 
 class RelayContext:
+    """The plugins, settings, runtimes and harness connection of one relay."""
+
     def __init__(self, harness: str | None, plugins: Plugins, client: HarnessConnection) -> None:
         self.harness = harness
         self.plugins = plugins
@@ -29,6 +38,23 @@ class RelayContext:
 
     def runtime(self) -> Runtime:
         return choose_runtime(self.runtimes, self.settings.read())
+
+    async def surface(self) -> Surface:
+        # A runtime is a plugin's code, and may be slow.
+        return await anyio.to_thread.run_sync(
+            lambda: self.runtime().surface(self.settings.read()), abandon_on_cancel=True
+        )
+
+    @asynccontextmanager
+    async def open_driver(self, gate: ApprovalGate, handlers: Mapping[str, Handler]) -> AsyncIterator[Driver]:
+        """Start the chosen runtime. Its requests go to `handlers`, then to the gate, and otherwise to the harness."""
+        # In threads, because finding an app and checking its signature can take seconds.
+        runtime = await anyio.to_thread.run_sync(self.runtime, abandon_on_cancel=True)
+        launch = await anyio.to_thread.run_sync(runtime.launch, self.settings.read(), abandon_on_cancel=True)
+        async with open_link(runtime.name, launch, {**gate.handlers, **handlers}, self.client.peer) as link:
+            driver = (launch.driver or Driver)(link, gate)
+            await driver.start()
+            yield driver
 
     def idle_seconds(self) -> float:
         return self.settings.read().idle_turn_ms / 1000 * (BACKSTOP_FACTOR if self.ends_are_reported else 1)

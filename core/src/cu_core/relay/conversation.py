@@ -2,20 +2,21 @@
 
 import math
 import os
+from collections.abc import Set
 from functools import partial
 from typing import Literal
 
 import anyio
 import anyio.abc
 
-from cu_core.activity import record
+from cu_core.activity import log_activity
 from cu_core.approvals.broker import Broker
-from cu_core.approvals.chain import Way, ask_by_elicitation, ask_in_order, unless_unseen
 from cu_core.approvals.stores import ConversationStore
 from cu_core.contract.approval import ApprovalRequest, Decision, Target
 from cu_core.contract.events import Caller, Session
 from cu_core.contract.harness import ToolCall
 from cu_core.errors import CuError, Refused
+from cu_core.plugins.asking import ask_for_approval
 from cu_core.relay.admission import Admission
 from cu_core.relay.agent import Agent
 from cu_core.relay.context import RelayContext
@@ -99,7 +100,7 @@ class Conversation:
         """The apps, sites and tabs of the open turns, with their names."""
         return {target: name for agent in self.agents.values() for target, name in agent.gate.used.items()}
 
-    def stop(self, targets: set[Target] | None = None) -> int:
+    def stop(self, targets: Set[Target] | None = None) -> int:
         """Stop the agents whose turns use any of `targets`, or all. Gives their number."""
         working = [agent for agent in self.agents.values() if agent.turns.open]
         chosen = [agent for agent in working if targets is None or targets & agent.gate.used.keys()]
@@ -111,7 +112,7 @@ class Conversation:
         )
         for agent in chosen:
             self._admission.stop(agent.name, until, everyone=targets is None)
-            record("stop", "by the user", session=self.session.id, agent=agent.name)
+            log_activity("stop", "by the user", session=self.session.id, agent=agent.name)
             agent.stop_call(STOPPED)
             agent.end_turn("interrupt")
         return len(chosen)
@@ -151,17 +152,9 @@ class Conversation:
                 del self.agents[agent.name]
 
     async def _ask(self, request: ApprovalRequest) -> Decision | None:
-        from cu_core.approvals.dialog import ask_by_dialog
-
-        plugins, client = self._context.plugins, self._context.client
-        # A plugin with a policy of its own may refuse at once. Only a harness's quick refusal means "unseen".
-        if decision := await plugins.for_harness(None).request_approval(request, client):
-            return decision
-        prompts = self._context.settings.read().prompts
-        ways: list[Way] = []
-        if prompts != "dialog":
-            ways.append(partial(unless_unseen, partial(plugins.adapters().request_approval, host=client)))
-            ways += [partial(ask_by_elicitation, client)] if client.can_elicit else []
-        if prompts != "harness":
-            ways.append(ask_by_dialog)
-        return await ask_in_order(request, ways)
+        plugins, client, prompts = (
+            self._context.plugins,
+            self._context.client,
+            self._context.settings.read().prompts,
+        )
+        return await ask_for_approval(request, plugins, client, prompts=prompts, can_elicit=client.can_elicit)

@@ -1,5 +1,7 @@
 """The harness's end of the relay."""
 
+import asyncio
+import threading
 from collections.abc import Mapping
 from typing import Any
 
@@ -22,6 +24,7 @@ class HarnessConnection:
         self.peer = peer
         self.hello = Initialize()
         self._forms: list[_OpenForm] = []
+        self._loop, self._thread = asyncio.get_running_loop(), threading.get_ident()
 
     @property
     def can_elicit(self) -> bool:
@@ -43,4 +46,7 @@ class HarnessConnection:
             form.answer = result
 
     def notify(self, method: str, params: Mapping[str, Any]) -> None:
-        self.peer.notify(method, params)
+        if threading.get_ident() == self._thread:
+            self.peer.notify(method, params)
+        else:  # From a synchronous hook.
+            self._loop.call_soon_threadsafe(self.peer.notify, method, params)

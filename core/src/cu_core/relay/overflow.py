@@ -8,12 +8,12 @@ _MARGIN = 100
 """Room for a harness's own truncation mark, and for its counting in UTF-16."""
 
 
-def unseen_text(context: RelayContext) -> list[str]:
+async def unseen_text(context: RelayContext) -> list[str]:
     harness = context.plugins.harnesses().get(context.harness or "")
     if harness is None or (harness.text_limit is None and harness.shows_instructions):
         return []
     try:
-        surface = context.runtime().surface(context.settings.read())
+        surface = await context.surface()
     except CuError:
         return []  # The app has gone since the call began, and the call's result matters more.
     instructions = f"{COMPUTER_USE_RULE}\n\n{surface.instructions}"

@@ -5,6 +5,7 @@ from typing import Any
 
 import anyio
 import anyio.abc
+import anyio.lowlevel
 from msgspec import Raw
 
 from cu_core.contract.events import (
@@ -18,11 +19,12 @@ from cu_core.contract.events import (
     TurnStarted,
 )
 from cu_core.contract.harness import COMPUTER_USE_RULE, ToolCall
-from cu_core.default_plugins.slash_commands.plugin import USAGE
 from cu_core.drivers.link import recover_runtimes
 from cu_core.drivers.runtime import Surface
 from cu_core.errors import CuError, warn
-from cu_core.plugins.manager import Plugins, load_plugins
+from cu_core.plugins.loading import load_plugins
+from cu_core.plugins.manager import Plugins
+from cu_core.relay import open_turns
 from cu_core.relay.context import RelayContext
 from cu_core.relay.control import control_socket
 from cu_core.relay.conversation import Conversation
@@ -39,6 +41,8 @@ MAX_ANNOUNCED_CALLS = 1000
 
 
 class Relay:
+    """Answers one harness, and routes each call to its conversation."""
+
     def __init__(self, channel: Channel, harness: str | None, plugins: Plugins) -> None:
         handlers = {
             "initialize": self._initialize,
@@ -47,8 +51,13 @@ class Relay:
             "tools/call": self._call_tool,
         }
         # `server/discover` gets "unknown method": the newer protocol has no way to ask in mid-call.
-        self._context = RelayContext(harness, plugins, HarnessConnection(Peer(channel, handlers)))
-        self._host_tools = plugins.host_tools()
+        self._context = RelayContext(
+            harness, plugins.for_harness(harness), HarnessConnection(Peer(channel, handlers))
+        )
+        self._every_plugin = plugins
+        self._host_tools = self._context.plugins.host_tools()
+        self._in_arrival_order = anyio.Lock(fast_acquire=True)
+        """Held while a plugin's thread reads a call or a report, so that the next cannot overtake it."""
         self._conversations: dict[str, Conversation] = {}
         self._announced: dict[str, Caller] = {}
         self._anonymous = Caller(os.urandom(12).hex())
@@ -60,13 +69,19 @@ class Relay:
             background() as self._tasks,
             control_socket(self._context, self._conversations),
         ):
-            self._tasks.start_soon(recover_runtimes, self._context.runtimes)
+            self._tasks.start_soon(self._clean_up_after_dead_relays)
             await self._context.client.peer.serve()
 
-    def _surface(self) -> Surface:
+    async def _clean_up_after_dead_relays(self) -> None:
+        await recover_runtimes(self._context.runtimes)
+        while turn := open_turns.claim_orphan():
+            await self._every_plugin.for_harness(turn.session.harness).turn_ended(turn, "orphaned")
+            await anyio.lowlevel.checkpoint()
+
+    async def _surface(self) -> Surface:
         """Tools are listed even when settings are broken, so that a call can say what is wrong."""
         try:
-            return self._context.runtime().surface(self._context.settings.read())
+            return await self._context.surface()
         except CuError as error:
             warn(str(error))
             return self._context.runtimes["builtin"].surface(Settings())
@@ -74,14 +89,14 @@ class Relay:
     async def _initialize(self, params: Raw) -> object:
         self._context.client.hello = parse_params(params, mcp.Initialize)
         # First, because harnesses cut long instructions.
-        return mcp.initialize_result(params, f"{COMPUTER_USE_RULE}\n\n{self._surface().instructions}")
+        return mcp.initialize_result(params, f"{COMPUTER_USE_RULE}\n\n{(await self._surface()).instructions}")
 
     async def _list_tools(self, params: Raw) -> object:
         harness = self._context.plugins.harnesses().get(self._context.harness or "")
         extra = harness.tool_meta if harness else {}
         tools: list[dict[str, Any]] = [
             {**tool, "_meta": {**tool.get("_meta", {}), **extra}} if extra else dict(tool)
-            for tool in self._surface().tools
+            for tool in (await self._surface()).tools
         ]
         tools += [
             {"name": name, "inputSchema": {"type": "object"}, "_meta": {"ui": {"visibility": ["app"]}}}
@@ -99,7 +114,9 @@ class Relay:
             if call.name in MODEL_TOOLS:
                 return await self._run(call)
             reply = "{}"
-            for event in self._host_tools[call.name].translate(call):
+            async with self._in_arrival_order:
+                events = await self._context.plugins.translate(self._host_tools[call.name], call)
+            for event in events:
                 if isinstance(event, CommandGiven):
                     reply = await self._command(event)
                 else:
@@ -111,18 +128,15 @@ class Relay:
     async def _run(self, call: ToolCall) -> object:
         if call.name == "js":
             mcp.js_arguments(call.arguments)
-        caller = self._context.plugins.identify_turn(call) or self._anonymous
+        async with self._in_arrival_order:
+            caller = await self._context.plugins.identify_turn(call) or self._anonymous
         return await self._conversation(caller.session).call(call, caller)
 
     async def _command(self, given: CommandGiven) -> str:
-        from cu_core.relay.command_host import CommandHost
+        from cu_core.relay.command_host import ConversationHost
 
-        host = CommandHost(self._context, self._conversation(given.session), given)
-        reply = await self._context.plugins.command(given.name, given.args, host)
-        if reply is None:
-            unknown = f"cu has no command {given.name!r}. " if given.name else ""
-            raise CuError(f"{unknown}The commands are: {USAGE}")
-        return reply
+        host = ConversationHost(self._context, self._conversation(given.session), given)
+        return await self._context.plugins.command(given.name, given.args, host)
 
     def _conversation(self, session: str) -> Conversation:
         if session not in self._conversations:
@@ -155,4 +169,4 @@ async def serve(harness: str | None) -> None:
         warn(f"no installed adapter serves {harness!r}, so this is a plain MCP server")
     async with stdio_channel(*streams) as channel:
         on_exit_signal(channel.closed.set)
-        await Relay(channel, harness, plugins.for_harness(harness)).run()
+        await Relay(channel, harness, plugins).run()

@@ -3,13 +3,18 @@
 import os
 import shutil
 
-from cu_core.contract.checks import Check
-from cu_core.drivers.runtime import Launch, Runtime, Surface
-from cu_core.errors import CuError
-from cu_core.plugins.hookspecs import hookimpl
-from cu_core.runtimes.builtin.surface import SURFACE
-from cu_core.settings import Settings, config_path
-from cu_core.system.launching import clean_environment
+from cu_core import (
+    BUILTIN_SURFACE,
+    Check,
+    CuError,
+    Launch,
+    Runtime,
+    Settings,
+    Surface,
+    clean_environment,
+    config_path,
+    hookimpl,
+)
 
 # How ssh and the container tools find their agent, their daemon and their config.
 _TRANSPORT_VARIABLES = """SSH_AUTH_SOCK SSH_ASKPASS SSH_ASKPASS_REQUIRE KRB5CCNAME KUBECONFIG DOCKER_HOST DOCKER_CONTEXT
@@ -20,7 +25,7 @@ class CommandRuntime(Runtime):
     name = "command"
 
     def surface(self, settings: Settings) -> Surface:
-        return SURFACE
+        return BUILTIN_SURFACE
 
     def launch(self, settings: Settings) -> Launch:
         for check in self.checks(settings):
@@ -34,6 +39,7 @@ class CommandRuntime(Runtime):
         """Names the program alone, since its arguments can hold a secret."""
         fix = (
             f'In {config_path()}, give one word to an item: runtime_command = ["ssh", "vm", "cu", "runtime"]'
+            ". In CU_RUNTIME_COMMAND, put commas between them."
         )
         if not settings.runtime_command:
             return [Check("command", "fail", "runtime_command is not set", fix)]

@@ -9,7 +9,7 @@ from cu_core.contract.edits import SetupContext
 from cu_core.errors import CuError, UsageError
 from cu_core.plugins.manager import Plugins
 from cu_core.settings import config_path, load_settings, parse_config
-from cu_core.setup import catalog, chooser
+from cu_core.setup import chooser, missing_adapters
 from cu_core.setup.context import relay_command, remembered_variables, variable_of
 from cu_core.setup.record import Installation, installations
 from cu_core.system.shared_files import WatchedFile
@@ -48,7 +48,7 @@ class Answers(Struct):
     def check(self, plugins: Plugins) -> None:
         for name in self.harnesses:
             if name not in plugins.harnesses():
-                raise UsageError(catalog.no_adapter(name, plugins))
+                raise UsageError(missing_adapters.no_adapter(name, plugins))
         runtimes = ["auto", *plugins.runtimes()]
         if self.settings.get("runtime", "auto") not in runtimes:
             raise UsageError(
@@ -56,8 +56,8 @@ class Answers(Struct):
             )
 
     def choose_harnesses(self, plugins: Plugins, *, asking: bool) -> None:
-        for name in catalog.found_without_adapter(plugins):
-            print(catalog.no_adapter(name, plugins))
+        for name in missing_adapters.found_without_adapter(plugins):
+            print(missing_adapters.no_adapter(name, plugins))
         offered = {
             name: each
             for name, each in plugins.harnesses().items()
@@ -87,9 +87,13 @@ class Answers(Struct):
         if self.pre_allow is None:
             earlier = [found.context.pre_allow for name in self.harnesses if (found := self._earlier(name))]
             self.pre_allow = chooser.confirm(*chooser.SWITCHES["pre_allow"], default=any(earlier))
-        matters = any(plugins.harnesses()[name].subagents_need_cross_turn for name in self.harnesses)
-        if matters and "cross_turn" not in {**_saved_settings(), **self.settings}:
-            self.settings["cross_turn"] = chooser.confirm(*chooser.SWITCHES["cross_turn"], default=False)
+        chosen = [plugins.harnesses()[name] for name in self.harnesses]
+        affected = [harness.title for harness in chosen if harness.subagents_need_cross_turn]
+        if affected and "cross_turn" not in {**_saved_settings(), **self.settings}:
+            question, consequence = chooser.SWITCHES["cross_turn"]
+            self.settings["cross_turn"] = chooser.confirm(
+                question, consequence.format(affected[0]), default=False
+            )
 
     def _earlier(self, harness: str) -> Installation | None:
         for each in reversed(installations()):

@@ -22,12 +22,12 @@ SWITCHES = {
         "It needs the codex runtime, and each recording still needs your approval.",
     ),
     "pre_allow": (
-        "Pre-allow the js and js_reset tools?",
-        "If not, Codex and others ask on every call. Either way, you approve each app and site.",
+        "Let the agent call cu without asking each time?",
+        "If not, some harnesses ask on every call. Either way, cu still asks you about each app and site.",
     ),
     "cross_turn": (
         "Let subagents work after their parent's turn has ended?",
-        "Claude Code's terminal runs every subagent in the background, so off refuses them once the parent has answered.",
+        "{} runs every subagent in the background, so with No they are refused once the parent has answered.",
     ),
 }
 

@@ -8,8 +8,8 @@ from cu_core.contract.edits import FileEdit, Note, SetupContext, WriteFile
 from cu_core.errors import CuError, FileProblem
 from cu_core.plugins.manager import Plugins
 from cu_core.setup import changes, commit
-from cu_core.setup.catalog import no_adapter
 from cu_core.setup.context import relay_command, remembered_variables
+from cu_core.setup.missing_adapters import no_adapter
 from cu_core.setup.record import Installation, record_store
 
 

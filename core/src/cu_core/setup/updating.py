@@ -9,12 +9,10 @@ from importlib import metadata
 
 from msgspec import Struct
 
+from cu_core.contract.known_harnesses import SHIPPED
 from cu_core.errors import CuError
 
-OWN_PACKAGES = (
-    "cu-core",
-    *(f"cu-adapter-{name}" for name in ("claude-code", "codex-cli", "pi", "hermes", "mcp-clients")),
-)
+OWN_PACKAGES = {"cu-core", *(harness.package for harness in SHIPPED.values())}
 
 
 class Package(Struct, frozen=True):

@@ -13,14 +13,14 @@ Folder = Literal["screenshots", "audio"]
 KEEP_DAYS = 7
 
 
-def save(folder: Folder, content: bytes, suffix: str) -> Path:
-    expire()
+def save_artifact(folder: Folder, content: bytes, suffix: str) -> Path:
+    expire_artifacts()
     path = paths.private_dir(folder) / f"{time.strftime('%Y%m%d-%H%M%S')}-{os.urandom(3).hex()}.{suffix}"
     write_atomically(path, content)
     return path
 
 
-def expire() -> None:
+def expire_artifacts() -> None:
     oldest = time.time() - KEEP_DAYS * 86400
     for folder in get_args(Folder):
         with suppress(OSError), os.scandir(paths.state_dir() / folder) as files:

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Generic, TypeVar
 
-from cu_core.errors import CuError, FileProblem
+from cu_core.errors import Blocked, FileProblem
 from cu_core.system import paths
 
 T = TypeVar("T")
@@ -35,15 +35,18 @@ def write_atomically(path: Path, content: bytes) -> None:
 
 
 @contextmanager
-def locked(name: str) -> Iterator[None]:
-    """Exclude other cu processes. The system frees the lock if its holder dies."""
+def locked(name: str, seconds: float = LOCK_WAIT_SECONDS) -> Iterator[None]:
+    """Exclude other cu processes. The system frees the lock if its holder dies.
+
+    It blocks while it waits, so a process that serves others must call it in a thread.
+    """
     import filelock
 
     lock = filelock.FileLock(paths.run_dir() / f"{name}.lock", thread_local=False)
     try:
-        lock.acquire(timeout=LOCK_WAIT_SECONDS, poll_interval=0.005)
+        lock.acquire(timeout=seconds, poll_interval=0.005)
     except filelock.Timeout:
-        raise CuError(f"another cu process has held {lock.lock_file} for {LOCK_WAIT_SECONDS} s") from None
+        raise Blocked(f"another cu process has held {lock.lock_file} for {seconds:g} s") from None
     try:
         yield
     finally:

@@ -10,7 +10,7 @@ from unittest import mock
 import pytest
 
 from cu_core.contract.approval import Decision
-from cu_core.plugins.manager import load_plugins
+from cu_core.plugins.loading import load_plugins
 from cu_core.setup.context import relay_command
 from cu_core.setup.record import installations
 from cu_core.testing import probe

@@ -3,12 +3,18 @@
 import json
 from pathlib import Path
 
-from cu_core.contract.events import EndReason, Turn
-from cu_core.drivers.runtime import Launch, Runtime, Surface
-from cu_core.plugins.hookspecs import hookimpl
-from cu_core.runtimes.builtin.surface import SURFACE
-from cu_core.settings import Settings
-from cu_core.system.launching import clean_environment, module_command
+from cu_core import (
+    BUILTIN_SURFACE,
+    EndReason,
+    Launch,
+    Runtime,
+    Settings,
+    Surface,
+    Turn,
+    clean_environment,
+    hookimpl,
+    module_command,
+)
 
 LOG = "turn-ends.jsonl"
 SITE = "https://kit.test"
@@ -20,7 +26,7 @@ class ProbeRuntime(Runtime):
     name = "probe"
 
     def surface(self, settings: Settings) -> Surface:
-        return SURFACE
+        return BUILTIN_SURFACE
 
     def launch(self, settings: Settings) -> Launch:
         return Launch(module_command("cu_core.testing.runtime"), clean_environment())

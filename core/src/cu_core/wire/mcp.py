@@ -14,6 +14,8 @@ PROTOCOL_VERSIONS = ("2025-11-25", "2025-06-18", "2025-03-26", "2024-11-05")
 TURN_METADATA = "x-codex-turn-metadata"
 KERNEL_RESET = "cu/kernelReset"
 """True in the `_meta` of a cell's result if the kernel was lost, which ends the turn."""
+GUIDE_HEADING = "## Computer Use"
+"""Starts the block in which a runtime documents its API, in a kernel's first result."""
 RESET_REPLY = "js kernel reset"
 REFUSAL_REASON = "cu/reason"
 """In the `_meta` of a refused approval: what to tell the model."""

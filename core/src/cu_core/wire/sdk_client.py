@@ -9,7 +9,7 @@ from pathlib import Path
 from mcp import Client, MCPError, StdioServerParameters, types
 
 from cu_core.errors import CuError
-from cu_core.system.artifacts import save
+from cu_core.system.artifacts import save_artifact
 from cu_core.system.shared_files import write_atomically
 
 Choose = Callable[[str, Mapping[str, str]], Awaitable[str | None]]
@@ -52,7 +52,7 @@ def images_of(result: types.CallToolResult) -> list[tuple[bytes, str]]:
 def save_images(result: types.CallToolResult, folder: Path | None = None) -> list[Path]:
     """To files that only the user can read: by default in cu's own folder, where they expire."""
     if folder is None:
-        return [save("screenshots", content, suffix) for content, suffix in images_of(result)]
+        return [save_artifact("screenshots", content, suffix) for content, suffix in images_of(result)]
     files = {folder / f"cu-{os.urandom(4).hex()}.{suffix}": content for content, suffix in images_of(result)}
     for path, content in files.items():
         write_atomically(path, content)

@@ -31,7 +31,7 @@ async def options() -> object:
 
 async def look(provider: str, prompt: str, image: str, seconds: float) -> str | None:
     """None if the provider took too long."""
-    from cu_core.plugins.manager import load_plugins
+    from cu_core.plugins.loading import load_plugins
 
     providers = load_plugins().vision_providers()
     if provider not in providers:

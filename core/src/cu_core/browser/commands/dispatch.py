@@ -6,7 +6,7 @@ from typing import Any
 import msgspec
 from msgspec import Raw, Struct
 
-from cu_core import activity
+from cu_core.activity import log_activity
 from cu_core.browser import errors
 from cu_core.browser.commands import acts, lifecycle, pages, tabs, vision_click  # noqa: F401 (they fill the table)
 from cu_core.browser.commands.request import CommandRequest, CommandSender, Refused
@@ -54,7 +54,7 @@ async def dispatch(shared: SharedBrowser, peer: Peer, params: Raw) -> object:
         door.session.commands -= 1
         if not door.session.commands:
             shared.release(door.session)
-        activity.record(
+        log_activity(
             "operation",
             request.route,
             session=request.caller.door,

@@ -13,7 +13,7 @@ from cu_core.browser.commands.routes import Answer, Body, Filled, Milliseconds, 
 from cu_core.browser.operations import locators, navigation, reading, screenshots
 from cu_core.browser.operations.screenshots import Box, Shot
 from cu_core.errors import CuError
-from cu_core.system import artifacts
+from cu_core.system.artifacts import save_artifact
 from cu_core.wire.codec import encode
 
 MAX_NODES = 5000
@@ -130,7 +130,7 @@ async def screenshot(door: CommandRequest, body: Screenshot) -> Answer:
     index = None if body.ref is None else door.index_of(body.ref)
     what = {"full_page": body.full_page, "clip": box_of(body.clip), "index": index}
     shot: Shot = await door.run(screenshots.capture, format=body.type, purpose="file", **what)
-    path = str(artifacts.save("screenshots", base64.b64decode(shot.data), body.type.replace("jpeg", "jpg")))
+    path = str(save_artifact("screenshots", base64.b64decode(shot.data), body.type.replace("jpeg", "jpg")))
     clip = {"clip": msgspec.to_builtins(shot.box)} if body.clip or body.ref else {}
     return Answer(
         {"path": path, "dpr": shot.viewport.pixel_ratio, "viewport": shot.viewport.size, **clip}, path

@@ -7,7 +7,6 @@ from typing import Annotated, Literal
 
 from msgspec import Meta
 
-from cu_core.approvals.grants import upload_target
 from cu_core.browser.chromium import keyboard
 from cu_core.browser.chromium.cdp import Params
 from cu_core.browser.chromium.document import Document
@@ -15,6 +14,7 @@ from cu_core.browser.chromium.tab import FETCH_SECONDS
 from cu_core.browser.errors import CdpError, DialogOpen, DocumentChanged
 from cu_core.browser.operations import mouse
 from cu_core.browser.tabs.access import TabAccess
+from cu_core.contract.approval import upload_target
 from cu_core.errors import CuError
 from cu_core.ui.keys import Chord, parse_chord
 

@@ -7,12 +7,16 @@ examples:
 
 import json
 from argparse import ArgumentParser, Namespace
+from contextlib import suppress
 from urllib.parse import urlsplit
 
 import msgspec
 from msgspec import Struct
 
-from cu_core.plugins.manager import Plugin, load_plugins
+from cu_core.errors import CuError, warn
+from cu_core.plugins.loading import load_plugins
+from cu_core.plugins.manager import Plugin
+from cu_core.settings import load_settings
 
 
 class Listing(Struct):
@@ -23,6 +27,7 @@ class Listing(Struct):
     harnesses: list[str]
     hooks: list[str]
     error: str | None
+    disabled: bool
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -30,8 +35,12 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> None:
-    plugins = load_plugins(quiet=True).all
-    listings = sorted(filter(None, map(_listing, plugins)), key=lambda listing: listing.name)
+    plugins = load_plugins(quiet=True)
+    found = (_listing(plugin, plugins.hook_names(plugin)) for plugin in plugins.all)
+    listings = sorted(filter(None, found), key=lambda listing: listing.name)
+    with suppress(CuError):  # Broken settings must not hide the list.
+        for name in set(load_settings().disabled_plugins) - {listing.name for listing in listings}:
+            warn(f"disabled_plugins names {name!r}, which is not an installed plugin")
     if arguments.json:
         print(json.dumps(msgspec.to_builtins(listings), indent=2))
         return
@@ -39,7 +48,9 @@ def run(arguments: Namespace) -> None:
         print("No plugin is installed.")
     for each in listings:
         print(f"{each.name}  ({each.package} {each.version}, {each.origin})")
-        if each.error:
+        if each.disabled:
+            print("  turned off by the disabled_plugins setting")
+        elif each.error:
             print(f"  not loaded: {each.error}")
         elif each.harnesses:
             print(f"  harnesses: {', '.join(each.harnesses)}")
@@ -47,7 +58,7 @@ def run(arguments: Namespace) -> None:
             print(f"  hooks: {', '.join(each.hooks) or 'none'}")
 
 
-def _listing(plugin: Plugin) -> Listing | None:
+def _listing(plugin: Plugin, hooks: list[str]) -> Listing | None:
     package = plugin.entry_point.dist if plugin.entry_point else None
     if package is None:
         return None
@@ -59,5 +70,5 @@ def _listing(plugin: Plugin) -> Listing | None:
         origin = f"bundled, {origin}"
     harnesses = [harness.name for harness in plugin.harnesses]
     return Listing(
-        plugin.name, package.name, package.version, origin, harnesses, sorted(plugin.hooks), plugin.error
+        plugin.name, package.name, package.version, origin, harnesses, hooks, plugin.error, plugin.is_disabled
     )

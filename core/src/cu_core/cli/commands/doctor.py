@@ -22,7 +22,8 @@ from cu_core.doctor.report import about, as_lines, shareable
 from cu_core.doctor.runtime import runtime_checks
 from cu_core.drivers.runtime import choose_runtime
 from cu_core.errors import CuError, UsageError
-from cu_core.plugins.manager import Plugins, load_plugins
+from cu_core.plugins.loading import load_plugins
+from cu_core.plugins.manager import Plugins
 from cu_core.settings import Settings, config_path, load_settings
 
 

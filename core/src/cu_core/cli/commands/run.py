@@ -19,9 +19,8 @@ from cu_core.contract.approval import as_text
 from cu_core.errors import CuError, UsageError
 from cu_core.settings import load_settings
 from cu_core.system.launching import module_command
+from cu_core.wire.mcp import GUIDE_HEADING
 from cu_core.wire.sdk_client import open_relay, save_images, texts_of
-
-GUIDE_HEADING = "## Computer Use"
 
 
 def configure(parser: ArgumentParser) -> None:

@@ -19,7 +19,8 @@ from cu_core.approvals.presence import require_presence
 from cu_core.cli import terminal
 from cu_core.drivers.runtime import choose_runtime
 from cu_core.errors import CuError, UsageError, warn
-from cu_core.plugins.manager import Plugins, load_plugins
+from cu_core.plugins.loading import load_plugins
+from cu_core.plugins.manager import Plugins
 from cu_core.settings import config_path, load_settings, save_settings
 from cu_core.setup import changes, chooser, commit
 from cu_core.setup.answers import Answers

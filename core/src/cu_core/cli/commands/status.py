@@ -15,7 +15,7 @@ from cu_core import __version__
 from cu_core.contract.approval import as_text
 from cu_core.drivers.runtime import Choice, explain_choice
 from cu_core.errors import CuError
-from cu_core.plugins.manager import load_plugins
+from cu_core.plugins.loading import load_plugins
 from cu_core.relay.status import AgentStatus, RelayStatus, ask_relays
 from cu_core.settings import config_path, load_settings, setting_sources
 

@@ -36,12 +36,12 @@ def _unanswered(pids: list[int]) -> str:
 
 
 def _matching(typed: str) -> set[Target]:
-    from cu_core.approvals.in_use import matching
+    from cu_core.approvals.in_use import find_in_use
 
     answers = ask_relays("status", {}, RelayStatus)
     agents = [agent for relay in answers.given for session in relay.sessions for agent in session.agents]
     try:
-        return matching(typed, {used.target: used.name for agent in agents for used in agent.using})
+        return find_in_use(typed, {used.target: used.name for agent in agents for used in agent.using})
     except CuError as error:
         if answers.silent:  # One of them may be using it.
             raise CuError(f"{error} But {_unanswered(answers.silent)}") from None

@@ -12,8 +12,9 @@ from pathlib import Path
 
 from cu_core.cli import terminal
 from cu_core.errors import CuError, UsageError, warn
-from cu_core.plugins.manager import Plugins, load_plugins
-from cu_core.setup import catalog, changes, chooser, commit
+from cu_core.plugins.loading import load_plugins
+from cu_core.plugins.manager import Plugins
+from cu_core.setup import changes, chooser, commit, missing_adapters
 from cu_core.setup.leftovers import leftovers
 from cu_core.setup.plans import make_plan
 from cu_core.setup.record import Installation, installations, record_store
@@ -54,7 +55,7 @@ def _chosen(plugins: Plugins, names: list[str]) -> list[Installation]:
     known = {*plugins.harnesses(), *(each.context.harness for each in installations())}
     for name in names:
         if name not in known:
-            raise UsageError(catalog.no_adapter(name, plugins))
+            raise UsageError(missing_adapters.no_adapter(name, plugins))
     return [each for each in reversed(installations()) if not names or each.context.harness in names]
 
 

@@ -55,7 +55,7 @@ def run(arguments: Namespace) -> int:
 def _refresh() -> int:
     import anyio
 
-    from cu_core.plugins.manager import load_plugins
+    from cu_core.plugins.loading import load_plugins
     from cu_core.relay.status import RelayStatus, ask_relays
     from cu_core.setup.plans import reapply
     from cu_core.setup.record import installations

@@ -6,14 +6,18 @@ from functools import partial
 import anyio.to_thread
 from msgspec import Struct
 
-from cu_core.approvals.app_names import describe_apps, resolve_app
-from cu_core.approvals.grants import Grants
-from cu_core.approvals.lasting import LastingGrants
-from cu_core.contract.approval import Target, as_name
-from cu_core.errors import CuError
-from cu_core.relay.command_host import CommandHost
-from cu_core.system.launching import spoken_command
-from cu_core.wire.codec import encode
+from cu_core import (
+    CommandHost,
+    CuError,
+    Grants,
+    LastingGrants,
+    Target,
+    as_name,
+    describe_apps,
+    encode,
+    resolve_app,
+    spoken_command,
+)
 
 
 class _Line(Struct):
@@ -33,8 +37,8 @@ async def run(args: str, host: CommandHost) -> str:
 
 
 def _run(args: str, host: CommandHost) -> str:
-    lasting = LastingGrants(host.context.plugins.runtime_grants())
-    answers = host.conversation.broker.answers.read()
+    lasting = host.lasting_grants()
+    answers = host.answers()
     match args.split(maxsplit=1):
         case []:
             listed = [
@@ -44,7 +48,7 @@ def _run(args: str, host: CommandHost) -> str:
             return "\n".join(listed) or "No app is allowed yet. You are asked when an agent first needs one."
         case ["json"]:
             return encode(_groups(lasting, answers)).decode()
-        case ["allow", typed] if host.given.attended:
+        case ["allow", typed] if host.command.attended:
             # Off macOS the presence check is a keystroke, which the person has just given.
             return lasting.allow(resolve_app(typed), unattended=sys.platform != "darwin")
         case ["allow", typed]:

@@ -4,23 +4,17 @@ import json
 import os
 from contextlib import suppress
 
-import anyio
 import msgspec
-from msgspec import Raw, Struct
+from msgspec import Struct
 
-from cu_core.contract.approval import as_name
-from cu_core.contract.events import Turn
-from cu_core.contract.harness import ToolCall
-from cu_core.drivers.base import open_driver
-from cu_core.drivers.gate import ApprovalGate
-from cu_core.errors import CuError
-from cu_core.relay.command_host import CannotAsk, CommandHost
-from cu_core.wire.codec import decode, encode
-from cu_core.wire.mcp import GRANTED_METHOD
-from cu_core.wire.peer import Handler
+from cu_core import (
+    CannotAsk,
+    CommandHost,
+    CuError,
+    as_name,
+)
 
 APPEND_METHOD = "cu/appendToDraft"
-LIST_SECONDS = 30
 # The most that a runtime prints is 40,000 characters, so the list is bounded before it is printed.
 _LISTING = """
 const { apps = [], browsers = [] } = await cua.getState({ emit: false });
@@ -55,7 +49,7 @@ class _Place(Struct):
 
 
 async def run(typed: str, host: CommandHost) -> str:
-    if host.given.mid_turn:
+    if host.command.mid_turn:
         raise CuError("the agent is working. Pick once it has finished, or stop it first.")
     places = [place for place in await _list_places(host) if typed.casefold() in place.label.casefold()]
     if not places:
@@ -74,32 +68,10 @@ async def run(typed: str, host: CommandHost) -> str:
 
 
 async def _list_places(host: CommandHost) -> list[_Place]:
-    """In a runtime of its own, so that the agent's variables, and the guide that it is owed, are untouched."""
-    context, marker = host.context, os.urandom(12).hex()
-    turn = Turn(marker, host.conversation.session, None)
-    call = ToolCall("js", {"code": f"const marker = '{marker}';{_LISTING}"}, {}, lambda call_id: None)
-    gate = _ListingGate(host.conversation.broker)
-    async with open_driver(context.runtime(), context.settings.read(), gate, context.client.peer) as driver:
-        with anyio.move_on_after(LIST_SECONDS) as waiting:
-            result = decode(encode(await driver.call(call, turn)))
-        await driver.end_turn(turn, "stop")
-    if waiting.cancelled_caught:
-        raise CuError(f"the apps and tabs could not be listed within {LIST_SECONDS} s")
-    texts = [block["text"] for block in result["content"] if block["type"] == "text"]
+    marker = os.urandom(12).hex()
+    texts = await host.run_cell(f"const marker = '{marker}';{_LISTING}")
     listing = "\n".join(texts).partition(marker)[2].partition("\n")[0]
     try:
         return msgspec.json.decode(listing, type=list[_Place])
     except msgspec.DecodeError:
         raise CuError(f"the apps and tabs could not be listed: {as_name(''.join(texts[:1]))}") from None
-
-
-class _ListingGate(ApprovalGate):
-    """It is never opened, so it approves nothing."""
-
-    @property
-    def handlers(self) -> dict[str, Handler]:
-        return {**super().handlers, GRANTED_METHOD: self._show_all}
-
-    async def _show_all(self, params: Raw) -> object:
-        """The list is for the user, so it also names what agents may not use yet."""
-        return {"granted": [True for _ in decode(params)["requests"]]}

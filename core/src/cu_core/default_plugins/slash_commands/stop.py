@@ -2,17 +2,15 @@
 
 from contextlib import suppress
 
-from cu_core.approvals.in_use import matching
-from cu_core.contract.approval import Target, as_name
-from cu_core.relay.command_host import CannotAsk, CommandHost
+from cu_core import CannotAsk, CommandHost, Target, as_name, find_in_use
 
 
 async def run(typed: str, host: CommandHost) -> str:
-    in_use = host.conversation.in_use()
+    in_use = await host.in_use()
     places = [target for target in in_use if target.kind in ("app", "tab")]
     targets: set[Target] | None = None
     if typed not in ("", "all"):
-        targets = matching(typed, in_use)
+        targets = find_in_use(typed, in_use)
     elif not typed and len(places) > 1:
         labels = ["Everything", *(_label(target, in_use[target]) for target in places)]
         with suppress(CannotAsk):  # Then everything stops.
@@ -20,7 +18,7 @@ async def run(typed: str, host: CommandHost) -> str:
             if chosen is None:
                 return "Nothing was stopped."
             targets = {places[chosen - 1]} if chosen else None
-    count = host.conversation.stop(targets)
+    count = await host.stop(targets)
     return (
         f"Stopped {count} agent(s) for the rest of the turn." if count else "No agent is using the computer."
     )

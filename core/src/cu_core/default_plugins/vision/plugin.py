@@ -2,8 +2,7 @@
 
 from collections.abc import Sequence
 
-from cu_core.contract.vision import VisionProvider
-from cu_core.plugins.hookspecs import hookimpl
+from cu_core import VisionProvider, hookimpl
 
 
 @hookimpl

@@ -11,7 +11,7 @@ from typing import Any
 
 import anyio
 
-from cu_core.errors import CuError
+from cu_core import CuError
 
 _CODEX_FEATURES_OFF = """shell_tool unified_exec view_image apps plugins hooks multi_agent goals image_generation
     sleep_tool tool_suggest browser_use computer_use memories"""

@@ -1,18 +1,14 @@
 """Offers the built-in runtime to the relay."""
 
-from cu_core.contract.checks import Check
-from cu_core.drivers.runtime import Launch, Runtime, Surface
-from cu_core.plugins.hookspecs import hookimpl
-from cu_core.runtimes.builtin.surface import SURFACE
-from cu_core.settings import Settings
-from cu_core.system.launching import clean_environment, module_command
+from cu_core import Check, Launch, Runtime, Settings, Surface, clean_environment, hookimpl, module_command
+from cu_core.runtimes.builtin.surface import BUILTIN_SURFACE
 
 
 class BuiltinRuntime(Runtime):
     name = "builtin"
 
     def surface(self, settings: Settings) -> Surface:
-        return SURFACE
+        return BUILTIN_SURFACE
 
     def launch(self, settings: Settings) -> Launch:
         return Launch(module_command("cu_core", "runtime"), clean_environment())

@@ -10,7 +10,7 @@ from cu_core.errors import CuError
 from cu_core.runtimes.builtin.cell import AgentState, Cell
 from cu_core.runtimes.builtin.operations import guide
 from cu_core.runtimes.builtin.supervisor import Kernel, KernelLost, open_kernel
-from cu_core.runtimes.builtin.surface import SURFACE
+from cu_core.runtimes.builtin.surface import BUILTIN_SURFACE
 from cu_core.system.tasks import OnDemand, background, on_exit_signal
 from cu_core.wire import mcp
 from cu_core.wire.channel import Channel
@@ -37,10 +37,10 @@ class RuntimeServer:
         self._one_at_a_time = anyio.Lock(fast_acquire=True)
 
     async def _initialize(self, params: Raw) -> object:
-        return mcp.initialize_result(params, SURFACE.instructions)
+        return mcp.initialize_result(params, BUILTIN_SURFACE.instructions)
 
     async def _list_tools(self, params: Raw) -> object:
-        return {"tools": SURFACE.tools}
+        return {"tools": BUILTIN_SURFACE.tools}
 
     async def _call_tool(self, params: Raw) -> object:
         call = parse_params(params, mcp.CallParams)

@@ -8,7 +8,7 @@ import anyio
 import anyio.abc
 import msgspec
 
-from cu_core.activity import record
+from cu_core.activity import log_activity
 from cu_core.errors import CuError, report_fault
 from cu_core.operations.arguments import call_checked
 from cu_core.runtimes.builtin.cell import Cell
@@ -144,7 +144,7 @@ class Kernel:
                 if tab is None or [tab] == arguments[:1]
             ]
             target = own[0] if own else None
-            record("operation", name, session=self._caller, target=target, since=began, outcome=outcome)
+            log_activity("operation", name, session=self._caller, target=target, since=began, outcome=outcome)
         # Not in `finally`: a timeout's message names the calls that it cut short.
         self._running.remove(name)
 

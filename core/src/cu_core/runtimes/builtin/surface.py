@@ -1,8 +1,8 @@
 """The built-in runtime's tools, as the model is offered them. Some harnesses hide a long definition."""
 
-from cu_core.drivers.runtime import Surface
+from cu_core import Surface
 
-SURFACE = Surface(
+BUILTIN_SURFACE = Surface(
     instructions=(
         "Use the js tool to read and drive desktop apps and Chrome tabs. A person approves each app and site."
     ),

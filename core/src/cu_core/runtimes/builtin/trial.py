@@ -7,12 +7,11 @@ from collections.abc import Mapping
 import anyio
 from PIL import Image
 
+from cu_core import Runtime, try_a_cell
 from cu_core.browser.clients.connection import service_report, socket_path, stop_service
 from cu_core.contract.checks import Check
 from cu_core.demo.shop import open_shop
 from cu_core.desktop.check import check_desktop
-from cu_core.doctor.runtime import run_cell
-from cu_core.drivers.runtime import Runtime
 from cu_core.errors import CuError
 from cu_core.system.launching import module_command, spoken_command
 from cu_core.wire.sdk_client import images_of, open_relay, texts_of
@@ -29,7 +28,7 @@ try {{
 
 
 async def try_builtin_runtime(runtime: Runtime) -> list[Check]:
-    return [await run_cell(runtime), await _page_check(), *await check_desktop()]
+    return [await try_a_cell(runtime), await _page_check(), *await check_desktop()]
 
 
 async def _page_check() -> Check:

@@ -3,14 +3,12 @@
 import os
 import sys
 
-from cu_core.contract.checks import Check
-from cu_core.errors import CuError
+from cu_core import Check, CuError, Settings
 from cu_core.runtimes.codex import installed_app, journal, locations
 from cu_core.runtimes.codex.chrome import chrome_checks
 from cu_core.runtimes.codex.discovery import INSTALL_FIX, NO_SURFACE, discover
 from cu_core.runtimes.codex.install import Install
 from cu_core.runtimes.codex.turn_end import native_client
-from cu_core.settings import Settings
 
 
 def checks(settings: Settings) -> list[Check]:

@@ -9,11 +9,10 @@ from typing import Any
 
 import msgspec
 
-from cu_core.contract.checks import Check
+from cu_core import Check, Settings
 from cu_core.runtimes.codex import locations
 from cu_core.runtimes.codex.install import Install
 from cu_core.runtimes.codex.launching import environment_of
-from cu_core.settings import Settings
 
 EXTENSION_ID = "hehggadaopoacecdllhhajmbjkdcmajg"
 HOST_MANIFEST = "com.openai.codexextension.json"

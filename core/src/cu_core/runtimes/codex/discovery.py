@@ -8,8 +8,7 @@ from pathlib import Path
 import msgspec
 from msgspec import Struct
 
-from cu_core.drivers.runtime import Availability
-from cu_core.errors import CuError
+from cu_core import Availability, CuError
 from cu_core.runtimes.codex import locations
 from cu_core.runtimes.codex.install import SERVICES, Install, ServerEntry
 from cu_core.runtimes.codex.installed_app import app_folders, install_in

@@ -6,31 +6,41 @@ import re
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from functools import partial
-from typing import Any
+from typing import Any, TypeVar
 
 import anyio
+import anyio.to_thread
 from msgspec import Raw
 
-from cu_core.approvals.kinds import build_request
-from cu_core.contract.approval import Target
-from cu_core.contract.events import EndReason, Turn
-from cu_core.contract.harness import ToolCall
-from cu_core.drivers.base import TURN_END_SECONDS, Driver, with_notes
-from cu_core.drivers.gate import ApprovalGate
-from cu_core.drivers.link import RuntimeLink
-from cu_core.drivers.runtime import Surface
-from cu_core.errors import CuError, warn
+from cu_core import (
+    INVALID_PARAMS,
+    RESET_REPLY,
+    TURN_END_SECONDS,
+    ApprovalGate,
+    CuError,
+    Driver,
+    EndReason,
+    ProcessId,
+    RpcError,
+    RuntimeLink,
+    Settings,
+    Surface,
+    Target,
+    ToolCall,
+    Turn,
+    build_request,
+    text_result,
+    warn,
+    with_notes,
+)
 from cu_core.runtimes.codex import advice, journal, locations, metadata, stores, turn_end
 from cu_core.runtimes.codex.host_guard import refuse_if_host_is_allowed
 from cu_core.runtimes.codex.install import Install
 from cu_core.runtimes.codex.journal import OpenTurn
 from cu_core.runtimes.codex.results import Result
 from cu_core.runtimes.codex.surface import live_surface
-from cu_core.settings import Settings
-from cu_core.system.processes import ProcessId
-from cu_core.wire.mcp import RESET_REPLY, text_result
-from cu_core.wire.peer import INVALID_PARAMS, RpcError
 
+T = TypeVar("T")
 DEFAULT_TIMEOUT_MS = 30_000
 FIRST_APP_CALL_SECONDS = 10
 SILENCE_SECONDS = 300
@@ -61,6 +71,11 @@ class _RunningCell:
             self.outcome = error
         finally:
             self.done.set()
+
+
+async def _in_thread(work: Callable[[T], None], argument: T) -> None:
+    """For what takes a file lock, which another process may hold for long."""
+    await anyio.to_thread.run_sync(work, argument, abandon_on_cancel=True)
 
 
 class CodexDriver(Driver):
@@ -109,7 +124,7 @@ class CodexDriver(Driver):
         await refuse_if_host_is_allowed()
         if metadata.IS_UNGATED:
             await self.gate.broker.require(build_request(WHOLE_DESKTOP, "the Codex runtime", turn=turn))
-        ids = (self._open or self._open_turn(call, turn)).ids
+        ids = (self._open or await self._open_turn(call, turn)).ids
         meta = metadata.stamped(call.meta, ids.session, ids.turn, self._sandbox)
         cell = _RunningCell(self.link, {"name": call.name, "arguments": call.arguments, "_meta": meta})
         is_app_call = bool(_MAY_USE_APPS.search(call.arguments["code"]))
@@ -176,7 +191,8 @@ class CodexDriver(Driver):
         finally:
             turn_end.tell_native_service(self._install, entry.ids)
             if ended:
-                journal.remove(entry)
+                with anyio.move_on_after(TURN_END_SECONDS, shield=True):
+                    await _in_thread(journal.remove, entry)
             elif not handed_over:
                 journal.start_sweeper(entry)
 
@@ -188,18 +204,18 @@ class CodexDriver(Driver):
         else:
             await turn_end.send_turn_end(self.link, self._install, entry.ids, event)
 
-    def _open_turn(self, call: ToolCall, turn: Turn) -> OpenTurn:
+    async def _open_turn(self, call: ToolCall, turn: Turn) -> OpenTurn:
         ids = metadata.new_ids(call.meta, turn, self._used_turn_ids)
         if self._settings.chrome and ids.holder not in self._holders:
-            self._holders.add(ids.holder)
             try:
-                stores.forget_session_sites(ids.holder)
+                await _in_thread(stores.forget_session_sites, ids.holder)
             except CuError as error:
                 warn(str(error))
+            self._holders.add(ids.holder)
         runtime, relay = ProcessId.of(self.link.child.pid), ProcessId.of(os.getpid())
         self._open = OpenTurn(turn, ids, str(locations.codex_home()), self._settings.chrome, runtime, relay)
-        journal.add(self._open)
-        return self._open
+        await _in_thread(journal.add, opened := self._open)
+        return opened
 
     def _is_allowed(self, target: Target) -> bool:
         return self.gate.broker.ruling(target) == "allow"

@@ -2,11 +2,9 @@
 
 import anyio
 
-from cu_core.approvals.protected import is_protected
-from cu_core.errors import CuError, Refused
+from cu_core import CuError, Refused, is_protected, spoken_command
 from cu_core.runtimes.codex.advice import APP_ACCESS_BLOCKED, PRIVACY_FIX
 from cu_core.runtimes.codex.stores import Withheld, always_allowed
-from cu_core.system.launching import spoken_command
 
 
 class HostAllowed(Refused):

@@ -8,7 +8,7 @@ from pathlib import Path
 import msgspec
 from msgspec import Struct
 
-from cu_core.errors import CuError
+from cu_core import CuError
 from cu_core.runtimes.codex import locations
 from cu_core.runtimes.codex.install import SURFACES, Install, ServerEntry
 

@@ -8,14 +8,9 @@ from threading import Thread
 
 from msgspec import Struct
 
-from cu_core.contract.events import Turn
-from cu_core.errors import CuError, warn
+from cu_core import CuError, ProcessId, Turn, Versioned, VersionedFile, module_command, private_dir, warn
 from cu_core.runtimes.codex import locations
 from cu_core.runtimes.codex.metadata import TurnIds
-from cu_core.system import paths
-from cu_core.system.launching import module_command
-from cu_core.system.processes import ProcessId
-from cu_core.system.versioned_json import Versioned, VersionedFile
 
 MAX_ATTEMPTS = 3
 
@@ -41,7 +36,7 @@ class _Journal(Versioned):
 
 @contextmanager
 def _editing() -> Iterator[_Journal]:
-    paths.private_dir("codex")
+    private_dir("codex")
     with VersionedFile(locations.journal(), _Journal).editing() as journal:
         yield journal
 
@@ -85,13 +80,14 @@ def claim(handed_over: str | None) -> list[OpenTurn]:
     return claimed
 
 
-def start_sweeper(handed_over: OpenTurn | None = None) -> None:
+def start_sweeper(handed_over: OpenTurn | None = None) -> Thread | None:
     """In a process of its own, since a harness may kill this one at any moment."""
     arguments = [handed_over.turn.id] if handed_over else []
-    start_detached(module_command("cu_core.runtimes.codex.sweeper", *arguments), os.environ)
+    return start_detached(module_command("cu_core.runtimes.codex.sweeper", *arguments), os.environ)
 
 
-def start_detached(command: Sequence[str], environment: Mapping[str, str]) -> None:
+def start_detached(command: Sequence[str], environment: Mapping[str, str]) -> Thread | None:
+    """Returns a thread that ends when the process does, or None if it could not be started."""
     nowhere = subprocess.DEVNULL
     no_console = getattr(subprocess, "CREATE_NO_WINDOW", 0) | getattr(
         subprocess, "CREATE_NEW_PROCESS_GROUP", 0
@@ -108,5 +104,6 @@ def start_detached(command: Sequence[str], environment: Mapping[str, str]) -> No
         )
     except OSError as error:
         warn(f"cannot start {command[0]}: {error.strerror}")
-    else:
-        Thread(target=process.wait, daemon=True).start()
+        return None
+    (waiter := Thread(target=process.wait, daemon=True)).start()
+    return waiter

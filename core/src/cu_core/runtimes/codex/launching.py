@@ -8,17 +8,19 @@ from pathlib import Path
 
 import msgspec
 
-from cu_core.drivers.base import Driver
-from cu_core.drivers.gate import ApprovalGate
-from cu_core.drivers.link import RuntimeLink
-from cu_core.drivers.runtime import Launch
-from cu_core.errors import CuError
+from cu_core import (
+    ApprovalGate,
+    CuError,
+    Driver,
+    Launch,
+    RuntimeLink,
+    Settings,
+    clean_environment,
+    private_dir,
+)
 from cu_core.runtimes.codex import installed_app, locations
 from cu_core.runtimes.codex.discovery import INSTALL_FIX, NO_SURFACE
 from cu_core.runtimes.codex.install import SERVICES, SURFACES, Install, ServerEntry
-from cu_core.settings import Settings
-from cu_core.system import paths
-from cu_core.system.launching import clean_environment
 
 KEPT_STDERR_FILES = 20
 _AUDIO = ("SKY_ENABLE_AUDIO", "NODE_REPL_ENABLE_AUDIO")
@@ -82,7 +84,7 @@ def environment_of(entry: ServerEntry, settings: Settings) -> dict[str, str]:
 
 def _new_stderr_file() -> Path:
     """Apart from cu's own log, because a timeout writes the cell's code there."""
-    folder = paths.private_dir("codex", "stderr")
+    folder = private_dir("codex", "stderr")
     with suppress(OSError):
         for old in sorted(folder.iterdir(), key=os.path.getmtime)[:-KEPT_STDERR_FILES]:
             old.unlink()

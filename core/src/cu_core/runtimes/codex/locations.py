@@ -3,7 +3,7 @@
 import os
 from pathlib import Path
 
-from cu_core.system import paths
+from cu_core import state_dir
 
 TEAM_ID = "2DC432GLL2"
 SERVICE_ID = "com.openai.sky.CUAService"
@@ -28,7 +28,7 @@ def socket_path_bytes() -> int:
 
 
 def own_dir() -> Path:
-    return paths.state_dir() / "codex"
+    return state_dir() / "codex"
 
 
 def journal() -> Path:

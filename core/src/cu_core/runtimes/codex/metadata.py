@@ -10,10 +10,8 @@ from typing import Any
 import msgspec
 from msgspec import Struct
 
-from cu_core.contract.events import Turn
+from cu_core import TURN_METADATA, Turn, decode
 from cu_core.runtimes.codex.launching import working_folder
-from cu_core.wire.codec import decode
-from cu_core.wire.mcp import TURN_METADATA
 
 IS_UNGATED = sys.platform == "linux"
 """There it asks about no app, and its sandbox also blocks the X11 socket."""

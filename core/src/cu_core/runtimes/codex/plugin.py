@@ -1,11 +1,7 @@
 """Offers the Codex runtime to the relay. Every relay imports this, so the rest is imported where it is used."""
 
-from cu_core.contract.checks import Check
-from cu_core.drivers.runtime import Availability, Launch, Runtime, RuntimeGrants, Surface
-from cu_core.errors import CuError
-from cu_core.plugins.hookspecs import hookimpl
+from cu_core import Availability, Check, CuError, Launch, Runtime, RuntimeGrants, Settings, Surface, hookimpl
 from cu_core.runtimes.codex import locations
-from cu_core.settings import Settings
 
 
 class CodexRuntime(Runtime):
@@ -73,8 +69,8 @@ class CodexRuntime(Runtime):
         if locations.journal().exists():
             from cu_core.runtimes.codex.journal import has_orphans, start_sweeper
 
-            if has_orphans():
-                start_sweeper()
+            if has_orphans() and (sweeper := start_sweeper()):
+                sweeper.join()  # So that plugins hear of an orphaned turn only once its tabs are free.
 
 
 @hookimpl

@@ -7,12 +7,9 @@ from typing import Any
 import msgspec
 from msgspec import Raw, Struct
 
-from cu_core.errors import CuError
+from cu_core import CuError, decode, image_type, save_artifact
 from cu_core.runtimes.codex.advice import advice_for
 from cu_core.runtimes.codex.install import Install
-from cu_core.system import artifacts
-from cu_core.ui.images import image_type
-from cu_core.wire.codec import decode
 
 _DOCUMENTATION = "## Computer Use"
 _AUDIO_SUFFIXES = {"audio/mpeg": "mp3", "audio/mp4": "m4a", "audio/ogg": "ogg", "audio/webm": "webm"}
@@ -73,7 +70,7 @@ def _mended(sent: dict[str, Any], block: _Text | _Image | _Audio) -> dict[str, A
     if isinstance(block, _Image) and (real_type := image_type(base64.b64decode(block.data[:16]))):
         return {**sent, "mimeType": real_type}  # On macOS it labels JPEG as PNG, which model APIs refuse.
     if isinstance(block, _Audio):
-        path = artifacts.save(
+        path = save_artifact(
             "audio", base64.b64decode(block.data), _AUDIO_SUFFIXES.get(block.mime_type, "wav")
         )
         return {"type": "text", "text": f"Audio saved to {path}"}

@@ -9,12 +9,8 @@ from typing import Any
 import msgspec
 from msgspec import Struct
 
-from cu_core.contract.approval import Target
-from cu_core.errors import CuError, warn
+from cu_core import CuError, Target, Versioned, VersionedFile, locked, private_dir, warn, write_atomically
 from cu_core.runtimes.codex import locations
-from cu_core.system import paths
-from cu_core.system.shared_files import locked, write_atomically
-from cu_core.system.versioned_json import Versioned, VersionedFile
 
 WRITE_ATTEMPTS = 8
 READ_SECONDS = 20
@@ -165,7 +161,7 @@ class CodexGrants:
 
 
 def _drop(target: Target, lists: list[_Answers]) -> bool:
-    from cu_core.approvals.sites import wildcard_covers
+    from cu_core import wildcard_covers
 
     def matches(stored: str) -> bool:
         plain = stored.casefold().rstrip("/")
@@ -178,7 +174,7 @@ def _drop(target: Target, lists: list[_Answers]) -> bool:
         except CuError as error:
             failures.append(str(error))
     if changed and target.kind == "site":
-        paths.private_dir("codex")
+        private_dir("codex")
         with revocations().editing() as revoked:
             revoked.count += 1
     if failures:

@@ -8,20 +8,23 @@ import anyio
 import msgspec
 from msgspec import Struct
 
-from cu_core import __version__
-from cu_core.drivers.link import RuntimeLink, open_link
-from cu_core.drivers.runtime import Surface
-from cu_core.errors import CuError
+from cu_core import (
+    CuError,
+    JsArguments,
+    RpcError,
+    RuntimeLink,
+    Settings,
+    Surface,
+    Versioned,
+    __version__,
+    decode,
+    open_link,
+    private_dir,
+    write_atomically,
+)
 from cu_core.runtimes.codex import locations
 from cu_core.runtimes.codex.install import Install
 from cu_core.runtimes.codex.launching import launch_of
-from cu_core.settings import Settings
-from cu_core.system import paths
-from cu_core.system.shared_files import write_atomically
-from cu_core.system.versioned_json import Versioned
-from cu_core.wire.codec import decode
-from cu_core.wire.mcp import JsArguments
-from cu_core.wire.peer import RpcError
 
 LISTING_SECONDS = 8
 """Codex CLI gives a server ten seconds to start."""
@@ -78,7 +81,7 @@ async def live_surface(link: RuntimeLink, install: Install, settings: Settings) 
     surface = Surface(instructions, tools)
     if surface != cached_surface(install, settings):
         with suppress(OSError, CuError):  # It is only a cache.
-            paths.private_dir("codex")
+            private_dir("codex")
             cached = _Cached(key=_key(install), instructions=instructions, tools=tools)
             write_atomically(_cache_file(settings), msgspec.json.encode(cached))
     return surface

@@ -7,17 +7,13 @@ from contextlib import suppress
 
 import anyio
 
-from cu_core.drivers.link import open_link
-from cu_core.errors import CuError
-from cu_core.plugins.manager import load_plugins
+from cu_core import CuError, ProcessId, Settings, open_link
 from cu_core.runtimes.codex import journal
 from cu_core.runtimes.codex.discovery import discover
 from cu_core.runtimes.codex.journal import OpenTurn
 from cu_core.runtimes.codex.launching import launch_of
 from cu_core.runtimes.codex.metadata import sandbox_state
 from cu_core.runtimes.codex.turn_end import end_in_fresh_kernel, refuse, send_turn_end, tell_native_service
-from cu_core.settings import Settings
-from cu_core.system.processes import ProcessId
 
 EXIT_SECONDS = 2
 """How long a runtime whose relay is closing may take to finish the turn's end by itself."""
@@ -35,8 +31,6 @@ async def sweep(handed_over: str | None) -> None:
             with anyio.move_on_after(TURN_SECONDS), suppress(CuError):  # The next start tries again.
                 await _end(entry)
                 journal.remove(entry)
-        if entry.attempts == 1 and entry.turn.id != handed_over:
-            await load_plugins().for_harness(entry.turn.session.harness).turn_ended(entry.turn, "orphaned")
 
 
 async def _stop(runtime: ProcessId, patience: float) -> None:

@@ -6,10 +6,7 @@ from collections.abc import AsyncIterator
 
 import anyio
 
-from cu_core.contract.checks import Check
-from cu_core.drivers.base import TURN_END_SECONDS
-from cu_core.drivers.link import RuntimeLink, open_link
-from cu_core.errors import CuError
+from cu_core import TURN_END_SECONDS, Check, CuError, RuntimeLink, Settings, open_link
 from cu_core.runtimes.codex import advice, turn_end
 from cu_core.runtimes.codex.chrome import OR_BUILTIN
 from cu_core.runtimes.codex.discovery import discover
@@ -19,7 +16,6 @@ from cu_core.runtimes.codex.launching import launch_of
 from cu_core.runtimes.codex.metadata import TurnIds, sandbox_state
 from cu_core.runtimes.codex.results import Result
 from cu_core.runtimes.codex.surface import live_surface
-from cu_core.settings import Settings
 
 CELL_SECONDS = 30
 _MARK = "cu-doctor:"

@@ -7,14 +7,12 @@ from typing import Any
 import msgspec
 from msgspec import Raw
 
-from cu_core.drivers.link import RuntimeLink
-from cu_core.errors import CuError
+from cu_core import CuError, RuntimeLink, Settings
 from cu_core.runtimes.codex.install import Install
 from cu_core.runtimes.codex.journal import start_detached
 from cu_core.runtimes.codex.launching import environment_of
 from cu_core.runtimes.codex.metadata import TurnIds, stamped
 from cu_core.runtimes.codex.results import Result
-from cu_core.settings import Settings
 
 RESET = {"name": "js_reset", "arguments": {}}
 _MAC_CLIENT = "Contents/SharedSupport/SkyComputerUseClient.app/Contents/MacOS/SkyComputerUseClient"

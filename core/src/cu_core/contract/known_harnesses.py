@@ -1,0 +1,36 @@
+"""What cu must know of a harness even when its adapter is not installed. No other part of core names one."""
+
+from typing import NamedTuple
+
+
+class Shipped(NamedTuple):
+    """A harness for which this project has an adapter."""
+
+    program: str
+    adapter: str
+    """Its folder under `adapters/`."""
+
+    @property
+    def package(self) -> str:
+        return f"cu-adapter-{self.adapter.replace('_', '-')}"
+
+
+SHIPPED = {
+    "claude-code": Shipped("claude", "claude_code"),
+    "codex": Shipped("codex", "codex_cli"),
+    "pi": Shipped("pi", "pi"),
+    "omp": Shipped("omp", "pi"),
+    "hermes": Shipped("hermes", "hermes"),
+    "gemini": Shipped("gemini", "mcp_clients"),
+    "opencode": Shipped("opencode", "mcp_clients"),
+    "cursor": Shipped("cursor", "mcp_clients"),
+    "copilot": Shipped("copilot", "mcp_clients"),
+}
+
+# Adapters add to these two through `Harness`. Removing an adapter must not take a guard away with it.
+KNOWN_HOST_APPS = (
+    "com.anthropic.claudefordesktop", "com.anthropic.claude-code", "claude", "claude-desktop",
+    "com.openai.codex", "openai.codex", "codex",
+    "ai.opencode.desktop", "opencode", "com.nousresearch.hermes", "com.electron.factory",
+)  # fmt: skip
+KNOWN_AGENT_VARIABLES = ("AI_AGENT", "CLAUDECODE", "CODEX_THREAD_ID", "GEMINI_CLI")
