@@ -7,7 +7,7 @@ import pytest
 from PIL import Image
 from Xlib import X
 
-from cu_core.desktop.linux.keymap import get_locks, set_locks
+from cu_core.desktop.linux.x11.keymap import get_locks, set_locks
 from support.client import Client
 from support.waiting import until
 

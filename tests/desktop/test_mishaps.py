@@ -8,12 +8,12 @@ from dbus_fast import Message, Variant
 
 from cu_core.desktop.app_window import AppWindow
 from cu_core.desktop.engine import Node, Tree, Window, WindowGone
-from cu_core.desktop.linux.atspi import ROOT
-from cu_core.desktop.linux.bus import AccessibilityBus, _connect
-from cu_core.desktop.linux.element import Place
-from cu_core.desktop.linux.focus import Focus
-from cu_core.desktop.linux.trees import Trees
-from cu_core.desktop.linux.walker import Memory, Walker
+from cu_core.desktop.linux.atspi.bus import AccessibilityBus, _connect
+from cu_core.desktop.linux.atspi.constants import ROOT
+from cu_core.desktop.linux.atspi.element import Place
+from cu_core.desktop.linux.atspi.trees import Trees
+from cu_core.desktop.linux.atspi.walker import Memory, Walker
+from cu_core.desktop.linux.x11.focus import Focus
 from cu_core.errors import CuError
 from cu_core.system.installed_apps import InstalledApp
 

@@ -10,13 +10,13 @@ from Xlib import X, error
 
 from cu_core.desktop.engine import NO_SURFACE, Click, Node, Point, Scroll, TextRange, Tree, Window, WindowGone
 from cu_core.desktop.identity import Identities
-from cu_core.desktop.linux import controls
-from cu_core.desktop.linux.atspi import State
-from cu_core.desktop.linux.element import PRESSABLE, Element, is_editable
+from cu_core.desktop.linux.atspi import controls
+from cu_core.desktop.linux.atspi.constants import State
+from cu_core.desktop.linux.atspi.element import PRESSABLE, Element, is_editable
+from cu_core.desktop.linux.atspi.trees import Trees
+from cu_core.desktop.linux.element_input import Hands, needed
 from cu_core.desktop.linux.fields import Fields
-from cu_core.desktop.linux.hands import Hands, needed
-from cu_core.desktop.linux.screen import CONNECTION_ERRORS, FROM_A_PAGER, Screen
-from cu_core.desktop.linux.trees import Trees
+from cu_core.desktop.linux.x11.server import CONNECTION_ERRORS, FROM_A_PAGER, Screen
 from cu_core.desktop.private import how_to_start
 from cu_core.errors import CuError
 from cu_core.system.tasks import background

@@ -7,11 +7,11 @@ from contextlib import AsyncExitStack, asynccontextmanager
 import anyio
 
 from cu_core.desktop.engine import Click, Node, TextRange, Window
-from cu_core.desktop.linux import controls
-from cu_core.desktop.linux.element import Element, is_editable
-from cu_core.desktop.linux.hands import Hands, needed
-from cu_core.desktop.linux.screen import happens
-from cu_core.desktop.linux.trees import Trees
+from cu_core.desktop.linux.atspi import controls
+from cu_core.desktop.linux.atspi.element import Element, is_editable
+from cu_core.desktop.linux.atspi.trees import Trees
+from cu_core.desktop.linux.element_input import Hands, needed
+from cu_core.desktop.linux.x11.server import happens
 from cu_core.errors import CuError
 from cu_core.ui.keys import Chord
 

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from Xlib import X, Xatom
 from Xlib.protocol import event, request
 
-from cu_core.desktop.linux.screen import CONNECTION_ERRORS, connect, happens
+from cu_core.desktop.linux.x11.server import CONNECTION_ERRORS, connect, happens
 from cu_core.errors import CuError
 
 MAX_BYTES = 250_000

@@ -7,18 +7,25 @@ import anyio
 import anyio.abc
 
 from cu_core.desktop.engine import Click, Node, Point, Scroll, Window
-from cu_core.desktop.linux import controls
-from cu_core.desktop.linux.atspi import ROOT, SCREEN_COORDINATES, WINDOW_COORDINATES, Ref, State, state_bits
-from cu_core.desktop.linux.bus import Link
-from cu_core.desktop.linux.capture import Camera
-from cu_core.desktop.linux.clipboard import Clipboard
-from cu_core.desktop.linux.devices import Devices, Spot
-from cu_core.desktop.linux.element import Box, Element, box_of, is_editable
-from cu_core.desktop.linux.focus import Focus
-from cu_core.desktop.linux.held import Guard
-from cu_core.desktop.linux.screen import Screen, happens
-from cu_core.desktop.linux.trees import Trees
-from cu_core.desktop.linux.walker import MAX_DEPTH
+from cu_core.desktop.linux.atspi import controls
+from cu_core.desktop.linux.atspi.bus import Link
+from cu_core.desktop.linux.atspi.constants import (
+    ROOT,
+    SCREEN_COORDINATES,
+    WINDOW_COORDINATES,
+    Ref,
+    State,
+    state_bits,
+)
+from cu_core.desktop.linux.atspi.element import Box, Element, box_of, is_editable
+from cu_core.desktop.linux.atspi.trees import Trees
+from cu_core.desktop.linux.atspi.walker import MAX_DEPTH
+from cu_core.desktop.linux.x11.capture import Camera
+from cu_core.desktop.linux.x11.clipboard import Clipboard
+from cu_core.desktop.linux.x11.focus import Focus
+from cu_core.desktop.linux.x11.guard import Guard
+from cu_core.desktop.linux.x11.input import Devices, Spot
+from cu_core.desktop.linux.x11.server import Screen, happens
 from cu_core.desktop.private import how_to_start
 from cu_core.errors import CuError
 from cu_core.ui.keys import Chord

@@ -8,7 +8,8 @@ from typing import Any, NamedTuple
 from msgspec.structs import replace
 
 from cu_core.desktop.engine import MASK, Node
-from cu_core.desktop.linux.atspi import (
+from cu_core.desktop.linux.atspi.bus import Link
+from cu_core.desktop.linux.atspi.constants import (
     BY_LINE,
     LABELLED_BY,
     PREFIX,
@@ -19,8 +20,7 @@ from cu_core.desktop.linux.atspi import (
     refs,
     state_bits,
 )
-from cu_core.desktop.linux.bus import Link
-from cu_core.desktop.linux.element import (
+from cu_core.desktop.linux.atspi.element import (
     FIELDS,
     MENU_ITEMS,
     PRESSABLE,
@@ -30,7 +30,7 @@ from cu_core.desktop.linux.element import (
     flags_of,
     is_editable,
 )
-from cu_core.desktop.linux.tables import Tables
+from cu_core.desktop.linux.atspi.tables import Tables
 
 MAX_ELEMENTS, MAX_WHOLE_ELEMENTS = 5_000, 50_000
 MAX_DEPTH = 150

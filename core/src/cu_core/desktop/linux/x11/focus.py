@@ -8,8 +8,8 @@ import anyio.abc
 from msgspec import Struct
 
 from cu_core.desktop.engine import Window
-from cu_core.desktop.linux.held import Guard
-from cu_core.desktop.linux.screen import CONNECTION_ERRORS, Screen, happens
+from cu_core.desktop.linux.x11.guard import Guard
+from cu_core.desktop.linux.x11.server import CONNECTION_ERRORS, Screen, happens
 from cu_core.errors import CuError
 
 FOCUS_SECONDS = 5

@@ -14,8 +14,8 @@ from Xlib.protocol import event
 
 from cu_core.desktop.engine import Window
 from cu_core.desktop.identity import Identities
-from cu_core.desktop.linux.bus import SILENCE_SECONDS, Frozen
-from cu_core.desktop.linux.element import Box
+from cu_core.desktop.linux.atspi.bus import SILENCE_SECONDS, Frozen
+from cu_core.desktop.linux.atspi.element import Box
 
 FROM_A_PAGER = 2
 """Window managers obey such a request, where they may take an app's for focus stealing."""

@@ -8,11 +8,11 @@ from contextlib import suppress
 
 from cu_core.desktop.engine import Node, Tree, Window
 from cu_core.desktop.identity import Identities, flatpak_id
-from cu_core.desktop.linux.atspi import ROOT, SCREEN_COORDINATES, Ref, State
-from cu_core.desktop.linux.bus import AccessibilityBus, Frozen, Link, Malformed
-from cu_core.desktop.linux.element import HEADER, Element, Place, box_of
-from cu_core.desktop.linux.screen import Screen
-from cu_core.desktop.linux.walker import Facts, Memory, Walker
+from cu_core.desktop.linux.atspi.bus import AccessibilityBus, Frozen, Link, Malformed
+from cu_core.desktop.linux.atspi.constants import ROOT, SCREEN_COORDINATES, Ref, State
+from cu_core.desktop.linux.atspi.element import HEADER, Element, Place, box_of
+from cu_core.desktop.linux.atspi.walker import Facts, Memory, Walker
+from cu_core.desktop.linux.x11.server import Screen
 
 LISTING_SECONDS = 1
 NO_TREE = (

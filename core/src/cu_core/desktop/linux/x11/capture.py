@@ -8,7 +8,7 @@ from PIL import Image
 from Xlib import X, error
 
 from cu_core.desktop.engine import Window
-from cu_core.desktop.linux.screen import Screen
+from cu_core.desktop.linux.x11.server import Screen
 from cu_core.errors import CuError
 
 FRAME_SECONDS = 0.04

@@ -27,7 +27,7 @@ class Held(msgspec.Struct):
 def let_go(display: Any, held: Held) -> None:
     from Xlib import X
 
-    from cu_core.desktop.linux.keymap import set_locks
+    from cu_core.desktop.linux.x11.keymap import set_locks
 
     for button in held.buttons:
         display.xtest_fake_input(X.ButtonRelease, button)
@@ -73,7 +73,7 @@ def _stand_guard() -> None:
         held = msgspec.json.decode(line, type=Held)
     if held != Held():
         from cu_core.desktop.identity import Identities
-        from cu_core.desktop.linux.screen import Screen
+        from cu_core.desktop.linux.x11.server import Screen
 
         screen = Screen(os.environ, Identities())
         let_go(screen.display, held)

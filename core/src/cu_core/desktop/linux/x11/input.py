@@ -9,12 +9,12 @@ import anyio
 from Xlib import X
 
 from cu_core.desktop.engine import Click, Window
-from cu_core.desktop.linux import keymap
-from cu_core.desktop.linux.bus import Frozen
-from cu_core.desktop.linux.focus import Focus
-from cu_core.desktop.linux.held import Guard, let_go
-from cu_core.desktop.linux.keymap import MODIFIER_MASKS, Keymap
-from cu_core.desktop.linux.screen import Screen, happens
+from cu_core.desktop.linux.atspi.bus import Frozen
+from cu_core.desktop.linux.x11 import keymap
+from cu_core.desktop.linux.x11.focus import Focus
+from cu_core.desktop.linux.x11.guard import Guard, let_go
+from cu_core.desktop.linux.x11.keymap import MODIFIER_MASKS, Keymap
+from cu_core.desktop.linux.x11.server import Screen, happens
 from cu_core.errors import CuError
 from cu_core.ui.keys import Chord, desktop_chord
 from cu_core.ui.pointer import Button, Way

@@ -5,9 +5,9 @@ import string
 import time
 
 from cu_core.desktop.engine import Node
-from cu_core.desktop.linux.atspi import WINDOW_COORDINATES, Ref, State, refs, state_bits
-from cu_core.desktop.linux.bus import Link
-from cu_core.desktop.linux.element import HEADER, Box, Cell, Element, Place, box_of, flags_of
+from cu_core.desktop.linux.atspi.bus import Link
+from cu_core.desktop.linux.atspi.constants import WINDOW_COORDINATES, Ref, State, refs, state_bits
+from cu_core.desktop.linux.atspi.element import HEADER, Box, Cell, Element, Place, box_of, flags_of
 
 SCREENFUL = 60
 """Rows. Where the last one in sight cannot be found, this many are tried."""

@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 from msgspec import Struct
 
-from cu_core.desktop.linux.atspi import WINDOW_COORDINATES, Ref, State
-from cu_core.desktop.linux.bus import Link
+from cu_core.desktop.linux.atspi.bus import Link
+from cu_core.desktop.linux.atspi.constants import WINDOW_COORDINATES, Ref, State
 
 TOGGLES = frozenset(
     {"check box", "radio button", "toggle button", "check menu item", "radio menu item", "switch"}

@@ -12,8 +12,8 @@ import anyio
 from dbus_fast import AuthError, Message, MessageType, Variant, is_bus_name_valid
 from dbus_fast.aio import MessageBus
 
-from cu_core.desktop.linux.aside import call_aside
-from cu_core.desktop.linux.atspi import PREFIX, ROOT, Ref, is_well_typed, refs
+from cu_core.desktop.linux.atspi.constants import PREFIX, ROOT, Ref, is_well_typed, refs
+from cu_core.desktop.linux.atspi.direct_call import call_aside
 from cu_core.errors import CuError
 
 SILENCE_SECONDS = 5
@@ -111,7 +111,7 @@ class Link:
             self.toolkit = "gtk4" if is_gtk4 else "gtk3" if toolkit in ("gtk", "gail", "vcl") else toolkit
 
     async def can_act(self) -> bool:
-        """False for a GTK 3 app inside a sandbox, which an action could freeze: see `aside.py`."""
+        """False for a GTK 3 app inside a sandbox, which an action could freeze: see `direct_call.py`."""
         if self.toolkit == "gtk3" and self._own_socket is None:
             address = await self.call((self.name, ROOT), "Application", "GetApplicationBusAddress") or ""
             path = unquote(address.removeprefix("unix:path=").partition(",")[0])

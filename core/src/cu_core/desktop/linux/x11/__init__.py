@@ -1,0 +1,1 @@
+"""The display system for X11. No other package may import Xlib."""
