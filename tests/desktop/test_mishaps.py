@@ -10,10 +10,10 @@ from cu_core.desktop.app_window import AppWindow
 from cu_core.desktop.engine import Node, Tree, Window, WindowGone
 from cu_core.desktop.linux.atspi.bus import AccessibilityBus, _connect
 from cu_core.desktop.linux.atspi.constants import ROOT
-from cu_core.desktop.linux.atspi.element import Place
-from cu_core.desktop.linux.atspi.trees import Trees
-from cu_core.desktop.linux.atspi.walker import Memory, Walker
-from cu_core.desktop.linux.x11.focus import Focus
+from cu_core.desktop.linux.atspi.element import TreePlace
+from cu_core.desktop.linux.atspi.trees import TreeReader
+from cu_core.desktop.linux.atspi.walker import AppMemory, TreeWalker
+from cu_core.desktop.linux.x11.focus import X11Focus
 from cu_core.errors import CuError
 from cu_core.system.installed_apps import InstalledApp
 
@@ -41,27 +41,27 @@ def test_a_reply_of_the_wrong_type_fails_that_read_and_no_later_one(bare_desk, m
     def answer(asked):
         return Message.new_method_return(asked, *replies[asked.member]) if asked.member in replies else None
 
-    async def read(link):
-        with link.responding():
-            return await Walker(link, Memory()).visit((link.name, ROOT), Place())
+    async def read(proxy):
+        with proxy.responding():
+            return await TreeWalker(proxy, AppMemory()).visit((proxy.name, ROOT), TreePlace())
 
     async def main():
         address = bare_desk.variables["DBUS_SESSION_BUS_ADDRESS"]
         app, bus = await _connect(address), await AccessibilityBus.connect(address, None)
         app.add_message_handler(answer)
-        link = bus._link(app.unique_name)
+        proxy = bus._proxy(app.unique_name)
         with pytest.raises(CuError, match=f"malformed answer to {named}"):
-            await read(link)
+            await read(proxy)
         if member == "GetChildren":
-            trees = Trees({"AT_SPI_BUS_ADDRESS": address}, None, None)
+            trees = TreeReader({"AT_SPI_BUS_ADDRESS": address}, None, None)
             await trees.bus()
-            trees._frames[1, 9] = (link, (link.name, ROOT))
-            with link.responding():
+            trees._frames[1, 9] = (proxy, (proxy.name, ROOT))
+            with proxy.responding():
                 tree = await trees.read(Window(1, 9, "Odd", None), whole=False)
             assert "malformed answer" in tree.remark and "getScreenshot()" in tree.remark
             trees.close()
         replies.update(BUTTON)
-        assert (await read(link)).name == "OK"
+        assert (await read(proxy)).name == "OK"
         app.disconnect()
         bus.close()
 
@@ -97,14 +97,14 @@ def test_a_launched_window_that_takes_the_focus_is_not_taken_for_the_users(focus
     )
 
     async def main():
-        focus = Focus(screen, None, SimpleNamespace(start_soon=lambda *_: None), [])
+        focus = X11Focus(screen, None, SimpleNamespace(start_soon=lambda *_: None), [])
         focus.watch(None)
         managed.append(2)
         if len(looks) > 3:
-            focus.undo_theft()
+            focus.return_if_taken()
         focus.watch(None)
         activated.clear()
-        focus.undo_theft()
+        focus.return_if_taken()
 
     anyio.run(main)
     assert activated == [1]

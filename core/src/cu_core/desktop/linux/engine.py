@@ -13,10 +13,10 @@ from cu_core.desktop.identity import Identities
 from cu_core.desktop.linux.atspi import controls
 from cu_core.desktop.linux.atspi.constants import State
 from cu_core.desktop.linux.atspi.element import PRESSABLE, Element, is_editable
-from cu_core.desktop.linux.atspi.trees import Trees
-from cu_core.desktop.linux.element_input import Hands, needed
-from cu_core.desktop.linux.fields import Fields
-from cu_core.desktop.linux.x11.server import CONNECTION_ERRORS, FROM_A_PAGER, Screen
+from cu_core.desktop.linux.atspi.trees import TreeReader
+from cu_core.desktop.linux.element_input import ElementInput, needed
+from cu_core.desktop.linux.fields import FieldEditor
+from cu_core.desktop.linux.x11.server import CONNECTION_ERRORS, FROM_A_PAGER, XServer
 from cu_core.desktop.private import how_to_start
 from cu_core.errors import CuError
 from cu_core.system.tasks import background
@@ -49,14 +49,14 @@ def _on_window(method: Method[P, T]) -> Method[P, T]:
 
 
 class LinuxEngine:
-    def __init__(self, trees: Trees, hands: Hands | None, notes: list[str]) -> None:
+    def __init__(self, trees: TreeReader, hands: ElementInput | None, notes: list[str]) -> None:
         self.notes = notes
         self.trees = trees
         self._x11 = hands
-        self._fields = Fields(trees, hands)
+        self._fields = FieldEditor(trees, hands)
 
     @property
-    def _hands(self) -> Hands:
+    def _hands(self) -> ElementInput:
         return needed(self._x11)
 
     def is_connected(self) -> bool:
@@ -66,7 +66,7 @@ class LinuxEngine:
         if self._x11 is None:
             return await self.trees.windows(pid)
         try:
-            self._x11.focus.undo_theft()
+            self._x11.focus.return_if_taken()
             return self._x11.screen.windows(pid)
         except error.ConnectionClosedError:
             raise CuError(f"{NO_SURFACE} The display has closed.") from None
@@ -104,11 +104,11 @@ class LinuxEngine:
     @_on_window
     async def click(self, window: Window, at: Node | Point, click: Click) -> bool:
         self._fields.choose(window, None)
-        if isinstance(at, Node) and at.handle and click == Click() and await at.handle.link.can_act():
+        if isinstance(at, Node) and at.handle and click == Click() and await at.handle.proxy.can_act():
             element: Element = at.handle
             # An open popup has the pointer already, and outside GTK 4 it closes only on a real click.
             if not (element.state & State.SHOWING and self._fields.has_popup(window)) or (
-                element.link.toolkit == "gtk4" and at.role in PRESSABLE
+                element.proxy.toolkit == "gtk4" and at.role in PRESSABLE
             ):
                 if element.is_menu:
                     self._toggle_menu(element)
@@ -165,7 +165,7 @@ class LinuxEngine:
     @_on_window
     async def perform(self, window: Window, node: Node, action: str) -> None:
         names = await controls.actions_of(node.handle) if node.handle else []
-        wanted, known = controls.plain(action), [controls.plain(name) for name in names]
+        wanted, known = controls.normal_name(action), [controls.normal_name(name) for name in names]
         is_window = node.key == ("window", window.id)
         if is_window and wanted == "raise":
             self._hands.focus.stop_watching()
@@ -173,14 +173,14 @@ class LinuxEngine:
             self.notes.append("The window was raised, and has the user's focus.")
         elif is_window and wanted == "close":
             self.keep_focus(window.pid)
-            self._hands.screen.tell_manager(window.id, "_NET_CLOSE_WINDOW", X.CurrentTime, FROM_A_PAGER)
+            self._hands.screen.ask_manager(window.id, "_NET_CLOSE_WINDOW", X.CurrentTime, FROM_A_PAGER)
         elif {"expand": "expanded", "collapse": "collapsed"}.get(wanted) in node.flags:
             return
         elif found := next((name for name in (wanted, _SYNONYMS.get(wanted)) if name in known), None):
             self._fields.choose(window, None)
             self._before_action(window)
             if (cell := node.handle.cell) and found == "activate":  # Apps open what is selected.
-                await controls.select_row(node.handle.link, cell.table, cell.row)
+                await controls.select_row(node.handle.proxy, cell.table, cell.row)
             await controls.act(node, known.index(found))
             await self._after_action(window)
         elif node.handle and node.handle.is_menu and wanted in ("expand", "collapse"):
@@ -195,7 +195,7 @@ class LinuxEngine:
             raise CuError(f"this {node.role} has no action {action!r}. Its actions: {listed}.")
 
     def _toggle_menu(self, element: Element) -> None:
-        opened = self.trees.memory(element.link).open_menus
+        opened = self.trees.memory(element.proxy).open_menus
         if not (element.place.in_closed_menu or element.ref in opened):
             opened.clear()
         opened ^= {element.ref}
@@ -217,14 +217,14 @@ class LinuxEngine:
             await self._x11.focus.give_back(window)
 
 
-def _open_screen(environment: Mapping[str, str], identities: Identities) -> Screen | None:
+def _open_screen(environment: Mapping[str, str], identities: Identities) -> XServer | None:
     """None on Wayland, where X11 reaches only some windows and cannot tell where its input goes."""
     if environment.get("WAYLAND_DISPLAY") or environment.get("XDG_SESSION_TYPE") == "wayland":
         return None
     if not environment.get("DISPLAY"):
         raise CuError(f"{NO_SURFACE} There is no display: DISPLAY is not set. {how_to_start()}")
     try:
-        screen = Screen(environment, identities)
+        screen = XServer(environment, identities)
     except CONNECTION_ERRORS as cause:
         raise CuError(f"{NO_SURFACE} The display cannot be opened ({cause}). {how_to_start()}") from None
     if screen.display.query_extension("XWAYLAND"):
@@ -239,12 +239,12 @@ def _open_screen(environment: Mapping[str, str], identities: Identities) -> Scre
 async def open_linux_engine(environment: Mapping[str, str]) -> AsyncIterator[LinuxEngine]:
     identities, notes = Identities(), list[str]()
     screen = _open_screen(environment, identities)
-    with closing(Trees(environment, screen, identities)) as trees:
+    with closing(TreeReader(environment, screen, identities)) as trees:
         if screen is None:
             if await trees.bus() is None:
                 raise CuError(f"{NO_SURFACE} This Wayland session has no accessibility bus. {how_to_start()}")
             yield LinuxEngine(trees, None, notes)
         else:
             async with background() as tasks:
-                with closing(Hands(environment, screen, trees, tasks, notes)) as hands:
+                with closing(ElementInput(environment, screen, trees, tasks, notes)) as hands:
                     yield LinuxEngine(trees, hands, notes)

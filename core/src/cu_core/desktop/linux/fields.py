@@ -9,9 +9,9 @@ import anyio
 from cu_core.desktop.engine import Click, Node, TextRange, Window
 from cu_core.desktop.linux.atspi import controls
 from cu_core.desktop.linux.atspi.element import Element, is_editable
-from cu_core.desktop.linux.atspi.trees import Trees
-from cu_core.desktop.linux.element_input import Hands, needed
-from cu_core.desktop.linux.x11.server import happens
+from cu_core.desktop.linux.atspi.trees import TreeReader
+from cu_core.desktop.linux.element_input import ElementInput, needed
+from cu_core.desktop.linux.x11.server import wait_until
 from cu_core.errors import CuError
 from cu_core.ui.keys import Chord
 
@@ -19,8 +19,8 @@ GTK_CHOOSER_SECONDS = 0.2
 """A file chooser ignores Return for 150 ms after its name has changed."""
 
 
-class Fields:
-    def __init__(self, trees: Trees, hands: Hands | None) -> None:
+class FieldEditor:
+    def __init__(self, trees: TreeReader, hands: ElementInput | None) -> None:
         self._trees = trees
         self._x11 = hands
         self._chosen: dict[tuple[int, int], Node | None] = {}
@@ -49,7 +49,7 @@ class Fields:
     async def paste(self, window: Window, text: str) -> None:
         async with AsyncExitStack() as borrowing:
             field = await self._field(window, borrowing)
-            if field and not (field.handle.place.office and "\n" in text):
+            if field and not (field.handle.place.office_pane and "\n" in text):
                 await self._edit(window, field, controls.insert, text)
             else:
                 await (await borrowing.enter_async_context(self.keyboard(window))).paste(window, text)
@@ -102,18 +102,18 @@ class Fields:
     ) -> None:
         async with AsyncExitStack() as borrowing:
             # Qt's file dialog saves over the selected file unless the name is changed while it has the focus.
-            if self._x11 and window.owner and field.handle.link.toolkit == "qt":
+            if self._x11 and window.owner and field.handle.proxy.toolkit == "qt":
                 self.choose(window, field)
                 await borrowing.enter_async_context(self.keyboard(window))
             await change(field.handle, text)
-        if window.owner and field.handle.link.toolkit.startswith("gtk"):
+        if window.owner and field.handle.proxy.toolkit.startswith("gtk"):
             await anyio.sleep(GTK_CHOOSER_SECONDS)
 
     async def _pick(self, window: Window, node: Node, label: str) -> None:
-        link, ref = node.handle.link, node.handle.ref
-        options = await controls.options_of(link, ref)
-        if options and link.toolkit == "gtk3":
-            await link.call(ref, "Selection", "SelectChild", "i", _position(label, options))
+        proxy, ref = node.handle.proxy, node.handle.ref
+        options = await controls.options_of(proxy, ref)
+        if options and proxy.toolkit == "gtk3":
+            await proxy.call(ref, "Selection", "SelectChild", "i", _position(label, options))
             return
         if options:
             _position(label, options)
@@ -121,20 +121,20 @@ class Fields:
         hands = needed(self._x11)
         async with hands.focus.borrowed(window):
             await hands.click(window, node, Click())
-            if not await happens(lambda: hands.screen.popups(window.pid), 3):
+            if not await wait_until(lambda: hands.screen.popups(window.pid), 3):
                 raise CuError("the combo box did not open")
             keys = ["Escape"]
             try:
-                await hands.screen.catch_up(window.id)
+                await hands.screen.wait_for_app(window.id)
                 keys = [
                     "Home",
-                    *["Down"] * _position(label, options or await controls.options_of(link, ref)),
+                    *["Down"] * _position(label, options or await controls.options_of(proxy, ref)),
                     "Return",
                 ]
             finally:
                 for key in keys:
                     await hands.devices.press(window, Chord((), key))
-            await happens(lambda: not hands.screen.popups(window.pid), 1)
+            await wait_until(lambda: not hands.screen.popups(window.pid), 1)
 
     async def _field(self, window: Window, borrowing: AsyncExitStack) -> Node | None:
         """Where typed text would go, if that takes text without keys."""
@@ -169,7 +169,7 @@ class Fields:
         return None
 
     @asynccontextmanager
-    async def keyboard(self, window: Window) -> AsyncIterator[Hands]:
+    async def keyboard(self, window: Window) -> AsyncIterator[ElementInput]:
         async with needed(self._x11).focus.borrowed(window):
             if (chosen := self._chosen.pop((window.id, window.pid), None)) and (
                 fresh := await self._trees.refresh(chosen)

@@ -13,7 +13,7 @@ from dbus_fast import AuthError, Message, MessageType, Variant, is_bus_name_vali
 from dbus_fast.aio import MessageBus
 
 from cu_core.desktop.linux.atspi.constants import PREFIX, ROOT, Ref, is_well_typed, refs
-from cu_core.desktop.linux.atspi.direct_call import call_aside
+from cu_core.desktop.linux.atspi.direct_call import call_directly
 from cu_core.errors import CuError
 
 SILENCE_SECONDS = 5
@@ -23,16 +23,16 @@ _DAEMON = ("org.freedesktop.DBus", "/org/freedesktop/DBus")
 _REGISTRY = ("org.a11y.atspi.Registry", ROOT)
 _PROPERTIES = "org.freedesktop.DBus.Properties"
 
-Reply = asyncio.Future[Any]
+PendingReply = asyncio.Future[Any]
 """Gives the one value, or a list of several. None stands for an error, which mostly means "it has gone"."""
 
 
-class Frozen(CuError):
+class AppNotResponding(CuError):
     def __init__(self) -> None:
         super().__init__("the app is not responding. It may be busy or frozen: try again later.")
 
 
-class Malformed(CuError):
+class MalformedReply(CuError):
     def __init__(self, asked: str) -> None:
         super().__init__(
             f"the app's accessibility support gave a malformed answer to {asked}. "
@@ -40,10 +40,10 @@ class Malformed(CuError):
         )
 
 
-class Link:
+class AppProxy:
     """The calls to one process on the bus."""
 
-    def __init__(self, bus: MessageBus, name: str, waiting: dict[int, "Link"]) -> None:
+    def __init__(self, bus: MessageBus, name: str, waiting: dict[int, "AppProxy"]) -> None:
         self.name = name
         self.pid = 0
         self.toolkit = ""
@@ -51,37 +51,37 @@ class Link:
         self.is_silent = False
         self.shown: deque[Ref] = deque(maxlen=200)
         """What it has lately announced as showing, once that has been asked for."""
-        self._own_socket: str | None = None
+        self._direct_socket: str | None = None
         self._bus = bus
         self._loop = asyncio.get_running_loop()
         self._malformed = ""
-        self._sent: dict[int, tuple[Message, Reply]] = {}
-        self._queued: deque[tuple[Message, Reply]] = deque()
-        self._patience: float = SILENCE_SECONDS
-        self._heard = 0.0
+        self._sent: dict[int, tuple[Message, PendingReply]] = {}
+        self._queued: deque[tuple[Message, PendingReply]] = deque()
+        self._silence_seconds: float = SILENCE_SECONDS
+        self._last_heard = 0.0
         self._timer: asyncio.TimerHandle | None = None
         self._waiting = waiting
 
     @contextmanager
     def responding(self, seconds: float = SILENCE_SECONDS) -> Iterator[None]:
-        """Once the app has been silent for this long, every call gives None and the block raises `Frozen`.
+        """Once the app has been silent for this long, every call gives None and the block raises `AppNotResponding`.
 
-        A reply of the wrong type gives None too, and the block raises `Malformed`.
+        A reply of the wrong type gives None too, and the block raises `MalformedReply`.
         """
-        self.is_silent, self._malformed, self._patience = False, "", seconds
+        self.is_silent, self._malformed, self._silence_seconds = False, "", seconds
         try:
             yield
         except CuError:
             if not (self.is_silent or self._malformed):
                 raise
         if self.is_silent:
-            raise Frozen
+            raise AppNotResponding
         if asked := self._malformed:
             self._malformed = ""
-            raise Malformed(asked)
+            raise MalformedReply(asked)
 
-    def call(self, ref: Ref, interface: str, member: str, signature: str = "", *body: object) -> Reply:
-        reply: Reply = self._loop.create_future()
+    def call(self, ref: Ref, interface: str, member: str, signature: str = "", *body: object) -> PendingReply:
+        reply: PendingReply = self._loop.create_future()
         if self.is_silent or not self._bus.connected:
             reply.set_result(None)
         else:
@@ -89,11 +89,11 @@ class Link:
             self._send_queued()
         return reply
 
-    def get(self, ref: Ref, interface: str, name: str) -> Reply:
+    def get(self, ref: Ref, interface: str, name: str) -> PendingReply:
         # Never GetAll, which crashes Qt 5 apps.
         return self.call(ref, _PROPERTIES, "Get", "ss", PREFIX + interface, name)
 
-    def set(self, ref: Ref, interface: str, name: str, value: Variant) -> Reply:
+    def set(self, ref: Ref, interface: str, name: str, value: Variant) -> PendingReply:
         return self.call(ref, _PROPERTIES, "Set", "ssv", PREFIX + interface, name, value)
 
     async def children(self, ref: Ref) -> list[Ref]:
@@ -112,37 +112,39 @@ class Link:
 
     async def can_act(self) -> bool:
         """False for a GTK 3 app inside a sandbox, which an action could freeze: see `direct_call.py`."""
-        if self.toolkit == "gtk3" and self._own_socket is None:
+        if self.toolkit == "gtk3" and self._direct_socket is None:
             address = await self.call((self.name, ROOT), "Application", "GetApplicationBusAddress") or ""
             path = unquote(address.removeprefix("unix:path=").partition(",")[0])
-            self._own_socket = path if os.path.exists(path) else None
-        return self.toolkit != "gtk3" or self._own_socket is not None
+            self._direct_socket = path if os.path.exists(path) else None
+        return self.toolkit != "gtk3" or self._direct_socket is not None
 
     async def act(self, ref: Ref, number: int) -> bool:
         """Do an element's action, which may open a modal dialog and not return until that has closed."""
         if not await self.can_act():
             return False
-        if self._own_socket:
-            with anyio.move_on_after(self._patience):
-                return await call_aside(
-                    self._own_socket, self.pid, _message(ref, "Action", "DoAction", "i", (number,))
+        if self._direct_socket:
+            with anyio.move_on_after(self._silence_seconds):
+                return await call_directly(
+                    self._direct_socket, self.pid, _message(ref, "Action", "DoAction", "i", (number,))
                 )
-            raise Frozen
-        return await self.tell(ref, "Action", "DoAction", "i", number)
+            raise AppNotResponding
+        return await self.call_unanswered(ref, "Action", "DoAction", "i", number)
 
-    async def tell(self, ref: Ref, interface: str, member: str, signature: str, *body: object) -> bool:
+    async def call_unanswered(
+        self, ref: Ref, interface: str, member: str, signature: str, *body: object
+    ) -> bool:
         """For a call whose answer may come late or never. Once a later call is answered, it has been done."""
-        told = self.call(ref, interface, member, signature, *body)
+        pending = self.call(ref, interface, member, signature, *body)
         await asyncio.wait(
-            [told, self.call(ref, "Accessible", "GetRole")], return_when=asyncio.FIRST_COMPLETED
+            [pending, self.call(ref, "Accessible", "GetRole")], return_when=asyncio.FIRST_COMPLETED
         )
-        if told.done():
-            return bool(told.result())
-        self._sent = {serial: sent for serial, sent in self._sent.items() if sent[1] is not told}
+        if pending.done():
+            return bool(pending.result())
+        self._sent = {serial: sent for serial, sent in self._sent.items() if sent[1] is not pending}
         return True
 
     def receive(self, message: Message) -> None:
-        self._heard = self._loop.time()
+        self._last_heard = self._loop.time()
         question, reply = self._sent.pop(message.reply_serial, (None, None))
         if question and reply and not reply.done():
             is_answer = message.message_type is MessageType.METHOD_RETURN
@@ -165,7 +167,7 @@ class Link:
             if reply.done():
                 continue
             if not self._sent:
-                self._heard = self._loop.time()
+                self._last_heard = self._loop.time()
             self._timer = self._timer or self._loop.call_later(1, self._check_silence)
             self._bus.send(message)
             self._sent[message.serial] = message, reply
@@ -173,7 +175,11 @@ class Link:
 
     def _check_silence(self) -> None:
         self._timer = None
-        if self._sent and self._loop.time() - self._heard < self._patience - 0.01 and self._bus.connected:
+        if (
+            self._sent
+            and self._loop.time() - self._last_heard < self._silence_seconds - 0.01
+            and self._bus.connected
+        ):
             self._timer = self._loop.call_later(0.25, self._check_silence)
         elif self._sent:
             self.is_silent = True
@@ -187,10 +193,10 @@ class Link:
 class AccessibilityBus:
     def __init__(self, bus: MessageBus) -> None:
         self._bus = bus
-        self._waiting: dict[int, Link] = {}
-        self._system = self._link("")
-        self._apps: dict[str, Link] = {}
-        self._followed: set[Link] = set()
+        self._waiting: dict[int, AppProxy] = {}
+        self._system = self._proxy("")
+        self._apps: dict[str, AppProxy] = {}
+        self._followed: set[AppProxy] = set()
         bus.add_message_handler(self._route)
 
     @classmethod
@@ -216,35 +222,35 @@ class AccessibilityBus:
     def close(self) -> None:
         self._bus.disconnect()
 
-    async def apps(self) -> list[Link]:
+    async def apps(self) -> list[AppProxy]:
         """It asks no app anything, so a frozen one does not hold it up."""
         self._system.is_silent = False
         names = [name for name, _ in await self._system.children(_REGISTRY)]
         for name in set(names) - self._apps.keys():
-            link = self._apps[name] = self._link(name)
-            link.pid = (
+            proxy = self._apps[name] = self._proxy(name)
+            proxy.pid = (
                 await self._system.call(_DAEMON, _DAEMON[0], "GetConnectionUnixProcessID", "s", name) or 0
             )
         self._apps = {name: self._apps[name] for name in names}
         return list(self._apps.values())
 
-    async def follow_showing(self, link: Link) -> None:
+    async def follow_showing(self, proxy: AppProxy) -> None:
         """Qt leaves its popup menus out of its tree. The only way to one is the event that announces it."""
-        if link not in self._followed:
-            self._followed.add(link)
-            rule = f"type='signal',sender='{link.name}',member='StateChanged',arg0='showing'"
+        if proxy not in self._followed:
+            self._followed.add(proxy)
+            rule = f"type='signal',sender='{proxy.name}',member='StateChanged',arg0='showing'"
             await self._system.call(_DAEMON, _DAEMON[0], "AddMatch", "s", rule)
             registry = (_REGISTRY[0], "/org/a11y/atspi/registry")
             await self._system.call(
                 registry, "Registry", "RegisterEvent", "s", "object:state-changed:showing"
             )
 
-    def _link(self, name: str) -> Link:
-        return Link(self._bus, name, self._waiting)
+    def _proxy(self, name: str) -> AppProxy:
+        return AppProxy(self._bus, name, self._waiting)
 
     def _route(self, message: Message) -> bool | None:
-        if link := self._waiting.pop(message.reply_serial, None):
-            link.receive(message)
+        if proxy := self._waiting.pop(message.reply_serial, None):
+            proxy.receive(message)
             return True
         if (
             message.member == "StateChanged"

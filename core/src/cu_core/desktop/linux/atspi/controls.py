@@ -7,7 +7,7 @@ import anyio
 from dbus_fast import Variant
 
 from cu_core.desktop.engine import Node, TextRange
-from cu_core.desktop.linux.atspi.bus import Link
+from cu_core.desktop.linux.atspi.bus import AppProxy
 from cu_core.desktop.linux.atspi.constants import ROLES, Ref
 from cu_core.desktop.linux.atspi.element import HEADER, Element
 from cu_core.errors import CuError
@@ -20,120 +20,120 @@ _CLICKS = ("click", "press", "toggle", "jump", "check", "uncheck", "select", "op
 _OPTIONS = frozenset({"menu item", "list item", "check menu item", "radio menu item"})
 
 
-def plain(action: str) -> str:
+def normal_name(action: str) -> str:
     return re.sub(r"[\s_-]", "", action).lower()
 
 
 async def actions_of(element: Element) -> list[str]:
     if "Action" not in element.interfaces:
         return []
-    count = await element.link.get(element.ref, "Action", "NActions") or 0
+    count = await element.proxy.get(element.ref, "Action", "NActions") or 0
     names = (
-        element.link.call(element.ref, "Action", "GetName", "i", number) for number in range(min(count, 200))
+        element.proxy.call(element.ref, "Action", "GetName", "i", number) for number in range(min(count, 200))
     )
     return [name or "" for name in await asyncio.gather(*names)]
 
 
 async def act(node: Node, number: int) -> None:
     element: Element = node.handle
-    if not await element.link.act(element.ref, number):
+    if not await element.proxy.act(element.ref, number):
         raise CuError("the app refused that action")
-    if element.link.toolkit == "gtk4" and "button" in node.role:
+    if element.proxy.toolkit == "gtk4" and "button" in node.role:
         await anyio.sleep(GTK4_PRESS_SECONDS)
-    elif element.link.toolkit == "qt" and node.role == "button":
+    elif element.proxy.toolkit == "qt" and node.role == "button":
         await anyio.sleep(QT_PRESS_SECONDS)
 
 
 async def press(node: Node) -> bool:
     """Do what a left click would. False if only a real one can."""
     element: Element = node.handle
-    link, ref = element.link, element.ref
-    names = [plain(name) for name in await actions_of(element)]
+    proxy, ref = element.proxy, element.ref
+    names = [normal_name(name) for name in await actions_of(element)]
     if element.cell and element.cell.row != HEADER:
         # Qt's "toggle" adds the cell to the selection, and GTK's flips its check box.
-        if link.toolkit != "gtk3":
+        if proxy.toolkit != "gtk3":
             return False
         if "toggle" not in names or node.role == "row":
-            return await select_row(link, element.cell.table, element.cell.row)
+            return await select_row(proxy, element.cell.table, element.cell.row)
     if wanted := next((name for name in _CLICKS if name in names), None):
         await act(node, names.index(wanted))
         return True
     if node.role == "page tab":
         parent, position = (
-            link.get(ref, "Accessible", "Parent"),
-            link.call(ref, "Accessible", "GetIndexInParent"),
+            proxy.get(ref, "Accessible", "Parent"),
+            proxy.call(ref, "Accessible", "GetIndexInParent"),
         )
         return bool(
             await parent
-            and await link.call(tuple(await parent), "Selection", "SelectChild", "i", await position or 0)
+            and await proxy.call(tuple(await parent), "Selection", "SelectChild", "i", await position or 0)
         )
     return False
 
 
-async def select_row(link: Link, table: Ref, row: int) -> bool:
-    await link.call(table, "Selection", "ClearSelection")
-    return bool(await link.call(table, "Table", "AddRowSelection", "i", row))
+async def select_row(proxy: AppProxy, table: Ref, row: int) -> bool:
+    await proxy.call(table, "Selection", "ClearSelection")
+    return bool(await proxy.call(table, "Table", "AddRowSelection", "i", row))
 
 
 async def selection_of(element: Element) -> TextRange:
     """In the toolkit's own offsets."""
-    link, ref = element.link, element.ref
+    proxy, ref = element.proxy, element.ref
     if (
-        await link.call(ref, "Text", "GetNSelections")
-        and (ends := await link.call(ref, "Text", "GetSelection", "i", 0))
+        await proxy.call(ref, "Text", "GetNSelections")
+        and (ends := await proxy.call(ref, "Text", "GetSelection", "i", 0))
         and ends[0] != ends[1]
     ):
         return TextRange(min(ends), max(ends))
-    caret = max(0, await link.get(ref, "Text", "CaretOffset") or 0)
+    caret = max(0, await proxy.get(ref, "Text", "CaretOffset") or 0)
     return TextRange(caret, caret)
 
 
 async def select(element: Element, part: TextRange) -> bool:
-    link, ref = element.link, element.ref
-    await link.call(ref, "Text", "SetCaretOffset", "i", part.end)
+    proxy, ref = element.proxy, element.ref
+    await proxy.call(ref, "Text", "SetCaretOffset", "i", part.end)
     # GTK 4.8 adds a selection and never answers.
     if part.start != part.end and (
-        not await link.tell(ref, "Text", "AddSelection", "ii", part.start, part.end)
+        not await proxy.call_unanswered(ref, "Text", "AddSelection", "ii", part.start, part.end)
         or await selection_of(element) != part
     ):
-        await link.call(ref, "Text", "SetSelection", "iii", 0, part.start, part.end)
+        await proxy.call(ref, "Text", "SetSelection", "iii", 0, part.start, part.end)
     return await selection_of(element) == part
 
 
 def offset_after(element: Element, text: str) -> int:
     """Qt counts UTF-16 units, and the others characters."""
-    return len(text.encode("utf-16-le")) // 2 if element.link.toolkit == "qt" else len(text)
+    return len(text.encode("utf-16-le")) // 2 if element.proxy.toolkit == "qt" else len(text)
 
 
 async def insert(element: Element, text: str) -> None:
     """At the caret, in place of the selection, as typing would."""
-    link, ref = element.link, element.ref
+    proxy, ref = element.proxy, element.ref
     part = await selection_of(element)
     if part.start != part.end:
-        await link.call(ref, "EditableText", "DeleteText", "ii", part.start, part.end)
-    before = await link.get(ref, "Text", "CharacterCount") or 0
+        await proxy.call(ref, "EditableText", "DeleteText", "ii", part.start, part.end)
+    before = await proxy.get(ref, "Text", "CharacterCount") or 0
     # This one length is in bytes everywhere but in Qt.
-    length = offset_after(element, text) if link.toolkit == "qt" else len(text.encode())
-    await link.call(ref, "EditableText", "InsertText", "isi", part.start, text, length)
-    added = (await link.get(ref, "Text", "CharacterCount") or 0) - before
+    length = offset_after(element, text) if proxy.toolkit == "qt" else len(text.encode())
+    await proxy.call(ref, "EditableText", "InsertText", "isi", part.start, text, length)
+    added = (await proxy.get(ref, "Text", "CharacterCount") or 0) - before
     if added <= 0:
         raise CuError("the field did not take the text")
     # A field may add a completion, which it selects so that the next key replaces it.
     end = part.start + min(added, offset_after(element, text))
     if (await selection_of(element)).start != end:
-        await link.call(ref, "Text", "SetCaretOffset", "i", end)
+        await proxy.call(ref, "Text", "SetCaretOffset", "i", end)
 
 
 async def replace_text(element: Element, text: str) -> None:
-    await element.link.call(element.ref, "EditableText", "SetTextContents", "s", text)
-    await element.link.call(element.ref, "Text", "SetCaretOffset", "i", offset_after(element, text))
+    await element.proxy.call(element.ref, "EditableText", "SetTextContents", "s", text)
+    await element.proxy.call(element.ref, "Text", "SetCaretOffset", "i", offset_after(element, text))
 
 
 async def set_number(element: Element, text: str) -> None:
-    link, ref = element.link, element.ref
+    proxy, ref = element.proxy, element.ref
     least, most = (
-        await link.get(ref, "Value", "MinimumValue") or 0,
-        await link.get(ref, "Value", "MaximumValue") or 0,
+        await proxy.get(ref, "Value", "MinimumValue") or 0,
+        await proxy.get(ref, "Value", "MaximumValue") or 0,
     )
     try:
         number = float(text)
@@ -141,25 +141,25 @@ async def set_number(element: Element, text: str) -> None:
         number = None
     if number is None or not least <= number <= most:
         raise CuError(f"this element takes a number from {least:g} to {most:g}")
-    await link.set(ref, "Value", "CurrentValue", Variant("d", number))
+    await proxy.set(ref, "Value", "CurrentValue", Variant("d", number))
 
 
-async def options_of(link: Link, ref: Ref, depth: int = 0) -> list[str]:
+async def options_of(proxy: AppProxy, ref: Ref, depth: int = 0) -> list[str]:
     """The labels in a combo box's list, whether or not that is open."""
-    role = ROLES.get(await link.call(ref, "Accessible", "GetRole"), "")
+    role = ROLES.get(await proxy.call(ref, "Accessible", "GetRole"), "")
     if role in _OPTIONS:
-        return [await _caption(link, ref)]
-    children = (await link.children(ref))[:MAX_OPTIONS] if depth < 8 else []
+        return [await _caption(proxy, ref)]
+    children = (await proxy.children(ref))[:MAX_OPTIONS] if depth < 8 else []
     return [
         label
-        for found in await asyncio.gather(*(options_of(link, child, depth + 1) for child in children))
+        for found in await asyncio.gather(*(options_of(proxy, child, depth + 1) for child in children))
         for label in found
     ]
 
 
-async def _caption(link: Link, ref: Ref, depth: int = 0) -> str:
-    name = await link.get(ref, "Accessible", "Name") or ""
-    if link.toolkit == "gtk4" and ROLES.get(await link.call(ref, "Accessible", "GetRole")) != "label":
-        children = await link.children(ref) if depth < 4 else []
-        name = next(filter(None, [await _caption(link, child, depth + 1) for child in children]), "")
+async def _caption(proxy: AppProxy, ref: Ref, depth: int = 0) -> str:
+    name = await proxy.get(ref, "Accessible", "Name") or ""
+    if proxy.toolkit == "gtk4" and ROLES.get(await proxy.call(ref, "Accessible", "GetRole")) != "label":
+        children = await proxy.children(ref) if depth < 4 else []
+        name = next(filter(None, [await _caption(proxy, child, depth + 1) for child in children]), "")
     return str(name).strip()

@@ -16,7 +16,7 @@ from anyio.abc import SocketAttribute
 from dbus_fast import Message, MessageType
 
 
-async def call_aside(path: str, pid: int, message: Message) -> bool:
+async def call_directly(path: str, pid: int, message: Message) -> bool:
     """The app answers before it acts."""
     with suppress(OSError, anyio.EndOfStream, anyio.BrokenResourceError):
         async with await anyio.connect_unix(path) as stream:

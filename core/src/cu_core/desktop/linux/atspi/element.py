@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from msgspec import Struct
 
-from cu_core.desktop.linux.atspi.bus import Link
+from cu_core.desktop.linux.atspi.bus import AppProxy
 from cu_core.desktop.linux.atspi.constants import WINDOW_COORDINATES, Ref, State
 
 TOGGLES = frozenset(
@@ -18,33 +18,33 @@ HEADER = -1
 """The row of a table's headings."""
 
 
-class Box(NamedTuple):
+class PixelBox(NamedTuple):
     x: int
     y: int
     width: int
     height: int
 
-    def scaled(self, scale: float) -> "Box":
-        return Box(*(round(number * scale) for number in self))
+    def scaled(self, scale: float) -> "PixelBox":
+        return PixelBox(*(round(number * scale) for number in self))
 
-    def within(self, other: "Box") -> "Box | None":
+    def within(self, other: "PixelBox") -> "PixelBox | None":
         """The part that lies inside the other."""
         x, y = max(self.x, other.x), max(self.y, other.y)
         right, bottom = (
             min(self.x + self.width, other.x + other.width),
             min(self.y + self.height, other.y + other.height),
         )
-        return Box(x, y, right - x, bottom - y) if right > x and bottom > y else None
+        return PixelBox(x, y, right - x, bottom - y) if right > x and bottom > y else None
 
 
-class Place(Struct, frozen=True):
+class TreePlace(Struct, frozen=True):
     """Where in the tree an element is."""
 
     clip: Ref | None = None
     """The nearest thing that can scroll it out of sight."""
     item: Ref | None = None
     """The list item that it is in. Toolkits fill the same items with other content as a list scrolls."""
-    office: Ref | None = None
+    office_pane: Ref | None = None
     """The pane that holds LibreOffice's own widgets, if it is among them."""
     in_menu_bar: bool = False
     in_closed_menu: bool = False
@@ -54,7 +54,7 @@ class Place(Struct, frozen=True):
     depth: int = 0
 
 
-class Cell(Struct, frozen=True):
+class CellPosition(Struct, frozen=True):
     """Apps drop a cell's object when they please, so it is asked for again by position."""
 
     table: Ref
@@ -64,12 +64,12 @@ class Cell(Struct, frozen=True):
 
 
 class Element(Struct):
-    link: Link
+    proxy: AppProxy
     ref: Ref
     state: int
     interfaces: frozenset[str]
-    place: Place
-    cell: Cell | None = None
+    place: TreePlace
+    cell: CellPosition | None = None
     is_menu: bool = False
 
     @property
@@ -80,7 +80,7 @@ class Element(Struct):
     @property
     def takes_line_breaks(self) -> bool:
         """LibreOffice's paragraphs say that they do, but each is a field of its own."""
-        return bool(self.state & State.MULTI_LINE) and not self.place.office
+        return bool(self.state & State.MULTI_LINE) and not self.place.office_pane
 
 
 def is_editable(state: int) -> bool:
@@ -108,7 +108,7 @@ def flags_of(role: str, state: int) -> tuple[str, ...]:
     return tuple(flags)
 
 
-async def box_of(link: Link, ref: Ref, coordinates: int = WINDOW_COORDINATES) -> Box | None:
+async def box_of(proxy: AppProxy, ref: Ref, coordinates: int = WINDOW_COORDINATES) -> PixelBox | None:
     """None if it takes up no room."""
-    found = await link.call(ref, "Component", "GetExtents", "u", coordinates)
-    return Box(*found) if found and found[2] > 0 and found[3] > 0 else None
+    found = await proxy.call(ref, "Component", "GetExtents", "u", coordinates)
+    return PixelBox(*found) if found and found[2] > 0 and found[3] > 0 else None

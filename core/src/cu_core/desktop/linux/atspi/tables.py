@@ -5,9 +5,17 @@ import string
 import time
 
 from cu_core.desktop.engine import Node
-from cu_core.desktop.linux.atspi.bus import Link
+from cu_core.desktop.linux.atspi.bus import AppProxy
 from cu_core.desktop.linux.atspi.constants import WINDOW_COORDINATES, Ref, State, refs, state_bits
-from cu_core.desktop.linux.atspi.element import HEADER, Box, Cell, Element, Place, box_of, flags_of
+from cu_core.desktop.linux.atspi.element import (
+    HEADER,
+    CellPosition,
+    Element,
+    PixelBox,
+    TreePlace,
+    box_of,
+    flags_of,
+)
 
 SCREENFUL = 60
 """Rows. Where the last one in sight cannot be found, this many are tried."""
@@ -18,25 +26,27 @@ _PROBES = (4, 16, 30, 45, 70)
 """Pixels in from a table's edge. Headers and scroll bars lie over the first ones."""
 
 
-class Tables:
-    def __init__(self, link: Link, whole: bool) -> None:
+class TableReader:
+    def __init__(self, proxy: AppProxy, whole: bool) -> None:
         self.remarks: list[str] = []
-        self._link = link
+        self._proxy = proxy
         self._whole = whole
         self._deadline = time.monotonic() + WHOLE_SECONDS
 
-    async def read(self, table: Ref, place: Place) -> list[Node]:
-        link = self._link
-        height, width = link.get(table, "Table", "NRows"), link.get(table, "Table", "NColumns")
-        box = await box_of(link, table)
+    async def read(self, table: Ref, place: TreePlace) -> list[Node]:
+        proxy = self._proxy
+        height, width = proxy.get(table, "Table", "NRows"), proxy.get(table, "Table", "NColumns")
+        box = await box_of(proxy, table)
         rows, columns = range(await height or 0), range(await width or 0)
         if not (rows and columns and box):
             return []
-        place = Place(clip=table, office=place.office, in_sheet=place.in_sheet)
+        place = TreePlace(clip=table, office_pane=place.office_pane, in_sheet=place.in_sheet)
         if self._whole:
             nodes = await self._all(table, rows, columns[:MAX_COLUMNS], place)
         elif place.in_sheet:
-            nodes = _used(await self._rows(table, *await self._in_sight(table, box, rows, columns), place))
+            nodes = _without_empty_cells(
+                await self._rows(table, *await self._in_sight(table, box, rows, columns), place)
+            )
         else:
             shown, columns = await self._in_sight(table, box, rows, columns)
             nodes = await self._rows(table, shown, columns, place, box)
@@ -48,22 +58,29 @@ class Tables:
         return nodes if place.in_sheet else [*await self._header(table, columns[:MAX_COLUMNS]), *nodes]
 
     async def row(
-        self, table: Ref, row: int, columns: range, place: Place, box: Box | None = None
+        self, table: Ref, row: int, columns: range, place: TreePlace, box: PixelBox | None = None
     ) -> Node | None:
         """With a box, only if the row is inside it."""
-        asked = [self._link.call(table, "Table", "GetAccessibleAt", "ii", row, column) for column in columns]
+        asked = [self._proxy.call(table, "Table", "GetAccessibleAt", "ii", row, column) for column in columns]
         found = {
             column: refs([await reply or ("", "/null")]) for column, reply in zip(columns, asked, strict=True)
         }
         elements = [
-            Element(self._link, ref[0], 0, frozenset({"Action"}), place, Cell(table, row, column, columns))
+            Element(
+                self._proxy,
+                ref[0],
+                0,
+                frozenset({"Action"}),
+                place,
+                CellPosition(table, row, column, columns),
+            )
             for column, ref in found.items()
             if ref
         ]
         if not elements:
             return None
         if box:
-            first = await box_of(self._link, elements[0].ref)
+            first = await box_of(self._proxy, elements[0].ref)
             if not (first and box.y < first.y + first.height and first.y < box.y + box.height):
                 return None
         if place.in_sheet:
@@ -80,16 +97,16 @@ class Tables:
             return Node(
                 cells[0].key, "row", content, None, (*cells[0].flags, *sorted(of_row)), [], elements[0]
             )
-        filled = [cell for cell in cells if cell.name or cell.flags or self._link.toolkit == "qt"]
+        filled = [cell for cell in cells if cell.name or cell.flags or self._proxy.toolkit == "qt"]
         return Node((table, row, content), "row", "", None, tuple(sorted(of_row)), filled, elements[0])
 
     async def _rows(
-        self, table: Ref, rows: range, columns: range, place: Place, box: Box | None = None
+        self, table: Ref, rows: range, columns: range, place: TreePlace, box: PixelBox | None = None
     ) -> list[Node]:
         nodes = await asyncio.gather(*(self.row(table, row, columns, place, box) for row in rows))
         return [node for node in nodes if node]
 
-    async def _all(self, table: Ref, rows: range, columns: range, place: Place) -> list[Node]:
+    async def _all(self, table: Ref, rows: range, columns: range, place: TreePlace) -> list[Node]:
         nodes: list[Node] = []
         for start in range(0, len(rows), BLOCK):
             if time.monotonic() > self._deadline:
@@ -107,9 +124,9 @@ class Tables:
                     break
                 columns = columns if start else columns[: max(used) + 2]
             nodes += block
-        return _used(nodes) if place.in_sheet else nodes
+        return _without_empty_cells(nodes) if place.in_sheet else nodes
 
-    async def _in_sight(self, table: Ref, box: Box, rows: range, columns: range) -> tuple[range, range]:
+    async def _in_sight(self, table: Ref, box: PixelBox, rows: range, columns: range) -> tuple[range, range]:
         """By asking which cells lie in two corners."""
         if len(rows) <= SCREENFUL // 2 and len(columns) <= MAX_COLUMNS:
             return rows, columns
@@ -127,16 +144,18 @@ class Tables:
         return rows[max(0, top - 2) : min(end + 3, top + 3 * SCREENFUL)], columns
 
     async def _first_hit(self, table: Ref, points: list[tuple[int, int]]) -> tuple[int, int] | None:
-        link = self._link
+        proxy = self._proxy
         for x, y in points:
-            hit = await link.call(table, "Component", "GetAccessibleAtPoint", "iiu", x, y, WINDOW_COORDINATES)
+            hit = await proxy.call(
+                table, "Component", "GetAccessibleAtPoint", "iiu", x, y, WINDOW_COORDINATES
+            )
             for ref in refs([hit] if hit else None):
                 # A sheet's cells outnumber what an index can hold, so that comes second.
-                position = await link.get(ref, "TableCell", "Position")
+                position = await proxy.get(ref, "TableCell", "Position")
                 if not position:
-                    index = await link.call(ref, "Accessible", "GetIndexInParent") or 0
+                    index = await proxy.call(ref, "Accessible", "GetIndexInParent") or 0
                     asked = (
-                        link.call(table, "Table", f"Get{axis}AtIndex", "i", index)
+                        proxy.call(table, "Table", f"Get{axis}AtIndex", "i", index)
                         for axis in ("Row", "Column")
                     )
                     position = await asyncio.gather(*asked)
@@ -145,11 +164,11 @@ class Tables:
         return None
 
     async def header(self, table: Ref, column: int) -> Node | None:
-        found = await self._link.call(table, "Table", "GetColumnHeader", "i", column)
+        found = await self._proxy.call(table, "Table", "GetColumnHeader", "i", column)
         for ref in refs([found] if found else None):
-            if name := await self._link.get(ref, "Accessible", "Name"):
-                cell = Cell(table, HEADER, column, range(0))
-                element = Element(self._link, ref, 0, frozenset({"Action"}), Place(), cell)
+            if name := await self._proxy.get(ref, "Accessible", "Name"):
+                cell = CellPosition(table, HEADER, column, range(0))
+                element = Element(self._proxy, ref, 0, frozenset({"Action"}), TreePlace(), cell)
                 return Node((table, HEADER, column, name), "table column header", name, handle=element)
         return None
 
@@ -157,7 +176,7 @@ class Tables:
         return list(filter(None, await asyncio.gather(*(self.header(table, column) for column in columns))))
 
     async def _sheet_cells(self, elements: list[Element]) -> list[Node]:
-        texts = [self._link.call(element.ref, "Text", "GetText", "ii", 0, -1) for element in elements]
+        texts = [self._proxy.call(element.ref, "Text", "GetText", "ii", 0, -1) for element in elements]
         return [
             Node(
                 (cell.table, cell.row, cell.column),
@@ -173,19 +192,19 @@ class Tables:
         ]
 
     async def _list_cell(self, element: Element) -> Node:
-        link = self._link
+        proxy = self._proxy
         state, asked = (
-            link.call(element.ref, "Accessible", "GetState"),
-            link.get(element.ref, "Accessible", "Name"),
+            proxy.call(element.ref, "Accessible", "GetState"),
+            proxy.get(element.ref, "Accessible", "Name"),
         )
         element.state, name = state_bits(await state), await asked
         if not name:  # GTK 3 makes an icon and its caption children of the cell.
-            parts = [link.get(part, "Accessible", "Name") for part in await link.children(element.ref)]
+            parts = [proxy.get(part, "Accessible", "Name") for part in await proxy.children(element.ref)]
             name = " ".join(dict.fromkeys(filter(None, [await part for part in parts])))
         is_toggle = element.state & State.CHECKABLE or (
             not name
-            and link.toolkit == "gtk3"
-            and await link.call(element.ref, "Action", "GetName", "i", 0) == "toggle"
+            and proxy.toolkit == "gtk3"
+            and await proxy.call(element.ref, "Action", "GetName", "i", 0) == "toggle"
         )
         return Node(
             None,
@@ -198,7 +217,7 @@ class Tables:
         )
 
 
-def _used(rows: list[Node]) -> list[Node]:
+def _without_empty_cells(rows: list[Node]) -> list[Node]:
     """Of a sheet's empty cells, only those just past the filled ones, where the next entry would go."""
     filled = {
         (cell.handle.cell.row, cell.handle.cell.column) for row in rows for cell in row.children if cell.value

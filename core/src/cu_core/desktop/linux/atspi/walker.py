@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from msgspec.structs import replace
 
 from cu_core.desktop.engine import MASK, Node
-from cu_core.desktop.linux.atspi.bus import Link
+from cu_core.desktop.linux.atspi.bus import AppProxy
 from cu_core.desktop.linux.atspi.constants import (
     BY_LINE,
     LABELLED_BY,
@@ -25,12 +25,12 @@ from cu_core.desktop.linux.atspi.element import (
     MENU_ITEMS,
     PRESSABLE,
     Element,
-    Place,
+    TreePlace,
     box_of,
     flags_of,
     is_editable,
 )
-from cu_core.desktop.linux.atspi.tables import Tables
+from cu_core.desktop.linux.atspi.tables import TableReader
 
 MAX_ELEMENTS, MAX_WHOLE_ELEMENTS = 5_000, 50_000
 MAX_DEPTH = 150
@@ -51,7 +51,7 @@ _CLASS_NAME = re.compile(
 )
 
 
-class Facts(NamedTuple):
+class ElementFacts(NamedTuple):
     role: str
     name: str
     description: str | None
@@ -61,7 +61,7 @@ class Facts(NamedTuple):
     """None if the cache does not have them all."""
 
 
-class Memory:
+class AppMemory:
     """What is worth keeping from one read of an app to the next."""
 
     def __init__(self) -> None:
@@ -81,42 +81,42 @@ def _interfaces(names: Sequence[str]) -> frozenset[str]:
     return _INTERFACES[key]
 
 
-class Walker:
+class TreeWalker:
     """One read. With `whole` it has what is scrolled away, closed menus and all of each value."""
 
     def __init__(
-        self, link: Link, memory: Memory, *, whole: bool = False, whole_values: bool = False
+        self, proxy: AppProxy, memory: AppMemory, *, whole: bool = False, whole_values: bool = False
     ) -> None:
-        self.tables = Tables(link, whole)
+        self.tables = TableReader(proxy, whole)
         self.is_cut = False
-        self._link = link
+        self._proxy = proxy
         self._memory = memory
         self._whole = self._wants_hidden = whole
         self._max_value = MAX_WHOLE_VALUE if whole or whole_values else MAX_VALUE
         self._max_elements = MAX_WHOLE_ELEMENTS if whole else MAX_ELEMENTS
-        self._is_gtk4 = link.toolkit == "gtk4"
+        self._is_gtk4 = proxy.toolkit == "gtk4"
         self._cached: dict[Ref, Any] = {}
         self._cached_children: dict[Ref, list[tuple[int, Ref]]] = {}
         self._seen: set[Ref] = set()
 
     async def load_cache(self) -> None:
-        if self._link.toolkit == "qt" or not (self._memory.uses_cache or self._whole):
+        if self._proxy.toolkit == "qt" or not (self._memory.uses_cache or self._whole):
             return
         for item in (
-            await self._link.call((self._link.name, "/org/a11y/atspi/cache"), "Cache", "GetItems") or ()
+            await self._proxy.call((self._proxy.name, "/org/a11y/atspi/cache"), "Cache", "GetItems") or ()
         ):
             if len(item) == 10 and isinstance(item[3], int):  # Older apps use another layout.
                 self._cached[ref := tuple(item[0])] = item
                 self._cached_children.setdefault(tuple(item[2]), []).append((item[3], ref))
 
-    def judge_cache(self) -> None:
+    def drop_slow_cache(self) -> None:
         """LibreOffice's holds every item of every menu, and takes longer than asking for what shows."""
         if not self._whole and len(self._cached) > max(1000, CACHE_WORTH * len(self._seen)):
             self._memory.uses_cache = False
         if len(self._memory.kinds) > MAX_WHOLE_ELEMENTS:
             self._memory.kinds.clear()
 
-    async def facts(self, ref: Ref, needs: int = 0) -> Facts | None:
+    async def facts(self, ref: Ref, needs: int = 0) -> ElementFacts | None:
         """None if it has gone, or lacks the state that it needs."""
         if item := self._cached.get(ref):
             if needs & ~(state := state_bits(item[9])):
@@ -125,26 +125,26 @@ class Walker:
                 return None
             known = self._cached_children.get(ref, [])
             children = [child for _, child in sorted(known)] if len(known) == item[4] else None
-            return Facts(
+            return ElementFacts(
                 ROLES.get(item[7], "unknown"), item[6], item[8], state, _interfaces(item[5]), children
             )
-        link = self._link
-        state = state_bits(await link.call(ref, "Accessible", "GetState"))
+        proxy = self._proxy
+        state = state_bits(await proxy.call(ref, "Accessible", "GetState"))
         if needs & ~state or state & State.DEFUNCT:
             return None
-        name = link.get(ref, "Accessible", "Name")
+        name = proxy.get(ref, "Accessible", "Name")
         if ref not in self._memory.kinds:
             role, interfaces = (
-                link.call(ref, "Accessible", "GetRole"),
-                link.call(ref, "Accessible", "GetInterfaces"),
+                proxy.call(ref, "Accessible", "GetRole"),
+                proxy.call(ref, "Accessible", "GetInterfaces"),
             )
             if await role is None:
                 return None
             self._memory.kinds[ref] = (ROLES.get(await role, "unknown"), _interfaces(await interfaces or ()))
         kind = self._memory.kinds[ref]
-        return Facts(kind[0], await name or "", None, state, kind[1], None)
+        return ElementFacts(kind[0], await name or "", None, state, kind[1], None)
 
-    async def visit(self, ref: Ref, place: Place) -> Node | None:
+    async def visit(self, ref: Ref, place: TreePlace) -> Node | None:
         if ref in self._seen or place.depth > MAX_DEPTH:
             return None
         if len(self._seen) >= self._max_elements:
@@ -154,19 +154,19 @@ class Walker:
         if facts is None or facts.role in _SKIPPED or ref in self._seen:
             return None
         self._seen.add(ref)
-        if facts.role == "menu bar" and place.depth and not await box_of(self._link, ref):
+        if facts.role == "menu bar" and place.depth and not await box_of(self._proxy, ref):
             return None  # LibreOffice has a second one.
         # GTK 4 calls the content of a closed revealer or a hidden page visible, but gives it no room.
         if (
             self._is_gtk4
             and place.depth
             and "Component" in facts.interfaces
-            and not await box_of(self._link, ref)
+            and not await box_of(self._proxy, ref)
         ):
             return None
         if place.in_disabled:
             facts = facts._replace(state=facts.state & ~State.SENSITIVE)
-        element = Element(self._link, ref, facts.state, facts.interfaces, place)
+        element = Element(self._proxy, ref, facts.state, facts.interfaces, place)
         node = Node(None, facts.role, handle=element, flags=flags_of(facts.role, facts.state))
         node.children = await self._children(node, facts)
         node.name = await self._name(node, facts)
@@ -191,7 +191,7 @@ class Walker:
         self._wants_hidden = True
         return await self.visit(element.place.item or element.ref, replace(element.place, item=None))
 
-    async def visit_all(self, listed: Collection[Ref], place: Place) -> list[Node]:
+    async def visit_all(self, listed: Collection[Ref], place: TreePlace) -> list[Node]:
         if len(listed) > 1 and not all(self._is_quick(ref) for ref in listed):
             nodes = await asyncio.gather(*(self.visit(ref, place) for ref in listed))
         else:
@@ -208,18 +208,18 @@ class Walker:
         item = self._cached.get(ref)
         return bool(item and item[4] == 0 and item[6] and not self._is_gtk4)
 
-    def _needed_state(self, place: Place) -> int:
+    def _needed_state(self, place: TreePlace) -> int:
         if place.in_closed_menu:
-            return 0 if self._link.toolkit == "qt" else State.VISIBLE
+            return 0 if self._proxy.toolkit == "qt" else State.VISIBLE
         if self._is_gtk4 or (self._wants_hidden and place.clip):
             return State.VISIBLE
         return State.SHOWING
 
-    async def _children(self, node: Node, facts: Facts) -> list[Node]:
+    async def _children(self, node: Node, facts: ElementFacts) -> list[Node]:
         element: Element = node.handle
         ref, place, role = element.ref, element.place, facts.role
         if "Table" in facts.interfaces and (
-            self._link.toolkit in ("gtk3", "qt") or facts.state & State.MANAGES_DESCENDANTS
+            self._proxy.toolkit in ("gtk3", "qt") or facts.state & State.MANAGES_DESCENDANTS
         ):
             return await self.tables.read(ref, place)
         listed = facts.children
@@ -227,11 +227,11 @@ class Walker:
             may_be_huge = facts.state & State.MANAGES_DESCENDANTS
             if (
                 may_be_huge
-                and (await self._link.get(ref, "Accessible", "ChildCount") or 0) > self._max_elements
+                and (await self._proxy.get(ref, "Accessible", "ChildCount") or 0) > self._max_elements
             ):
                 self.is_cut = True
                 return []
-            listed = await self._link.children(ref)
+            listed = await self._proxy.children(ref)
         if not listed:
             return []
         is_closed = place.in_closed_menu
@@ -243,12 +243,12 @@ class Walker:
             element.is_menu = True
             if self._whole or ref in self._memory.open_menus:
                 is_closed = True
-            elif is_closed or (self._link.toolkit == "gtk3" and not facts.state & State.SELECTED):
+            elif is_closed or (self._proxy.toolkit == "gtk3" and not facts.state & State.SELECTED):
                 listed = []
-        inner = Place(
+        inner = TreePlace(
             ref if role in _CLIPS else place.clip,
             place.item,
-            place.office or (ref if role == "root pane" and self._link.toolkit == "gtk3" else None),
+            place.office_pane or (ref if role == "root pane" and self._proxy.toolkit == "gtk3" else None),
             place.in_menu_bar or role == "menu bar",
             is_closed,
             place.in_sheet or role == "document spreadsheet",
@@ -265,7 +265,7 @@ class Walker:
             return [child for child in children if child.name]
         return children
 
-    async def _name(self, node: Node, facts: Facts) -> str:
+    async def _name(self, node: Node, facts: ElementFacts) -> str:
         name, ref = facts.name.strip(), node.handle.ref
         if self._is_gtk4:
             if facts.role != "label" and _CLASS_NAME.fullmatch(name):
@@ -274,67 +274,69 @@ class Walker:
             caption = next((each.name for each in node.walk() if each.role == "label" and each.name), "")
             if facts.role in PRESSABLE - {"menu"} and caption and (not name or name.endswith(caption)):
                 name = caption
-        if facts.role == "combo box" and self._link.toolkit in ("gtk3", "qt"):
+        if facts.role == "combo box" and self._proxy.toolkit in ("gtk3", "qt"):
             node.value, name = name, ""
         if not name and facts.role in _LABELLED:
-            for relation, targets in await self._link.call(ref, "Accessible", "GetRelationSet") or ():
+            for relation, targets in await self._proxy.call(ref, "Accessible", "GetRelationSet") or ():
                 if relation == LABELLED_BY and refs(targets):
-                    name = await self._link.get(refs(targets)[0], "Accessible", "Name") or ""
+                    name = await self._proxy.get(refs(targets)[0], "Accessible", "Name") or ""
         if not name and facts.role in PRESSABLE | _LABELLED:
             described = facts.description
             name = (
-                await self._link.get(ref, "Accessible", "Description") if described is None else described
+                await self._proxy.get(ref, "Accessible", "Description") if described is None else described
             ) or ""
             name = _MARKUP.sub("", name) if name.startswith("<") else name  # Qt's tool tips are HTML.
         return name.strip()
 
-    async def _value(self, node: Node, facts: Facts) -> str | None:
-        link, ref, role = self._link, node.handle.ref, facts.role
+    async def _value(self, node: Node, facts: ElementFacts) -> str | None:
+        proxy, ref, role = self._proxy, node.handle.ref, facts.role
         if role == "combo box":
             return await self._choice(node, facts)
         is_field = role in FIELDS or (is_editable(facts.state) and not node.children)
         if "Text" in facts.interfaces and (is_field or (role in _PROSE and not (node.name or node.children))):
-            length = await link.get(ref, "Text", "CharacterCount") or 0
+            length = await proxy.get(ref, "Text", "CharacterCount") or 0
             if role == "password text" or (
                 is_field and (_SECRET.search(node.name) or (length and await self._hides_text(ref, facts)))
             ):
                 node.children = []
                 return MASK if length else ""
-            if is_field and link.toolkit != "gtk3":
+            if is_field and proxy.toolkit != "gtk3":
                 node.children = [child for child in node.children if child.role in PRESSABLE]
             return await self._text(ref, length) if length else ""
         if role in _RANGES and "Value" in facts.interfaces:
-            number = await link.get(ref, "Value", "CurrentValue")
+            number = await proxy.get(ref, "Value", "CurrentValue")
             return None if number is None else f"{number:.10g}"
         return None
 
-    async def _hides_text(self, ref: Ref, facts: Facts) -> bool:
+    async def _hides_text(self, ref: Ref, facts: ElementFacts) -> bool:
         """GTK 4.8 marks a hidden entry in no way and gives its real text, but by line it gives what it draws."""
         if not self._is_gtk4 or facts.state & State.MULTI_LINE:
             return False
-        line = await self._link.call(ref, "Text", "GetStringAtOffset", "iu", 0, BY_LINE)
+        line = await self._proxy.call(ref, "Text", "GetStringAtOffset", "iu", 0, BY_LINE)
         if not line or len(set(line[0])) != 1:
             return False
-        return bool(line[0] != await self._link.call(ref, "Text", "GetText", "ii", line[1], line[2]))
+        return bool(line[0] != await self._proxy.call(ref, "Text", "GetText", "ii", line[1], line[2]))
 
-    async def _choice(self, node: Node, facts: Facts) -> str | None:
+    async def _choice(self, node: Node, facts: ElementFacts) -> str | None:
         if field := next((each for each in node.walk() if each is not node and each.role in FIELDS), None):
             return field.value
         if self._is_gtk4:
             return next((each.name for each in node.walk() if each.role == "label"), None)
-        for menu in await self._link.children(node.handle.ref) if node.value is None else ():  # A web page's.
-            chosen = await self._link.call(menu, "Selection", "GetSelectedChild", "i", 0)
+        for menu in (
+            await self._proxy.children(node.handle.ref) if node.value is None else ()
+        ):  # A web page's.
+            chosen = await self._proxy.call(menu, "Selection", "GetSelectedChild", "i", 0)
             for option in refs([chosen] if chosen else None):
-                return str(await self._link.get(option, "Accessible", "Name") or "")
+                return str(await self._proxy.get(option, "Accessible", "Name") or "")
         return node.value
 
     async def _text(self, ref: Ref, length: int) -> str:
         start, end = 0, length
         if length > self._max_value:
-            caret = await self._link.get(ref, "Text", "CaretOffset") or 0
+            caret = await self._proxy.get(ref, "Text", "CaretOffset") or 0
             start = max(0, min(caret - self._max_value // 2, length - self._max_value))
             end = start + self._max_value
-        text: str = await self._link.call(ref, "Text", "GetText", "ii", start, end) or ""
+        text: str = await self._proxy.call(ref, "Text", "GetText", "ii", start, end) or ""
         if end - start < length:
             return f"{text} [characters {start}-{end} of {length}; getAXState({{whole: true}}) has all]"
         return text if text.strip("\ufffc") else ""

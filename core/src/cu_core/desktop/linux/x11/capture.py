@@ -8,32 +8,32 @@ from PIL import Image
 from Xlib import X, error
 
 from cu_core.desktop.engine import Window
-from cu_core.desktop.linux.x11.server import Screen
+from cu_core.desktop.linux.x11.server import XServer
 from cu_core.errors import CuError
 
 FRAME_SECONDS = 0.04
 REPAINT_TRIES = 10
 
 
-class Camera:
-    def __init__(self, screen: Screen) -> None:
-        self._screen = screen
+class X11Capture:
+    def __init__(self, server: XServer) -> None:
+        self._server = server
         self._captured: set[tuple[int, int]] = set()
 
     async def capture(self, window: Window) -> Image.Image:
-        screen = self._screen
-        if not screen.is_viewable(window.id):
+        server = self._server
+        if not server.is_viewable(window.id):
             raise CuError(
                 "the window is minimised or on another workspace, so it has no pixels. Its tree still works, "
                 'and performSecondaryAction(0, "raise") shows it.'
             )
-        if not screen.display.has_extension("Composite"):
+        if not server.display.has_extension("Composite"):
             raise CuError("this X server lacks the Composite extension, so a capture could show other apps")
         image = await self._repainted(window)
-        origin = screen.box(window.id)
-        for popup, box in screen.popups(window.pid).items():
+        origin = server.box(window.id)
+        for popup, box in server.popups(window.pid).items():
             with suppress(error.XError):
-                pixels = self._pixels(screen.window(popup), box.width, box.height)
+                pixels = self._pixels(server.window(popup), box.width, box.height)
                 image.paste(
                     pixels, (box.x - origin.x, box.y - origin.y), pixels if pixels.mode == "RGBA" else None
                 )
@@ -41,12 +41,12 @@ class Camera:
 
     async def _repainted(self, window: Window) -> Image.Image:
         is_new = (window.id, window.pid) not in self._captured
-        self._screen.uncover(window)
-        await self._screen.catch_up(window.id)
+        self._server.draw_offscreen(window)
+        await self._server.wait_for_app(window.id)
         image = self._own_pixels(window.id)
         for _ in range(REPAINT_TRIES if is_new else 1):
             await anyio.sleep(FRAME_SECONDS if is_new else FRAME_SECONDS / 2)
-            await self._screen.catch_up(window.id)
+            await self._server.wait_for_app(window.id)
             image, before = self._own_pixels(window.id), image
             if is_new and image == before:
                 break
@@ -54,7 +54,7 @@ class Camera:
         return image
 
     def _own_pixels(self, window_id: int) -> Image.Image:
-        target = self._screen.window(window_id)
+        target = self._server.window(window_id)
         size, buffer = target.get_geometry(), target.composite_name_window_pixmap()
         try:
             return self._pixels(buffer, size.width, size.height).convert("RGB")

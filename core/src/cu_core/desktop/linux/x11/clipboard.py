@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from Xlib import X, Xatom
 from Xlib.protocol import event, request
 
-from cu_core.desktop.linux.x11.server import CONNECTION_ERRORS, connect, happens
+from cu_core.desktop.linux.x11.server import CONNECTION_ERRORS, connect, wait_until
 from cu_core.errors import CuError
 
 MAX_BYTES = 250_000
@@ -26,21 +26,21 @@ _NOT_CONTENT = (
 )
 
 
-class Content(NamedTuple):
+class _Content(NamedTuple):
     kind: int
     bits: int
     data: Any
 
 
-class Clipboard:
+class X11Clipboard:
     """It has a connection of its own, on which it answers whenever an app asks."""
 
     def __init__(self, environment: Mapping[str, str]) -> None:
         self._display = connect(environment)
         self._atom = self._display.get_atom
         self._window = self._display.screen().root.create_window(0, 0, 1, 1, 0, X.CopyFromParent)
-        self._offered: dict[int, Content] = {}
-        self._takers: list[int] = []
+        self._offered: dict[int, _Content] = {}
+        self._requestors: list[int] = []
         self._answers: list[Any] = []
         self._socket = self._display.fileno()
         asyncio.get_running_loop().add_reader(self._socket, self._serve)
@@ -56,10 +56,10 @@ class Clipboard:
                 f"this field is pasted into through the clipboard, which takes {MAX_BYTES} bytes at once"
             )
         before = await self._copied()
-        self._offer({self._atom(name): Content(self._atom(name), 8, data) for name in _TEXT})
-        self._takers.clear()
+        self._offer({self._atom(name): _Content(self._atom(name), 8, data) for name in _TEXT})
+        self._requestors.clear()
         try:
-            yield self._takers
+            yield self._requestors
         finally:
             if self._is_ours():
                 self._offer(before)
@@ -67,7 +67,7 @@ class Clipboard:
     def _is_ours(self) -> bool:
         return bool(self._display.get_selection_owner(self._atom("CLIPBOARD")) == self._window)
 
-    def _offer(self, contents: dict[int, Content]) -> None:
+    def _offer(self, contents: dict[int, _Content]) -> None:
         self._offered = contents
         if contents:
             self._window.set_selection_owner(self._atom("CLIPBOARD"), X.CurrentTime)
@@ -81,18 +81,18 @@ class Clipboard:
         self._display.sync()
         self._serve()
 
-    async def _copied(self) -> dict[int, Content]:
+    async def _copied(self) -> dict[int, _Content]:
         if self._is_ours():
             return self._offered
         listed = await self._fetch(self._atom("TARGETS"))
         targets = set(listed.data if listed else ()) - set(map(self._atom, _NOT_CONTENT))
         return {target: content for target in targets if (content := await self._fetch(target))}
 
-    async def _fetch(self, target: int) -> Content | None:
+    async def _fetch(self, target: int) -> _Content | None:
         self._answers.clear()
         self._window.convert_selection(self._atom("CLIPBOARD"), target, target, X.CurrentTime)
         self._display.flush()
-        answered = await happens(lambda: self._serve() or self._answers, ANSWER_SECONDS)
+        answered = await wait_until(lambda: self._serve() or self._answers, ANSWER_SECONDS)
         found = (
             answered
             and self._answers[0].property
@@ -102,7 +102,7 @@ class Clipboard:
             found and (found.property_type == self._atom("INCR") or len(found.value) > MAX_BYTES)
         ):
             raise CuError("what the user has copied could not be put back after a paste. Use typeText(text).")
-        return Content(found.property_type, found.format, found.value) if found else None
+        return _Content(found.property_type, found.format, found.value) if found else None
 
     def _serve(self) -> bool:
         try:
@@ -119,9 +119,9 @@ class Clipboard:
     def _answer(self, asked: Any) -> None:
         place, content = asked.property or asked.target, self._offered.get(asked.target)
         if content:
-            self._takers.append(asked.requestor.id)
+            self._requestors.append(asked.requestor.id)
         elif asked.target == self._atom("TARGETS"):
-            content = Content(Xatom.ATOM, 32, [asked.target, *self._offered])
+            content = _Content(Xatom.ATOM, 32, [asked.target, *self._offered])
         if content:
             asked.requestor.change_property(place, *content)
         answer = event.SelectionNotify(

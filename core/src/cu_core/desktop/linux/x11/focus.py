@@ -8,8 +8,8 @@ import anyio.abc
 from msgspec import Struct
 
 from cu_core.desktop.engine import Window
-from cu_core.desktop.linux.x11.guard import Guard
-from cu_core.desktop.linux.x11.server import CONNECTION_ERRORS, Screen, happens
+from cu_core.desktop.linux.x11.guard import InputGuard
+from cu_core.desktop.linux.x11.server import CONNECTION_ERRORS, XServer, wait_until
 from cu_core.errors import CuError
 
 FOCUS_SECONDS = 5
@@ -32,9 +32,11 @@ class _Watch(Struct):
     scope: anyio.CancelScope
 
 
-class Focus:
-    def __init__(self, screen: Screen, guard: Guard, tasks: anyio.abc.TaskGroup, notes: list[str]) -> None:
-        self._screen = screen
+class X11Focus:
+    def __init__(
+        self, server: XServer, guard: InputGuard, tasks: anyio.abc.TaskGroup, notes: list[str]
+    ) -> None:
+        self._server = server
         self._guard = guard
         self._tasks = tasks
         self._notes = notes
@@ -44,28 +46,28 @@ class Focus:
         """The window whose menu the agent has left open."""
 
     def is_in(self, window: Window) -> bool:
-        lineage = self._screen.lineage(self._screen.display.get_input_focus().focus)
-        return window.id in lineage or bool(lineage and lineage[-1] in self._screen.popups(window.pid))
+        ancestry = self._server.ancestry(self._server.display.get_input_focus().focus)
+        return window.id in ancestry or bool(ancestry and ancestry[-1] in self._server.popups(window.pid))
 
     @asynccontextmanager
     async def borrowed(self, window: Window) -> AsyncIterator[None]:
-        screen, held = self._screen, self._guard.held
+        server, held = self._server, self._guard.held
         self._depth += 1
         try:
             if self._depth == 1:
-                await screen.catch_up(window.id)  # A frozen app would get the input whenever it woke.
-                before = self.stop_watching() or screen.focused()
+                await server.wait_for_app(window.id)  # A frozen app would get the input whenever it woke.
+                before = self.stop_watching() or server.focused()
                 if before and before != window.id and not held.focus:
                     held.focus = before
-                    self._guard.tell()
-                if not (self.is_in(window) and screen.popups(window.pid)):
-                    screen.activate(window.id)
-                if not await happens(lambda: self.is_in(window), FOCUS_SECONDS):
+                    self._guard.save()
+                if not (self.is_in(window) and server.popups(window.pid)):
+                    server.activate(window.id)
+                if not await wait_until(lambda: self.is_in(window), FOCUS_SECONDS):
                     raise CuError(
                         "the window did not get the focus, so no input was sent. A dialog of another app "
                         "may be open over it (see cua.listWindows()), or the screen may be locked."
                     )
-                await screen.catch_up(window.id)
+                await server.wait_for_app(window.id)
             yield
         finally:
             self._depth -= 1
@@ -75,41 +77,41 @@ class Focus:
 
     async def give_back(self, window: Window) -> None:
         """Unless a menu is open, which would close."""
-        screen, held = self._screen, self._guard.held
-        self.with_menu = window if screen.popups(window.pid) else None
+        server, held = self._server, self._guard.held
+        self.with_menu = window if server.popups(window.pid) else None
         if self.with_menu:
             self._notes.append(STILL_BORROWED)
         elif user := held.focus:
-            now = screen.focused()
+            now = server.focused()
             # The user may have gone on to another app meanwhile.
-            if user in screen.managed() and (now is None or screen.owners()(now) == window.pid):
-                screen.activate(user)
-                if await happens(lambda: screen.focused() == user, RETURN_SECONDS):
+            if user in server.managed() and (now is None or server.owners()(now) == window.pid):
+                server.activate(user)
+                if await wait_until(lambda: server.focused() == user, RETURN_SECONDS):
                     self._notes.append(BORROWED)
                     self.watch(window.pid)
                 else:
                     self._notes.append("Focus was borrowed for this input, and could not be given back.")
             held.focus = None
-            self._guard.tell()
+            self._guard.save()
 
     def watch(self, pid: int | None) -> None:
         """A window manager gives the focus to a dialog as it opens. For a while, that is undone."""
         earlier, now = self._watch, anyio.current_time()
-        user = self.stop_watching() or self._screen.focused()
-        known, raising_until = set(self._screen.managed()), now + RAISING_SECONDS if pid else 0
+        user = self.stop_watching() or self._server.focused()
+        known, raising_until = set(self._server.managed()), now + RAISING_SECONDS if pid else 0
         if earlier and earlier.pid == pid and now < earlier.scope.deadline:
             # A window that has opened and not yet had the focus is still new, as is one that has just taken it.
             known, raising_until = earlier.known, max(raising_until, earlier.raising_until)
-            if user is None or (user not in known and pid in (None, self._screen.owners()(user))):
+            if user is None or (user not in known and pid in (None, self._server.owners()(user))):
                 user = earlier.user
-        if user and not self._depth and self._screen.owners()(user) != pid:
+        if user and not self._depth and self._server.owners()(user) != pid:
             scope = anyio.CancelScope(deadline=now + WATCH_SECONDS)
             self._watch = _Watch(pid, user, known, raising_until, scope)
             self._tasks.start_soon(self._keep_watch, scope)
 
     def stop_watching(self) -> int | None:
         """Gives the user's window, if the focus is on its way back to it."""
-        user, watch, self._watch = self.undo_theft(), self._watch, None
+        user, watch, self._watch = self.return_if_taken(), self._watch, None
         if watch:
             watch.scope.cancel()
         return user
@@ -118,19 +120,19 @@ class Focus:
         with scope, suppress(*CONNECTION_ERRORS):
             while True:
                 await anyio.sleep(0.02)
-                self.undo_theft()
+                self.return_if_taken()
 
-    def undo_theft(self) -> int | None:
+    def return_if_taken(self) -> int | None:
         watch, now = self._watch, anyio.current_time()
         if not watch or now > watch.scope.deadline:
             return None
-        focused = self._screen.focused()
-        if not focused or focused == watch.user or watch.pid not in (None, self._screen.owners()(focused)):
+        focused = self._server.focused()
+        if not focused or focused == watch.user or watch.pid not in (None, self._server.owners()(focused)):
             return None
         if focused not in watch.known:
             watch.known.add(focused)  # Once only: after that it is the user who chose it.
             watch.raising_until = now + RAISING_SECONDS
         if now > watch.raising_until:
             return None
-        self._screen.activate(watch.user)
+        self._server.activate(watch.user)
         return watch.user

@@ -14,7 +14,7 @@ import msgspec
 from cu_core.system.launching import module_command
 
 
-class Held(msgspec.Struct):
+class HeldInput(msgspec.Struct):
     keys: list[int] = []
     buttons: list[int] = []
     remapped: list[int] = []
@@ -24,7 +24,7 @@ class Held(msgspec.Struct):
     """The window to give the focus back to."""
 
 
-def let_go(display: Any, held: Held) -> None:
+def release(display: Any, held: HeldInput) -> None:
     from Xlib import X
 
     from cu_core.desktop.linux.x11.keymap import set_locks
@@ -41,13 +41,13 @@ def let_go(display: Any, held: Held) -> None:
     held.keys, held.buttons, held.remapped, held.locks = [], [], [], None
 
 
-class Guard:
+class InputGuard:
     def __init__(self, environment: Mapping[str, str]) -> None:
-        self.held = Held()
+        self.held = HeldInput()
         self._environment = environment
         self._process: subprocess.Popen[bytes] | None = None
 
-    def tell(self) -> None:
+    def save(self) -> None:
         """Call it before taking hold of anything, and after letting go."""
         if self._process is None or self._process.poll() is not None:
             self._process = subprocess.Popen(
@@ -67,20 +67,20 @@ class Guard:
             self._process.stdin.close()
 
 
-def _stand_guard() -> None:
-    held = Held()
+def _main() -> None:
+    held = HeldInput()
     for line in sys.stdin.buffer:
-        held = msgspec.json.decode(line, type=Held)
-    if held != Held():
+        held = msgspec.json.decode(line, type=HeldInput)
+    if held != HeldInput():
         from cu_core.desktop.identity import Identities
-        from cu_core.desktop.linux.x11.server import Screen
+        from cu_core.desktop.linux.x11.server import XServer
 
-        screen = Screen(os.environ, Identities())
-        let_go(screen.display, held)
+        server = XServer(os.environ, Identities())
+        release(server.display, held)
         if held.focus:
-            screen.activate(held.focus)
-            screen.display.sync()
+            server.activate(held.focus)
+            server.display.sync()
 
 
 if __name__ == "__main__":
-    _stand_guard()
+    _main()

@@ -9,12 +9,12 @@ import anyio
 from Xlib import X
 
 from cu_core.desktop.engine import Click, Window
-from cu_core.desktop.linux.atspi.bus import Frozen
+from cu_core.desktop.linux.atspi.bus import AppNotResponding
 from cu_core.desktop.linux.x11 import keymap
-from cu_core.desktop.linux.x11.focus import Focus
-from cu_core.desktop.linux.x11.guard import Guard, let_go
+from cu_core.desktop.linux.x11.focus import X11Focus
+from cu_core.desktop.linux.x11.guard import InputGuard, release
 from cu_core.desktop.linux.x11.keymap import MODIFIER_MASKS, Keymap
-from cu_core.desktop.linux.x11.server import Screen, happens
+from cu_core.desktop.linux.x11.server import XServer, wait_until
 from cu_core.errors import CuError
 from cu_core.ui.keys import Chord, desktop_chord
 from cu_core.ui.pointer import Button, Way
@@ -25,18 +25,18 @@ USER_SECONDS = 2
 """How long to wait for the user to let go of a key or a button."""
 DRAG_STEPS = 12
 POINTER_MOVED = "The pointer was moved for this input, and put back."
-Spot = tuple[int, int]
+ScreenPoint = tuple[int, int]
 """On the screen."""
 
 _BUTTONS: dict[Button, int] = {"left": 1, "middle": 2, "right": 3}
 _WHEEL: dict[Way, int] = {"up": 4, "down": 5, "left": 6, "right": 7}
-_USERS_HANDS = sum(MODIFIER_MASKS.values()) | X.Mod5Mask | X.Button1Mask | X.Button2Mask | X.Button3Mask
+_HELD_MASK = sum(MODIFIER_MASKS.values()) | X.Mod5Mask | X.Button1Mask | X.Button2Mask | X.Button3Mask
 
 
-class Devices:
-    def __init__(self, screen: Screen, focus: Focus, guard: Guard, notes: list[str]) -> None:
-        self._screen = screen
-        self._display = screen.display
+class X11Input:
+    def __init__(self, server: XServer, focus: X11Focus, guard: InputGuard, notes: list[str]) -> None:
+        self._server = server
+        self._display = server.display
         self._focus = focus
         self._guard = guard
         self._held = guard.held
@@ -50,13 +50,13 @@ class Devices:
                 raise desktop_chord()
             codes = list(dict.fromkeys([*keys.modifier_codes(chord.modifiers), *codes]))
             self._hold(keys=codes)
-            with self._screen.held_still():
+            with self._server.grabbed():
                 self._check_keyboard(window)
                 self._send(X.KeyPress, codes)
                 if not seconds:
                     self._send(X.KeyRelease, codes[::-1])
             # A held key repeats into whichever window has the focus.
-            if seconds and await happens(lambda: not self._focus.is_in(window), seconds):
+            if seconds and await wait_until(lambda: not self._focus.is_in(window), seconds):
                 raise CuError("the window lost the focus, so the key was released early")
 
     async def type(self, window: Window, text: str) -> None:
@@ -69,23 +69,23 @@ class Devices:
                 part = re.split(r"(?<=[\n\t])", text[done : done + KEYS_AT_ONCE], maxsplit=1)[0]
                 batch = self._codes_for(keys, part)
                 self._hold(keys=sorted({code for codes in batch for code in codes}))
-                with self._screen.held_still():
+                with self._server.grabbed():
                     self._check_keyboard(window, f" after {done} characters" if done else "")
                     for codes in batch:
                         self._send(X.KeyPress, codes)
                         self._send(X.KeyRelease, codes[::-1])
                 done += len(batch)
-                await self._screen.catch_up(window.id)
+                await self._server.wait_for_app(window.id)
 
-    async def click(self, window: Window, spot: Spot, click: Click) -> None:
+    async def click(self, window: Window, point: ScreenPoint, click: Click) -> None:
         if {"alt", "super"} & set(click.modifiers):
             raise CuError("the window manager takes clicks with alt or super, so it was not sent")
         button = _BUTTONS[click.button]
-        async with self.pointing(window, spot):
+        async with self.hovering(window, point):
             codes = Keymap(self._display).modifier_codes(click.modifiers) if click.modifiers else []
             self._hold(keys=codes, buttons=[button])
-            with self._screen.held_still():
-                self._check_pointer(window, spot)
+            with self._server.grabbed():
+                self._check_pointer(window, point)
                 self._send(X.KeyPress, codes)
                 self._tap(button, click.count - 1)
                 self._send(X.ButtonPress, [button])
@@ -93,16 +93,16 @@ class Devices:
                     self._send(X.ButtonRelease, [button])
             await anyio.sleep(click.seconds)
 
-    async def wheel(self, window: Window, spot: Spot, way: Way, notches: int) -> None:
-        async with self.pointing(window, spot):
-            with self._screen.held_still():
-                self._check_pointer(window, spot)
+    async def wheel(self, window: Window, point: ScreenPoint, way: Way, notches: int) -> None:
+        async with self.hovering(window, point):
+            with self._server.grabbed():
+                self._check_pointer(window, point)
                 self._tap(_WHEEL[way], notches)
 
-    async def drag(self, window: Window, start: Spot, end: Spot) -> None:
-        async with self.pointing(window, start):
+    async def drag(self, window: Window, start: ScreenPoint, end: ScreenPoint) -> None:
+        async with self.hovering(window, start):
             self._hold(buttons=[1])
-            with self._screen.held_still():
+            with self._server.grabbed():
                 self._check_pointer(window, end)  # A drop must not go to another app either.
                 self._check_pointer(window, start)
                 self._send(X.ButtonPress, [1])
@@ -113,24 +113,26 @@ class Devices:
                     for first, last in zip(start, end, strict=True)
                 )
                 self._move((x, y))
-            await self._screen.catch_up(window.id)
+            await self._server.wait_for_app(window.id)
 
     @asynccontextmanager
     async def _in_use(self, window: Window) -> AsyncIterator[None]:
-        if not await happens(lambda: not self._screen.root.query_pointer().mask & _USERS_HANDS, USER_SECONDS):
+        if not await wait_until(
+            lambda: not self._server.root.query_pointer().mask & _HELD_MASK, USER_SECONDS
+        ):
             raise CuError("the user is holding a key or a button, so no input was sent. Try again.")
         async with self._focus.borrowed(window):
             try:
                 yield
             finally:
                 remapped, self._held.remapped = self._held.remapped, []
-                let_go(self._display, self._held)
+                release(self._display, self._held)
                 self._held.remapped = remapped
                 # The app looks a key up only when it gets to it, so spare keys stay mapped until then.
-                with anyio.CancelScope(shield=True), suppress(Frozen):
-                    await self._screen.catch_up(window.id, USER_SECONDS)
-                let_go(self._display, self._held)
-                self._guard.tell()
+                with anyio.CancelScope(shield=True), suppress(AppNotResponding):
+                    await self._server.wait_for_app(window.id, USER_SECONDS)
+                release(self._display, self._held)
+                self._guard.save()
 
     @asynccontextmanager
     async def _keyboard(self, window: Window) -> AsyncIterator[Keymap]:
@@ -139,38 +141,38 @@ class Devices:
             self._send(X.KeyRelease, [self._display.display.info.min_keycode])
             if any(locks := keymap.get_locks(self._display)):
                 self._held.locks = locks
-                self._guard.tell()
+                self._guard.save()
                 keymap.set_locks(self._display, 0, 0)
             yield Keymap(self._display)
 
     @asynccontextmanager
-    async def pointing(self, window: Window, spot: Spot) -> AsyncIterator[None]:
-        home = self._pointer_spot()
+    async def hovering(self, window: Window, point: ScreenPoint) -> AsyncIterator[None]:
+        home = self._pointer_position()
         async with self._in_use(window):
             try:
-                await happens(lambda: self._is_ours(window, spot), 1)  # It may still be being raised.
-                await self._screen.catch_up(window.id)
+                await wait_until(lambda: self._is_ours(window, point), 1)  # It may still be being raised.
+                await self._server.wait_for_app(window.id)
                 yield
             finally:
-                let_go(self._display, self._held)
+                release(self._display, self._held)
                 # The window manager holds a click back for a moment. Motion queues behind it, so once the
                 # pointer has arrived the click has too, and another window can safely be raised.
                 with anyio.CancelScope(shield=True):
-                    beside = (spot[0] + (-1 if spot[0] else 1), spot[1])
+                    beside = (point[0] + (-1 if point[0] else 1), point[1])
                     self._move(beside)
-                    await happens(lambda: self._pointer_spot() == beside, USER_SECONDS)
-                    with suppress(Frozen):
-                        await self._screen.catch_up(window.id, USER_SECONDS)
+                    await wait_until(lambda: self._pointer_position() == beside, USER_SECONDS)
+                    with suppress(AppNotResponding):
+                        await self._server.wait_for_app(window.id, USER_SECONDS)
                 self._move(home)
                 self._notes.append(POINTER_MOVED)
 
     def _codes_for(self, keys: Keymap, symbols: Sequence[str]) -> list[list[int]]:
         """For as many of them as the layout and its spare keys can make at once."""
-        lent = keys.lend(symbols)
-        if lent:
-            self._held.remapped = sorted({*self._held.remapped, *lent})
-            self._guard.tell()
-        for code, pair in lent.items():
+        assigned = keys.assign_spare_keys(symbols)
+        if assigned:
+            self._held.remapped = sorted({*self._held.remapped, *assigned})
+            self._guard.save()
+        for code, pair in assigned.items():
             self._display.change_keyboard_mapping(code, [pair])
         found = list(itertools.takewhile(bool, map(keys.codes, symbols)))
         if not found:
@@ -185,34 +187,34 @@ class Devices:
             focused.grab_keyboard(False, X.GrabModeAsync, X.GrabModeAsync, X.CurrentTime) == X.GrabSuccess
         )
         self._display.ungrab_keyboard(X.CurrentTime)
-        if not (is_free or self._screen.popups(window.pid)):
+        if not (is_free or self._server.popups(window.pid)):
             raise CuError(
                 f"a menu of another app or a screen lock has the keyboard{when}, so no keys were sent"
             )
 
-    def _check_pointer(self, window: Window, spot: Spot) -> None:
-        if not self._is_ours(window, spot):
+    def _check_pointer(self, window: Window, point: ScreenPoint) -> None:
+        if not self._is_ours(window, point):
             raise CuError("that point is off the screen or under another app's window, so no input was sent")
-        if not self._screen.popups(window.pid):
+        if not self._server.popups(window.pid):
             self._check_keyboard(window)  # Whatever holds the pointer holds the keyboard too.
 
-    def _is_ours(self, window: Window, spot: Spot) -> bool:
-        self._move(spot)
-        pointer = self._screen.root.query_pointer()
-        ours = [*self._screen.lineage(self._screen.window(window.id)), *self._screen.popups(window.pid)]
-        return (pointer.root_x, pointer.root_y) == spot and getattr(pointer.child, "id", None) in ours
+    def _is_ours(self, window: Window, point: ScreenPoint) -> bool:
+        self._move(point)
+        pointer = self._server.root.query_pointer()
+        ours = [*self._server.ancestry(self._server.window(window.id)), *self._server.popups(window.pid)]
+        return (pointer.root_x, pointer.root_y) == point and getattr(pointer.child, "id", None) in ours
 
-    def _pointer_spot(self) -> Spot:
-        pointer = self._screen.root.query_pointer()
+    def _pointer_position(self) -> ScreenPoint:
+        pointer = self._server.root.query_pointer()
         return pointer.root_x, pointer.root_y
 
-    def _move(self, spot: Spot) -> None:
-        self._display.xtest_fake_input(X.MotionNotify, x=spot[0], y=spot[1])
+    def _move(self, point: ScreenPoint) -> None:
+        self._display.xtest_fake_input(X.MotionNotify, x=point[0], y=point[1])
         self._display.flush()
 
     def _hold(self, keys: Sequence[int] = (), buttons: Sequence[int] = ()) -> None:
         self._held.keys, self._held.buttons = list(keys), list(buttons)
-        self._guard.tell()
+        self._guard.save()
 
     def _tap(self, button: int, times: int) -> None:
         for _ in range(times):

@@ -31,8 +31,8 @@ class Keymap:
         first, last = display.display.info.min_keycode, display.display.info.max_keycode
         rows = dict(enumerate(display.get_keyboard_mapping(first, last - first + 1), first))
         self._spare = [code for code, row in rows.items() if not any(row) and code > first]
-        self._used = 0
-        self._lent: dict[int, list[int]] = {}
+        self._spares_used = 0
+        self._assigned: dict[int, list[int]] = {}
         self._codes: dict[int, list[int]] = {}
         for code, row in reversed(rows.items()):
             self._codes[row[0]] = [code]
@@ -43,21 +43,21 @@ class Keymap:
 
     def codes(self, key: str) -> list[int]:
         """Empty if it has none at the moment."""
-        return self._codes.get(keysym(key)) or self._lent.get(keysym(key), [])
+        return self._codes.get(keysym(key)) or self._assigned.get(keysym(key), [])
 
-    def lend(self, symbols: Sequence[str]) -> dict[int, tuple[int, int]]:
+    def assign_spare_keys(self, symbols: Sequence[str]) -> dict[int, tuple[int, int]]:
         """The spare keys to map so that these can be typed. The app must have read all earlier keys.
 
         Each change makes the window manager grab all its chords again, so a key takes two symbols.
         """
-        if self._used == len(self._spare) and not self.codes(symbols[0]):
-            self._used, self._lent = 0, {}
+        if self._spares_used == len(self._spare) and not self.codes(symbols[0]):
+            self._spares_used, self._assigned = 0, {}
         missing = list(dict.fromkeys(keysym(each) for each in symbols if not self.codes(each)))
         changes = {}
-        for code, start in zip(self._spare[self._used :], range(0, len(missing), 2), strict=False):
+        for code, start in zip(self._spare[self._spares_used :], range(0, len(missing), 2), strict=False):
             plain, shifted = changes[code] = missing[start], missing[start : start + 2][-1]
-            self._lent[shifted], self._lent[plain] = [*self.codes("shift"), code], [code]
-        self._used += len(changes)
+            self._assigned[shifted], self._assigned[plain] = [*self.codes("shift"), code], [code]
+        self._spares_used += len(changes)
         return changes
 
     def modifier_codes(self, modifiers: tuple[Modifier, ...]) -> list[int]:

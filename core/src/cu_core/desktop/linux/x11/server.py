@@ -14,8 +14,8 @@ from Xlib.protocol import event
 
 from cu_core.desktop.engine import Window
 from cu_core.desktop.identity import Identities
-from cu_core.desktop.linux.atspi.bus import SILENCE_SECONDS, Frozen
-from cu_core.desktop.linux.atspi.element import Box
+from cu_core.desktop.linux.atspi.bus import SILENCE_SECONDS, AppNotResponding
+from cu_core.desktop.linux.atspi.element import PixelBox
 
 FROM_A_PAGER = 2
 """Window managers obey such a request, where they may take an app's for focus stealing."""
@@ -41,7 +41,7 @@ def connect(environment: Mapping[str, str]) -> Any:
     return connection
 
 
-async def happens(condition: Callable[[], object], seconds: float) -> bool:
+async def wait_until(condition: Callable[[], object], seconds: float) -> bool:
     deadline, pause = anyio.current_time() + seconds, 0.001
     while not condition():
         if anyio.current_time() > deadline:
@@ -51,13 +51,13 @@ async def happens(condition: Callable[[], object], seconds: float) -> bool:
     return True
 
 
-class Screen:
+class XServer:
     def __init__(self, environment: Mapping[str, str], identities: Identities) -> None:
         self.display = connect(environment)
         self.root = self.display.screen().root
         self.own_id: int = self.display.display.info.resource_id_base
         self._identities = identities
-        self._uncovered: set[tuple[int, int]] = set()
+        self._offscreen: set[tuple[int, int]] = set()
         self._pings = itertools.count(1)
 
     def is_connected(self) -> bool:
@@ -129,7 +129,7 @@ class Screen:
             found[window_id] = Window(window_id, process, title, app, owner.id if owner else None, is_modal)
         return list(reversed(found.values()))
 
-    def popups(self, pid: int) -> dict[int, Box]:
+    def popups(self, pid: int) -> dict[int, PixelBox]:
         """A process's open menus and lists, backmost first."""
         owner_of, found = self.owners(), {}
         for each in self.root.query_tree().children:
@@ -152,14 +152,14 @@ class Screen:
                 return above
         return None
 
-    def box(self, window_id: int) -> Box:
+    def box(self, window_id: int) -> PixelBox:
         size, origin = self.window(window_id).get_geometry(), self.root.translate_coords(window_id, 0, 0)
-        return Box(origin.x, origin.y, size.width, size.height)
+        return PixelBox(origin.x, origin.y, size.width, size.height)
 
-    def uncover(self, window: Window) -> None:
+    def draw_offscreen(self, window: Window) -> None:
         """From now on it draws all of itself, into a buffer of its own. The screen does not change."""
-        if (window.id, window.pid) not in self._uncovered and self.display.has_extension("Composite"):
-            self._uncovered.add((window.id, window.pid))
+        if (window.id, window.pid) not in self._offscreen and self.display.has_extension("Composite"):
+            self._offscreen.add((window.id, window.pid))
             self.window(window.id).composite_redirect_window(composite.RedirectAutomatic)
             # The buffer starts as a copy of the screen, with whatever covered the window.
             self.window(window.id).clear_area(exposures=True)
@@ -168,7 +168,7 @@ class Screen:
     def is_viewable(self, window_id: int) -> bool:
         return bool(self.window(window_id).get_attributes().map_state == X.IsViewable)
 
-    def lineage(self, window: Any) -> list[int]:
+    def ancestry(self, window: Any) -> list[int]:
         """A window and those around it, short of the root."""
         found = []
         with suppress(error.XError):
@@ -179,23 +179,23 @@ class Screen:
 
     def focused(self) -> int | None:
         """The app window that keys go to."""
-        lineage = self.lineage(self.display.get_input_focus().focus)
-        return next((each for each in self.managed() if each in lineage), None)
+        ancestry = self.ancestry(self.display.get_input_focus().focus)
+        return next((each for each in self.managed() if each in ancestry), None)
 
     def activate(self, window_id: int) -> None:
         if self.has_manager():
-            self.tell_manager(window_id, "_NET_ACTIVE_WINDOW", FROM_A_PAGER, X.CurrentTime)
+            self.ask_manager(window_id, "_NET_ACTIVE_WINDOW", FROM_A_PAGER, X.CurrentTime)
         else:
             self.window(window_id).configure(stack_mode=X.Above)
             self.window(window_id).set_input_focus(X.RevertToParent, X.CurrentTime)
             self.display.flush()
 
-    def tell_manager(self, window_id: int, request: str, *numbers: int) -> None:
+    def ask_manager(self, window_id: int, request: str, *numbers: int) -> None:
         mask = X.SubstructureRedirectMask | X.SubstructureNotifyMask
         self.root.send_event(self._message(window_id, request, *numbers), event_mask=mask)
         self.display.flush()
 
-    async def catch_up(self, window_id: int, seconds: float = SILENCE_SECONDS) -> None:
+    async def wait_for_app(self, window_id: int, seconds: float = SILENCE_SECONDS) -> None:
         """Wait until the app has taken every event that it was sent, or its window has closed."""
         if not self.has(window_id, "WM_PROTOCOLS", "_NET_WM_PING"):
             await anyio.sleep(0.05)
@@ -212,13 +212,13 @@ class Screen:
         try:
             self.window(window_id).send_event(self._message(window_id, "WM_PROTOCOLS", *ping))
             self.display.flush()
-            if not await happens(is_answered, seconds):
-                raise Frozen
+            if not await wait_until(is_answered, seconds):
+                raise AppNotResponding
         finally:
             self.root.change_attributes(event_mask=0)
 
     @contextmanager
-    def held_still(self) -> Iterator[None]:
+    def grabbed(self) -> Iterator[None]:
         """No other client is served meanwhile, so what is checked inside is still true when input is sent."""
         self.display.grab_server()
         try:
