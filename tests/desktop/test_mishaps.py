@@ -11,8 +11,10 @@ from cu_core.desktop.engine import Node, Tree, Window, WindowGone
 from cu_core.desktop.linux.atspi.bus import AccessibilityBus, _connect
 from cu_core.desktop.linux.atspi.constants import ROOT
 from cu_core.desktop.linux.atspi.element import TreePlace
+from cu_core.desktop.linux.atspi.session import AtspiSession
 from cu_core.desktop.linux.atspi.trees import TreeReader
 from cu_core.desktop.linux.atspi.walker import AppMemory, TreeWalker
+from cu_core.desktop.linux.atspi_only import AtspiOnlySystem
 from cu_core.desktop.linux.x11.focus import X11Focus
 from cu_core.errors import CuError
 from cu_core.system.installed_apps import InstalledApp
@@ -53,13 +55,14 @@ def test_a_reply_of_the_wrong_type_fails_that_read_and_no_later_one(bare_desk, m
         with pytest.raises(CuError, match=f"malformed answer to {named}"):
             await read(proxy)
         if member == "GetChildren":
-            trees = TreeReader({"AT_SPI_BUS_ADDRESS": address}, None, None)
-            await trees.bus()
-            trees._frames[1, 9] = (proxy, (proxy.name, ROOT))
+            atspi, window = AtspiSession({"AT_SPI_BUS_ADDRESS": address}), Window(1, 9, "Odd", None)
+            trees = TreeReader(atspi, AtspiOnlySystem(atspi, None), None)
+            await atspi.bus()
+            atspi.set_frame(window, proxy, (proxy.name, ROOT))
             with proxy.responding():
-                tree = await trees.read(Window(1, 9, "Odd", None), whole=False)
+                tree = await trees.read(window, whole=False)
             assert "malformed answer" in tree.remark and "getScreenshot()" in tree.remark
-            trees.close()
+            atspi.close()
         replies.update(BUTTON)
         assert (await read(proxy)).name == "OK"
         app.disconnect()
@@ -89,7 +92,7 @@ def test_a_dialog_that_closes_while_it_is_read_gives_way_to_its_window():
 @pytest.mark.parametrize("focus_seen", [(1, 1, 2, 2), (1, 2, 1, 1, 2)], ids=["between looks", "twice"])
 def test_a_launched_window_that_takes_the_focus_is_not_taken_for_the_users(focus_seen):
     looks, managed, activated = list(focus_seen), [1], []
-    screen = SimpleNamespace(
+    server = SimpleNamespace(
         focused=lambda: looks.pop(0),
         managed=lambda: managed,
         owners=lambda: lambda window: 100 + window,
@@ -97,14 +100,14 @@ def test_a_launched_window_that_takes_the_focus_is_not_taken_for_the_users(focus
     )
 
     async def main():
-        focus = X11Focus(screen, None, SimpleNamespace(start_soon=lambda *_: None), [])
-        focus.watch(None)
+        focus = X11Focus(server, None, SimpleNamespace(start_soon=lambda *_: None), [])
+        focus.keep_with_user(None)
         managed.append(2)
         if len(looks) > 3:
-            focus.return_if_taken()
-        focus.watch(None)
+            await focus.return_if_taken()
+        focus.keep_with_user(None)
         activated.clear()
-        focus.return_if_taken()
+        await focus.return_if_taken()
 
     anyio.run(main)
     assert activated == [1]

@@ -1,25 +1,23 @@
 """Chooses, for each action, the way that disturbs the user least: D-Bus where it can, real input where it must."""
 
-import os
 from collections.abc import AsyncIterator, Callable, Coroutine, Mapping, Sequence
-from contextlib import asynccontextmanager, closing, nullcontext, suppress
+from contextlib import asynccontextmanager, closing, nullcontext
 from typing import Any, Concatenate, ParamSpec, TypeVar
 
 from PIL.Image import Image
-from Xlib import X, error
 
-from cu_core.desktop.engine import NO_SURFACE, Click, Node, Point, Scroll, TextRange, Tree, Window, WindowGone
+from cu_core.desktop.engine import Click, Node, Point, Scroll, TextRange, Tree, Window
 from cu_core.desktop.identity import Identities
 from cu_core.desktop.linux.atspi import controls
 from cu_core.desktop.linux.atspi.constants import State
 from cu_core.desktop.linux.atspi.element import PRESSABLE, Element, is_editable
+from cu_core.desktop.linux.atspi.session import AtspiSession
 from cu_core.desktop.linux.atspi.trees import TreeReader
-from cu_core.desktop.linux.element_input import ElementInput, needed
+from cu_core.desktop.linux.choice import open_display_system
+from cu_core.desktop.linux.display import DisplaySystem
+from cu_core.desktop.linux.element_input import ElementInput
 from cu_core.desktop.linux.fields import FieldEditor
-from cu_core.desktop.linux.x11.server import CONNECTION_ERRORS, FROM_A_PAGER, XServer
-from cu_core.desktop.private import how_to_start
 from cu_core.errors import CuError
-from cu_core.system.tasks import background
 from cu_core.ui.keys import Chord
 
 P = ParamSpec("P")
@@ -33,73 +31,59 @@ _AS_CLICKS = {"activate": Click(count=2), "showmenu": Click("right")}
 
 
 def _on_window(method: Method[P, T]) -> Method[P, T]:
-    """Gives a method the app's deadline, and turns X11's errors into ones that say what happened."""
+    """Give a method the app's deadline, and turn the display system's errors into ones that say what happened."""
 
-    async def guarded(self: "LinuxEngine", window: Window, /, *arguments: P.args, **named: P.kwargs) -> T:
-        frame = self.trees.frame(window)
-        try:
-            with frame[0].responding() if frame else nullcontext():
-                return await method(self, window, *arguments, **named)
-        except error.XError:
-            raise WindowGone(window.id) from None
-        except error.ConnectionClosedError:
-            raise CuError(f"{NO_SURFACE} The display has closed.") from None
+    async def wrapped(self: "LinuxEngine", window: Window, /, *arguments: P.args, **named: P.kwargs) -> T:
+        frame = self._atspi.frame(window)
+        with self._display.translating_errors(window), frame[0].responding() if frame else nullcontext():
+            return await method(self, window, *arguments, **named)
 
-    return guarded
+    return wrapped
 
 
 class LinuxEngine:
-    def __init__(self, trees: TreeReader, hands: ElementInput | None, notes: list[str]) -> None:
-        self.notes = notes
-        self.trees = trees
-        self._x11 = hands
-        self._fields = FieldEditor(trees, hands)
+    """The `Engine` of Linux, on AT-SPI and any display system."""
 
-    @property
-    def _hands(self) -> ElementInput:
-        return needed(self._x11)
+    def __init__(
+        self, atspi: AtspiSession, display: DisplaySystem, identities: Identities, notes: list[str]
+    ) -> None:
+        self.notes = notes
+        self._atspi = atspi
+        self._display = display
+        self._trees = TreeReader(atspi, display, identities)
+        self._element_input = ElementInput(atspi, self._trees, display)
+        self._fields = FieldEditor(self._trees, display, self._element_input)
 
     def is_connected(self) -> bool:
-        return self._x11 is None or self._x11.screen.is_connected()
+        return self._display.is_connected()
 
     async def windows(self, pid: int | None = None) -> Sequence[Window]:
-        if self._x11 is None:
-            return await self.trees.windows(pid)
-        try:
-            self._x11.focus.return_if_taken()
-            return self._x11.screen.windows(pid)
-        except error.ConnectionClosedError:
-            raise CuError(f"{NO_SURFACE} The display has closed.") from None
+        with self._display.translating_errors(None):
+            await self._display.focus.return_if_taken()
+            return await self._display.windows.listed(pid)
 
     def keep_focus(self, pid: int | None) -> None:
-        if self._x11:
-            self._x11.focus.watch(pid)
+        self._display.focus.keep_with_user(pid)
 
     async def end_turn(self) -> None:
-        with suppress(CuError, error.XError, *CONNECTION_ERRORS):
-            for _ in range(4):  # One for each level of submenu.
-                if self._x11 and (window := self._x11.focus.with_menu):
-                    if self._x11.screen.popups(window.pid):
-                        await self._x11.devices.press(window, Chord((), "Escape"))
-                    else:
-                        await self._x11.focus.give_back(window)
+        await self._display.end_turn()
         self.notes.clear()
 
     @_on_window
     async def read(self, window: Window, *, whole: bool) -> Tree:
-        return await self.trees.read(window, whole=whole)
+        return await self._trees.read(window, whole=whole)
 
     @_on_window
     async def refresh(self, window: Window, node: Node) -> Node | None:
-        return node if node.key == ("window", window.id) else await self.trees.refresh(node)
+        return node if node.key == ("window", window.id) else await self._trees.refresh(node)
 
     @_on_window
     async def size(self, window: Window) -> tuple[int, int]:
-        return self._hands.screen.box(window.id)[2:]
+        return (await self._display.windows.box(window))[2:]
 
     @_on_window
     async def capture(self, window: Window) -> Image:
-        return await self._hands.camera.capture(window)
+        return await self._display.capture.capture(window)
 
     @_on_window
     async def click(self, window: Window, at: Node | Point, click: Click) -> bool:
@@ -107,7 +91,7 @@ class LinuxEngine:
         if isinstance(at, Node) and at.handle and click == Click() and await at.handle.proxy.can_act():
             element: Element = at.handle
             # An open popup has the pointer already, and outside GTK 4 it closes only on a real click.
-            if not (element.state & State.SHOWING and self._fields.has_popup(window)) or (
+            if not (element.state & State.SHOWING and await self._display.windows.popups(window)) or (
                 element.proxy.toolkit == "gtk4" and at.role in PRESSABLE
             ):
                 if element.is_menu:
@@ -124,27 +108,27 @@ class LinuxEngine:
                 if await controls.press(at):
                     if at.role in ("row", "cell"):
                         self._fields.choose(window, at)
-                    await self._after_action(window)
+                    await self._display.focus.give_back(window)
                     return False
         self._close_menus(window)
-        await self._hands.click(window, at, click)
+        await self._element_input.click(window, at, click)
         return False
 
     @_on_window
     async def drag(self, window: Window, start: Point, end: Point) -> None:
         self._fields.choose(window, None)
-        await self._hands.drag(window, start, end)
+        await self._element_input.drag(window, start, end)
 
     @_on_window
     async def scroll(self, window: Window, at: Node | Point, scroll: Scroll) -> None:
-        await self._hands.scroll(window, at, scroll)
+        await self._element_input.scroll(window, at, scroll)
 
     @_on_window
     async def press_key(self, window: Window, chord: Chord, seconds: float) -> None:
         if self._close_menus(window) and chord == Chord((), "Escape"):
             return
-        async with self._fields.keyboard(window) as hands:
-            await hands.devices.press(window, chord, seconds)
+        async with self._fields.keyboard(window):
+            await self._display.input.press(window, chord, seconds)
 
     @_on_window
     async def type_text(self, window: Window, text: str) -> None:
@@ -168,12 +152,11 @@ class LinuxEngine:
         wanted, known = controls.normal_name(action), [controls.normal_name(name) for name in names]
         is_window = node.key == ("window", window.id)
         if is_window and wanted == "raise":
-            self._hands.focus.stop_watching()
-            self._hands.screen.activate(window.id)
+            await self._display.focus.raise_window(window)
             self.notes.append("The window was raised, and has the user's focus.")
         elif is_window and wanted == "close":
             self.keep_focus(window.pid)
-            self._hands.screen.ask_manager(window.id, "_NET_CLOSE_WINDOW", X.CurrentTime, FROM_A_PAGER)
+            await self._display.windows.close(window)
         elif {"expand": "expanded", "collapse": "collapsed"}.get(wanted) in node.flags:
             return
         elif found := next((name for name in (wanted, _SYNONYMS.get(wanted)) if name in known), None):
@@ -182,7 +165,7 @@ class LinuxEngine:
             if (cell := node.handle.cell) and found == "activate":  # Apps open what is selected.
                 await controls.select_row(node.handle.proxy, cell.table, cell.row)
             await controls.act(node, known.index(found))
-            await self._after_action(window)
+            await self._display.focus.give_back(window)
         elif node.handle and node.handle.is_menu and wanted in ("expand", "collapse"):
             self._toggle_menu(node.handle)
         elif {"expand": "collapsed", "collapse": "expanded"}.get(wanted) in node.flags:
@@ -195,15 +178,15 @@ class LinuxEngine:
             raise CuError(f"this {node.role} has no action {action!r}. Its actions: {listed}.")
 
     def _toggle_menu(self, element: Element) -> None:
-        opened = self.trees.memory(element.proxy).open_menus
+        opened = self._atspi.memory(element.proxy).open_menus
         if not (element.place.in_closed_menu or element.ref in opened):
             opened.clear()
         opened ^= {element.ref}
 
     def _close_menus(self, window: Window) -> bool:
         """Those that are open only to the agent. True if there were any."""
-        frame = self.trees.frame(window)
-        opened = self.trees.memory(frame[0]).open_menus if frame else set()
+        frame = self._atspi.frame(window)
+        opened = self._atspi.memory(frame[0]).open_menus if frame else set()
         were_open = bool(opened)
         opened.clear()
         return were_open
@@ -212,39 +195,10 @@ class LinuxEngine:
         self._close_menus(window)
         self.keep_focus(window.pid)
 
-    async def _after_action(self, window: Window) -> None:
-        if self._x11:
-            await self._x11.focus.give_back(window)
-
-
-def _open_screen(environment: Mapping[str, str], identities: Identities) -> XServer | None:
-    """None on Wayland, where X11 reaches only some windows and cannot tell where its input goes."""
-    if environment.get("WAYLAND_DISPLAY") or environment.get("XDG_SESSION_TYPE") == "wayland":
-        return None
-    if not environment.get("DISPLAY"):
-        raise CuError(f"{NO_SURFACE} There is no display: DISPLAY is not set. {how_to_start()}")
-    try:
-        screen = XServer(environment, identities)
-    except CONNECTION_ERRORS as cause:
-        raise CuError(f"{NO_SURFACE} The display cannot be opened ({cause}). {how_to_start()}") from None
-    if screen.display.query_extension("XWAYLAND"):
-        return None
-    # Approval is by process, and a server in another container or machine numbers them differently.
-    if not (screen.display.has_extension("X-Resource") and screen.owners()(screen.own_id) == os.getpid()):
-        raise CuError(f"{NO_SURFACE} This display cannot say which app owns a window. {how_to_start()}")
-    return screen
-
 
 @asynccontextmanager
 async def open_linux_engine(environment: Mapping[str, str]) -> AsyncIterator[LinuxEngine]:
     identities, notes = Identities(), list[str]()
-    screen = _open_screen(environment, identities)
-    with closing(TreeReader(environment, screen, identities)) as trees:
-        if screen is None:
-            if await trees.bus() is None:
-                raise CuError(f"{NO_SURFACE} This Wayland session has no accessibility bus. {how_to_start()}")
-            yield LinuxEngine(trees, None, notes)
-        else:
-            async with background() as tasks:
-                with closing(ElementInput(environment, screen, trees, tasks, notes)) as hands:
-                    yield LinuxEngine(trees, hands, notes)
+    with closing(AtspiSession(environment)) as atspi:
+        async with open_display_system(environment, atspi, identities, notes) as display:
+            yield LinuxEngine(atspi, display, identities, notes)

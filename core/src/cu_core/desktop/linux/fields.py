@@ -10,8 +10,9 @@ from cu_core.desktop.engine import Click, Node, TextRange, Window
 from cu_core.desktop.linux.atspi import controls
 from cu_core.desktop.linux.atspi.element import Element, is_editable
 from cu_core.desktop.linux.atspi.trees import TreeReader
-from cu_core.desktop.linux.element_input import ElementInput, needed
-from cu_core.desktop.linux.x11.server import wait_until
+from cu_core.desktop.linux.display import DisplaySystem, UnsupportedByDisplay
+from cu_core.desktop.linux.element_input import ElementInput
+from cu_core.desktop.linux.waiting import wait_until
 from cu_core.errors import CuError
 from cu_core.ui.keys import Chord
 
@@ -20,9 +21,12 @@ GTK_CHOOSER_SECONDS = 0.2
 
 
 class FieldEditor:
-    def __init__(self, trees: TreeReader, hands: ElementInput | None) -> None:
+    def __init__(self, trees: TreeReader, display: DisplaySystem, element_input: ElementInput) -> None:
         self._trees = trees
-        self._x11 = hands
+        self._windows = display.windows
+        self._focus = display.focus
+        self._input = display.input
+        self._element_input = element_input
         self._chosen: dict[tuple[int, int], Node | None] = {}
 
     def choose(self, window: Window, node: Node | None) -> None:
@@ -34,16 +38,17 @@ class FieldEditor:
             while text:
                 field = await self._field(window, borrowing)
                 if field is None:
-                    hands = await borrowing.enter_async_context(self.keyboard(window))
-                    await hands.devices.type(window, text)
+                    await borrowing.enter_async_context(self.keyboard(window))
+                    await self._input.type(window, text)
                     return
                 # In a field of one line, Return submits and Tab goes on to the next.
                 part = text if field.handle.takes_line_breaks else re.split("(?=[\n\t])", text, maxsplit=1)[0]
                 if part:
                     await self._edit(window, field, controls.insert, part)
                 else:
-                    part, hands = text[0], await borrowing.enter_async_context(self.keyboard(window))
-                    await hands.devices.type(window, part)
+                    part = text[0]
+                    await borrowing.enter_async_context(self.keyboard(window))
+                    await self._input.type(window, part)
                 text = text[len(part) :]
 
     async def paste(self, window: Window, text: str) -> None:
@@ -52,7 +57,8 @@ class FieldEditor:
             if field and not (field.handle.place.office_pane and "\n" in text):
                 await self._edit(window, field, controls.insert, text)
             else:
-                await (await borrowing.enter_async_context(self.keyboard(window))).paste(window, text)
+                await borrowing.enter_async_context(self.keyboard(window))
+                await self._element_input.paste(window, text)
 
     async def set_value(self, window: Window, node: Node, value: str) -> None:
         element: Element | None = node.handle
@@ -70,23 +76,23 @@ class FieldEditor:
                     "a cell's value cannot hold a tab or a line break. Use typeText for several cells."
                 )
             self.choose(window, node)
-            async with self.keyboard(window) as hands:
+            async with self.keyboard(window):
                 if value:
-                    await hands.devices.type(window, value)
+                    await self._input.type(window, value)
                 # It drops what the sheet suggests from other cells, or else empties the cell.
-                await hands.devices.press(window, Chord((), "Delete"))
+                await self._input.press(window, Chord((), "Delete"))
                 if value:
-                    await hands.devices.press(window, Chord((), "Return"))
+                    await self._input.press(window, Chord((), "Return"))
         elif element and is_editable(element.state):
             self.choose(window, node)
-            async with self.keyboard(window) as hands:
-                await hands.devices.press(window, Chord(("ctrl",), "a"))
+            async with self.keyboard(window):
+                await self._input.press(window, Chord(("ctrl",), "a"))
                 if "\n" in value or "\t" in value:
-                    await hands.paste(window, value)
+                    await self._element_input.paste(window, value)
                 elif value:
-                    await hands.devices.type(window, value)
+                    await self._input.type(window, value)
                 else:
-                    await hands.devices.press(window, Chord((), "BackSpace"))
+                    await self._input.press(window, Chord((), "BackSpace"))
         else:
             raise CuError(f"this {node.role} has no value that can be set")
 
@@ -102,7 +108,7 @@ class FieldEditor:
     ) -> None:
         async with AsyncExitStack() as borrowing:
             # Qt's file dialog saves over the selected file unless the name is changed while it has the focus.
-            if self._x11 and window.owner and field.handle.proxy.toolkit == "qt":
+            if window.owner and field.handle.proxy.toolkit == "qt":
                 self.choose(window, field)
                 await borrowing.enter_async_context(self.keyboard(window))
             await change(field.handle, text)
@@ -117,15 +123,18 @@ class FieldEditor:
             return
         if options:
             _position(label, options)
-        # The others take a choice only from their open list, and GTK 4 has no list until then.
-        hands = needed(self._x11)
-        async with hands.focus.borrowed(window):
-            await hands.click(window, node, Click())
-            if not await wait_until(lambda: hands.screen.popups(window.pid), 3):
+
+        async def has_closed() -> bool:
+            return not await self._windows.popups(window)
+
+        # Other toolkits take a choice only from the open list, and GTK 4 has no list until it opens.
+        async with self._focus.borrowed(window):
+            await self._element_input.click(window, node, Click())
+            if not await wait_until(lambda: self._windows.popups(window), 3):
                 raise CuError("the combo box did not open")
             keys = ["Escape"]
             try:
-                await hands.screen.wait_for_app(window.id)
+                await self._windows.wait_for_app(window)
                 keys = [
                     "Home",
                     *["Down"] * _position(label, options or await controls.options_of(proxy, ref)),
@@ -133,8 +142,8 @@ class FieldEditor:
                 ]
             finally:
                 for key in keys:
-                    await hands.devices.press(window, Chord((), key))
-            await wait_until(lambda: not hands.screen.popups(window.pid), 1)
+                    await self._input.press(window, Chord((), key))
+            await wait_until(has_closed, 1)
 
     async def _field(self, window: Window, borrowing: AsyncExitStack) -> Node | None:
         """Where typed text would go, if that takes text without keys."""
@@ -145,7 +154,7 @@ class FieldEditor:
                     "the field that you chose has gone, so nothing was typed. Read again with getAXState()."
                 )
             return fresh if fresh.handle.takes_text else None
-        if self.has_popup(window):
+        if await self._windows.popups(window):
             return None
         nodes = [node for node in (await self._trees.read(window, whole=False)).root.walk() if node.handle]
         fields = [node for node in nodes if node.handle.takes_text and "disabled" not in node.flags]
@@ -160,25 +169,24 @@ class FieldEditor:
             and (window.is_modal or fields[0].handle.takes_line_breaks)
         ):
             return fields[0]
-        if self._x11 is None:
-            raise CuError("cu cannot tell which field has the focus. Click one by its index first.")
-        await borrowing.enter_async_context(self._x11.focus.borrowed(window))
+        try:
+            await borrowing.enter_async_context(self._focus.borrowed(window))
+        except UnsupportedByDisplay:
+            raise CuError("cu cannot tell which field has the focus. Click one by its index first.") from None
         for field in fields:
             if (fresh := await self._trees.refresh(field)) and "focused" in fresh.flags:
                 return fresh
         return None
 
     @asynccontextmanager
-    async def keyboard(self, window: Window) -> AsyncIterator[ElementInput]:
-        async with needed(self._x11).focus.borrowed(window):
+    async def keyboard(self, window: Window) -> AsyncIterator[None]:
+        """Borrow the focus for the window, and move it to the chosen element so that keys go there."""
+        async with self._focus.borrowed(window):
             if (chosen := self._chosen.pop((window.id, window.pid), None)) and (
                 fresh := await self._trees.refresh(chosen)
             ):
-                await needed(self._x11).give_focus(window, fresh)
-            yield needed(self._x11)
-
-    def has_popup(self, window: Window) -> bool:
-        return bool(self._x11 and self._x11.screen.popups(window.pid))
+                await self._element_input.give_focus(window, fresh)
+            yield
 
 
 def _position(label: str, options: list[str]) -> int:

@@ -7,9 +7,9 @@ import anyio
 from dbus_fast import Variant
 
 from cu_core.desktop.engine import Node, TextRange
-from cu_core.desktop.linux.atspi.bus import AppProxy
 from cu_core.desktop.linux.atspi.constants import ROLES, Ref
 from cu_core.desktop.linux.atspi.element import HEADER, Element
+from cu_core.desktop.linux.atspi.proxy import AppProxy
 from cu_core.errors import CuError
 
 GTK4_PRESS_SECONDS = 0.255

@@ -1,11 +1,10 @@
 """What the Linux engine keeps of each element, and the reads that several of its parts need."""
 
-from typing import NamedTuple
-
 from msgspec import Struct
 
-from cu_core.desktop.linux.atspi.bus import AppProxy
 from cu_core.desktop.linux.atspi.constants import WINDOW_COORDINATES, Ref, State
+from cu_core.desktop.linux.atspi.proxy import AppProxy
+from cu_core.desktop.linux.display import PixelBox
 
 TOGGLES = frozenset(
     {"check box", "radio button", "toggle button", "check menu item", "radio menu item", "switch"}
@@ -16,25 +15,6 @@ FIELDS = frozenset({"text", "entry", "password text", "spin button", "editbar"})
 _CAN_BE_DISABLED = PRESSABLE | FIELDS | {"combo box", "slider"}
 HEADER = -1
 """The row of a table's headings."""
-
-
-class PixelBox(NamedTuple):
-    x: int
-    y: int
-    width: int
-    height: int
-
-    def scaled(self, scale: float) -> "PixelBox":
-        return PixelBox(*(round(number * scale) for number in self))
-
-    def within(self, other: "PixelBox") -> "PixelBox | None":
-        """The part that lies inside the other."""
-        x, y = max(self.x, other.x), max(self.y, other.y)
-        right, bottom = (
-            min(self.x + self.width, other.x + other.width),
-            min(self.y + self.height, other.y + other.height),
-        )
-        return PixelBox(x, y, right - x, bottom - y) if right > x and bottom > y else None
 
 
 class TreePlace(Struct, frozen=True):

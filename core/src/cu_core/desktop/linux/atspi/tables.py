@@ -5,17 +5,10 @@ import string
 import time
 
 from cu_core.desktop.engine import Node
-from cu_core.desktop.linux.atspi.bus import AppProxy
 from cu_core.desktop.linux.atspi.constants import WINDOW_COORDINATES, Ref, State, refs, state_bits
-from cu_core.desktop.linux.atspi.element import (
-    HEADER,
-    CellPosition,
-    Element,
-    PixelBox,
-    TreePlace,
-    box_of,
-    flags_of,
-)
+from cu_core.desktop.linux.atspi.element import HEADER, CellPosition, Element, TreePlace, box_of, flags_of
+from cu_core.desktop.linux.atspi.proxy import AppProxy
+from cu_core.desktop.linux.display import PixelBox
 
 SCREENFUL = 60
 """Rows. Where the last one in sight cannot be found, this many are tried."""

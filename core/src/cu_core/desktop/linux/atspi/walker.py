@@ -8,7 +8,6 @@ from typing import Any, NamedTuple
 from msgspec.structs import replace
 
 from cu_core.desktop.engine import MASK, Node
-from cu_core.desktop.linux.atspi.bus import AppProxy
 from cu_core.desktop.linux.atspi.constants import (
     BY_LINE,
     LABELLED_BY,
@@ -30,6 +29,7 @@ from cu_core.desktop.linux.atspi.element import (
     flags_of,
     is_editable,
 )
+from cu_core.desktop.linux.atspi.proxy import AppProxy
 from cu_core.desktop.linux.atspi.tables import TableReader
 
 MAX_ELEMENTS, MAX_WHOLE_ELEMENTS = 5_000, 50_000

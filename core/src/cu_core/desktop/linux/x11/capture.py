@@ -8,6 +8,7 @@ from PIL import Image
 from Xlib import X, error
 
 from cu_core.desktop.engine import Window
+from cu_core.desktop.linux.display import DisplayCapture
 from cu_core.desktop.linux.x11.server import XServer
 from cu_core.errors import CuError
 
@@ -15,7 +16,7 @@ FRAME_SECONDS = 0.04
 REPAINT_TRIES = 10
 
 
-class X11Capture:
+class X11Capture(DisplayCapture):
     def __init__(self, server: XServer) -> None:
         self._server = server
         self._captured: set[tuple[int, int]] = set()

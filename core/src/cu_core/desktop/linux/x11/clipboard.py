@@ -1,14 +1,17 @@
 """Lends the X11 clipboard to a paste. Afterwards it offers what the user had copied, until they copy again."""
 
 import asyncio
-from collections.abc import AsyncIterator, Mapping
+from collections.abc import AsyncIterator, Callable, Mapping
 from contextlib import asynccontextmanager
 from typing import Any, NamedTuple
 
 from Xlib import X, Xatom
 from Xlib.protocol import event, request
 
-from cu_core.desktop.linux.x11.server import CONNECTION_ERRORS, connect, wait_until
+from cu_core.desktop.engine import Window
+from cu_core.desktop.linux.display import DisplayClipboard
+from cu_core.desktop.linux.waiting import wait_until
+from cu_core.desktop.linux.x11.server import CONNECTION_ERRORS, XServer, connect
 from cu_core.errors import CuError
 
 MAX_BYTES = 250_000
@@ -32,7 +35,27 @@ class _Content(NamedTuple):
     data: Any
 
 
-class X11Clipboard:
+class X11Clipboard(DisplayClipboard):
+    """The CLIPBOARD selection. Its connection is opened at the first paste."""
+
+    def __init__(self, environment: Mapping[str, str], server: XServer) -> None:
+        self._environment = environment
+        self._server = server
+        self._owner: _SelectionOwner | None = None
+
+    def close(self) -> None:
+        if self._owner:
+            self._owner.close()
+
+    @asynccontextmanager
+    async def offering(self, window: Window, text: str) -> AsyncIterator[Callable[[], bool]]:
+        self._owner = self._owner or _SelectionOwner(self._environment)
+        async with self._owner.offering(text) as requestors:
+            # A clipboard manager asks for the text too, so only a request from the app counts.
+            yield lambda: window.pid in map(self._server.owners(), requestors)
+
+
+class _SelectionOwner:
     """It has a connection of its own, on which it answers whenever an app asks."""
 
     def __init__(self, environment: Mapping[str, str]) -> None:
@@ -49,7 +72,7 @@ class X11Clipboard:
         asyncio.get_running_loop().remove_reader(self._socket)
 
     @asynccontextmanager
-    async def holding(self, text: str) -> AsyncIterator[list[int]]:
+    async def offering(self, text: str) -> AsyncIterator[list[int]]:
         """Gives a list, which grows, of the windows that have taken the text."""
         if len(data := text.encode()) > MAX_BYTES:
             raise CuError(

@@ -8,8 +8,10 @@ import anyio.abc
 from msgspec import Struct
 
 from cu_core.desktop.engine import Window
+from cu_core.desktop.linux.display import DisplayFocus
+from cu_core.desktop.linux.waiting import wait_until
 from cu_core.desktop.linux.x11.guard import InputGuard
-from cu_core.desktop.linux.x11.server import CONNECTION_ERRORS, XServer, wait_until
+from cu_core.desktop.linux.x11.server import CONNECTION_ERRORS, XServer
 from cu_core.errors import CuError
 
 FOCUS_SECONDS = 5
@@ -32,7 +34,7 @@ class _Watch(Struct):
     scope: anyio.CancelScope
 
 
-class X11Focus:
+class X11Focus(DisplayFocus):
     def __init__(
         self, server: XServer, guard: InputGuard, tasks: anyio.abc.TaskGroup, notes: list[str]
     ) -> None:
@@ -56,7 +58,7 @@ class X11Focus:
         try:
             if self._depth == 1:
                 await server.wait_for_app(window.id)  # A frozen app would get the input whenever it woke.
-                before = self.stop_watching() or server.focused()
+                before = self._stop_watching() or server.focused()
                 if before and before != window.id and not held.focus:
                     held.focus = before
                     self._guard.save()
@@ -88,16 +90,23 @@ class X11Focus:
                 server.activate(user)
                 if await wait_until(lambda: server.focused() == user, RETURN_SECONDS):
                     self._notes.append(BORROWED)
-                    self.watch(window.pid)
+                    self.keep_with_user(window.pid)
                 else:
                     self._notes.append("Focus was borrowed for this input, and could not be given back.")
             held.focus = None
             self._guard.save()
 
-    def watch(self, pid: int | None) -> None:
+    async def raise_window(self, window: Window) -> None:
+        self._stop_watching()
+        self._server.activate(window.id)
+
+    async def return_if_taken(self) -> None:
+        self._return_to_user()
+
+    def keep_with_user(self, pid: int | None) -> None:
         """A window manager gives the focus to a dialog as it opens. For a while, that is undone."""
         earlier, now = self._watch, anyio.current_time()
-        user = self.stop_watching() or self._server.focused()
+        user = self._stop_watching() or self._server.focused()
         known, raising_until = set(self._server.managed()), now + RAISING_SECONDS if pid else 0
         if earlier and earlier.pid == pid and now < earlier.scope.deadline:
             # A window that has opened and not yet had the focus is still new, as is one that has just taken it.
@@ -109,9 +118,9 @@ class X11Focus:
             self._watch = _Watch(pid, user, known, raising_until, scope)
             self._tasks.start_soon(self._keep_watch, scope)
 
-    def stop_watching(self) -> int | None:
+    def _stop_watching(self) -> int | None:
         """Gives the user's window, if the focus is on its way back to it."""
-        user, watch, self._watch = self.return_if_taken(), self._watch, None
+        user, watch, self._watch = self._return_to_user(), self._watch, None
         if watch:
             watch.scope.cancel()
         return user
@@ -120,9 +129,9 @@ class X11Focus:
         with scope, suppress(*CONNECTION_ERRORS):
             while True:
                 await anyio.sleep(0.02)
-                self.return_if_taken()
+                self._return_to_user()
 
-    def return_if_taken(self) -> int | None:
+    def _return_to_user(self) -> int | None:
         watch, now = self._watch, anyio.current_time()
         if not watch or now > watch.scope.deadline:
             return None

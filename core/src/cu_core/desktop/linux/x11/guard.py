@@ -72,10 +72,9 @@ def _main() -> None:
     for line in sys.stdin.buffer:
         held = msgspec.json.decode(line, type=HeldInput)
     if held != HeldInput():
-        from cu_core.desktop.identity import Identities
         from cu_core.desktop.linux.x11.server import XServer
 
-        server = XServer(os.environ, Identities())
+        server = XServer(os.environ)
         release(server.display, held)
         if held.focus:
             server.activate(held.focus)

@@ -9,12 +9,13 @@ import anyio
 from Xlib import X
 
 from cu_core.desktop.engine import Click, Window
-from cu_core.desktop.linux.atspi.bus import AppNotResponding
+from cu_core.desktop.linux.display import DisplayInput, ScreenPoint
+from cu_core.desktop.linux.waiting import AppNotResponding, wait_until
 from cu_core.desktop.linux.x11 import keymap
 from cu_core.desktop.linux.x11.focus import X11Focus
 from cu_core.desktop.linux.x11.guard import InputGuard, release
 from cu_core.desktop.linux.x11.keymap import MODIFIER_MASKS, Keymap
-from cu_core.desktop.linux.x11.server import XServer, wait_until
+from cu_core.desktop.linux.x11.server import XServer
 from cu_core.errors import CuError
 from cu_core.ui.keys import Chord, desktop_chord
 from cu_core.ui.pointer import Button, Way
@@ -25,15 +26,13 @@ USER_SECONDS = 2
 """How long to wait for the user to let go of a key or a button."""
 DRAG_STEPS = 12
 POINTER_MOVED = "The pointer was moved for this input, and put back."
-ScreenPoint = tuple[int, int]
-"""On the screen."""
 
 _BUTTONS: dict[Button, int] = {"left": 1, "middle": 2, "right": 3}
 _WHEEL: dict[Way, int] = {"up": 4, "down": 5, "left": 6, "right": 7}
 _HELD_MASK = sum(MODIFIER_MASKS.values()) | X.Mod5Mask | X.Button1Mask | X.Button2Mask | X.Button3Mask
 
 
-class X11Input:
+class X11Input(DisplayInput):
     def __init__(self, server: XServer, focus: X11Focus, guard: InputGuard, notes: list[str]) -> None:
         self._server = server
         self._display = server.display

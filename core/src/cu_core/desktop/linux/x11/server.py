@@ -13,14 +13,12 @@ from Xlib.ext import composite
 from Xlib.protocol import event
 
 from cu_core.desktop.engine import Window
-from cu_core.desktop.identity import Identities
-from cu_core.desktop.linux.atspi.bus import SILENCE_SECONDS, AppNotResponding
-from cu_core.desktop.linux.atspi.element import PixelBox
+from cu_core.desktop.linux.display import PixelBox
+from cu_core.desktop.linux.waiting import SILENCE_SECONDS, AppNotResponding, wait_until
 
 FROM_A_PAGER = 2
 """Window managers obey such a request, where they may take an app's for focus stealing."""
 _CLIENT_PID = 2
-_NOT_APPS = ("_NET_WM_WINDOW_TYPE_DESKTOP", "_NET_WM_WINDOW_TYPE_DOCK")
 _NOT_MENUS = ("_NET_WM_WINDOW_TYPE_TOOLTIP", "_NET_WM_WINDOW_TYPE_NOTIFICATION", "_NET_WM_WINDOW_TYPE_DND")
 CONNECTION_ERRORS = (error.DisplayError, error.ConnectionClosedError, error.XauthError, OSError)
 
@@ -41,22 +39,11 @@ def connect(environment: Mapping[str, str]) -> Any:
     return connection
 
 
-async def wait_until(condition: Callable[[], object], seconds: float) -> bool:
-    deadline, pause = anyio.current_time() + seconds, 0.001
-    while not condition():
-        if anyio.current_time() > deadline:
-            return False
-        await anyio.sleep(pause)
-        pause = min(pause * 1.5, 0.02)
-    return True
-
-
 class XServer:
-    def __init__(self, environment: Mapping[str, str], identities: Identities) -> None:
+    def __init__(self, environment: Mapping[str, str]) -> None:
         self.display = connect(environment)
         self.root = self.display.screen().root
         self.own_id: int = self.display.display.info.resource_id_base
-        self._identities = identities
         self._offscreen: set[tuple[int, int]] = set()
         self._pings = itertools.count(1)
 
@@ -66,6 +53,9 @@ class XServer:
         except CONNECTION_ERRORS:
             return False
         return True
+
+    def is_xwayland(self) -> bool:
+        return bool(self.display.query_extension("XWAYLAND"))
 
     def window(self, window_id: int) -> Any:
         return self.display.create_resource_object("window", window_id)
@@ -105,30 +95,6 @@ class XServer:
             ]
         return list(reversed(listed))
 
-    def windows(self, pid: int | None) -> list[Window]:
-        owner_of, found = self.owners(), dict[int, Window]()
-        # From the back, so that a dialog comes after the window that it belongs to.
-        for window_id in reversed(self.managed()):
-            process = owner_of(window_id)
-            if (
-                not process
-                or pid not in (None, process)
-                or self.has(window_id, "_NET_WM_WINDOW_TYPE", *_NOT_APPS)
-            ):
-                continue
-            owner = found.get(next(iter(self.property(window_id, "WM_TRANSIENT_FOR")), 0))
-            if owner and owner.pid == process:
-                app = owner.app
-            elif identified := self._identities.of(process, self._class_of(window_id)):
-                app = identified
-            else:
-                continue
-            title = self.text(window_id, "_NET_WM_NAME")
-            title = title or self.text(window_id, "WM_NAME", "latin-1")
-            is_modal = self.has(window_id, "_NET_WM_STATE", "_NET_WM_STATE_MODAL")
-            found[window_id] = Window(window_id, process, title, app, owner.id if owner else None, is_modal)
-        return list(reversed(found.values()))
-
     def popups(self, pid: int) -> dict[int, PixelBox]:
         """A process's open menus and lists, backmost first."""
         owner_of, found = self.owners(), {}
@@ -141,16 +107,6 @@ class XServer:
                     if is_seen and not self.has(each.id, "_NET_WM_WINDOW_TYPE", *_NOT_MENUS):
                         found[each.id] = box
         return found
-
-    def foreign_dialog(self, window: Window) -> int | None:
-        """Another program's dialog for this window, such as a desktop portal's file chooser."""
-        for above in itertools.takewhile(window.id.__ne__, self.managed()):
-            if (
-                window.id in list(self.property(above, "WM_TRANSIENT_FOR"))
-                and self.owners()(above) != window.pid
-            ):
-                return above
-        return None
 
     def box(self, window_id: int) -> PixelBox:
         size, origin = self.window(window_id).get_geometry(), self.root.translate_coords(window_id, 0, 0)
@@ -230,9 +186,6 @@ class XServer:
     def _message(self, window_id: int, kind: str, *numbers: int) -> Any:
         data = (32, [*numbers, 0, 0, 0, 0, 0][:5])
         return event.ClientMessage(window=window_id, client_type=self.display.get_atom(kind), data=data)
-
-    def _class_of(self, window_id: int) -> str:
-        return self.text(window_id, "WM_CLASS", "latin-1").rstrip("\0").rpartition("\0")[2]
 
     def _is_mapped(self, window_id: int, *, popup: bool) -> bool:
         with suppress(error.XError):

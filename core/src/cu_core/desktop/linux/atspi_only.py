@@ -1,0 +1,143 @@
+"""The display system for Wayland sessions: it lists windows through AT-SPI, and refuses input and pixels."""
+
+from collections.abc import AsyncIterator
+from contextlib import AbstractContextManager, asynccontextmanager, nullcontext
+from typing import NoReturn
+
+from cu_core.desktop.engine import NO_SURFACE, Click, Window
+from cu_core.desktop.identity import Identities
+from cu_core.desktop.linux.atspi.session import AtspiSession
+from cu_core.desktop.linux.atspi.toplevels import ToplevelLister
+from cu_core.desktop.linux.display import (
+    DisplayCapture,
+    DisplayClipboard,
+    DisplayFocus,
+    DisplayInput,
+    DisplaySystem,
+    DisplayWindows,
+    PixelBox,
+    ScreenPoint,
+    UnsupportedByDisplay,
+)
+from cu_core.desktop.private import how_to_start
+from cu_core.errors import CuError
+from cu_core.ui.keys import Chord
+from cu_core.ui.pointer import Way
+
+
+def _refuse() -> NoReturn:
+    raise UnsupportedByDisplay(
+        "this needs keys, the pointer or pixels, which Wayland does not let cu have. Elements and text "
+        f"work by index. {how_to_start()}"
+    )
+
+
+class _Windows(DisplayWindows):
+    def __init__(self, lister: ToplevelLister) -> None:
+        self._lister = lister
+
+    async def listed(self, pid: int | None) -> list[Window]:
+        return await self._lister.windows(pid)
+
+    async def box(self, window: Window) -> NoReturn:
+        _refuse()
+
+    async def shadow(self, window: Window) -> NoReturn:
+        _refuse()
+
+    async def popups(self, window: Window) -> list[PixelBox]:
+        return []
+
+    async def foreign_dialog(self, window: Window) -> None:
+        return None
+
+    async def shows_fewer_than(self, pid: int, count: int) -> bool:
+        return False  # The list of windows is AT-SPI's own, so it is never behind.
+
+    async def keep_drawing(self, window: Window) -> None:
+        pass
+
+    async def wait_for_app(self, window: Window) -> None:
+        pass
+
+    async def close(self, window: Window) -> NoReturn:
+        _refuse()
+
+
+class _Focus(DisplayFocus):
+    """The focus is never borrowed, so there is nothing to give back."""
+
+    def borrowed(self, window: Window) -> NoReturn:
+        _refuse()
+
+    async def give_back(self, window: Window) -> None:
+        pass
+
+    async def raise_window(self, window: Window) -> NoReturn:
+        _refuse()
+
+    def keep_with_user(self, pid: int | None) -> None:
+        pass
+
+    async def return_if_taken(self) -> None:
+        pass
+
+
+class _Input(DisplayInput):
+    async def press(self, window: Window, chord: Chord, seconds: float = 0) -> NoReturn:
+        _refuse()
+
+    async def type(self, window: Window, text: str) -> NoReturn:
+        _refuse()
+
+    async def click(self, window: Window, point: ScreenPoint, click: Click) -> NoReturn:
+        _refuse()
+
+    async def wheel(self, window: Window, point: ScreenPoint, way: Way, notches: int) -> NoReturn:
+        _refuse()
+
+    async def drag(self, window: Window, start: ScreenPoint, end: ScreenPoint) -> NoReturn:
+        _refuse()
+
+    def hovering(self, window: Window, point: ScreenPoint) -> NoReturn:
+        _refuse()
+
+
+class _Clipboard(DisplayClipboard):
+    def offering(self, window: Window, text: str) -> NoReturn:
+        _refuse()
+
+
+class _Capture(DisplayCapture):
+    async def capture(self, window: Window) -> NoReturn:
+        _refuse()
+
+
+class AtspiOnlySystem(DisplaySystem):
+    """A display system that never talks to the display, and so offers only what AT-SPI knows."""
+
+    def __init__(self, atspi: AtspiSession, identities: Identities) -> None:
+        self.windows = _Windows(ToplevelLister(atspi, identities))
+        self.focus = _Focus()
+        self.input = _Input()
+        self.clipboard = _Clipboard()
+        self.capture = _Capture()
+
+    def is_connected(self) -> bool:
+        return True
+
+    def accessibility_bus_address(self) -> None:
+        return None
+
+    def translating_errors(self, window: Window | None) -> AbstractContextManager[None]:
+        return nullcontext()
+
+    async def end_turn(self) -> None:
+        pass
+
+
+@asynccontextmanager
+async def open_atspi_only(atspi: AtspiSession, identities: Identities) -> AsyncIterator[AtspiOnlySystem]:
+    if await atspi.bus() is None:
+        raise CuError(f"{NO_SURFACE} This Wayland session has no accessibility bus. {how_to_start()}")
+    yield AtspiOnlySystem(atspi, identities)

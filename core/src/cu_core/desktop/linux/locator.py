@@ -1,0 +1,78 @@
+"""Works out where an element is on the screen, which each toolkit reports in its own way."""
+
+from cu_core.desktop.engine import Node, Point, Window
+from cu_core.desktop.linux.atspi.constants import ROOT, SCREEN_COORDINATES, WINDOW_COORDINATES, Ref, State
+from cu_core.desktop.linux.atspi.element import Element, box_of
+from cu_core.desktop.linux.atspi.proxy import AppProxy
+from cu_core.desktop.linux.atspi.session import AtspiSession
+from cu_core.desktop.linux.atspi.walker import MAX_DEPTH
+from cu_core.desktop.linux.display import DisplayWindows, PixelBox, ScreenPoint
+from cu_core.errors import CuError
+
+
+class ElementLocator:
+    """Combines an element's position from AT-SPI with its window's position from the display system."""
+
+    def __init__(self, atspi: AtspiSession, windows: DisplayWindows) -> None:
+        self._atspi = atspi
+        self._windows = windows
+
+    async def visible_box(self, window: Window, at: Node | Point) -> PixelBox:
+        """On the screen: the part of it that is in sight."""
+        whole = await self._windows.box(window)
+        if isinstance(at, Point):
+            return PixelBox(whole.x + at.x, whole.y + at.y, 1, 1)
+        element: Element | None = at.handle
+        if element is None:
+            return whole
+        box = (
+            None
+            if element.place.in_closed_menu and not element.state & State.SHOWING
+            else await self.screen_box(window, element, element.ref)
+        )
+        if (
+            box
+            and element.place.clip
+            and (clip := await self.screen_box(window, element, element.place.clip))
+        ):
+            box = box.within(clip)
+        for area in [*reversed(await self._windows.popups(window)), whole]:
+            if box and (part := box.within(area)):
+                return part
+        raise CuError("that element is out of sight, and this needs the pointer. Scroll to it first.")
+
+    async def screen_box(self, window: Window, element: Element, ref: Ref) -> PixelBox | None:
+        proxy, frame, whole = element.proxy, self._atspi.frame(window), await self._windows.box(window)
+        is_gtk4 = proxy.toolkit == "gtk4"
+        box = await box_of(proxy, ref, WINDOW_COORDINATES if is_gtk4 else SCREEN_COORDINATES)
+        outer = frame and await box_of(proxy, frame[1])
+        if not (box and outer):
+            return None
+        left, right, top, _ = await self._windows.shadow(window)
+        # On a dense screen, toolkits give sizes in larger units than the X server's pixels.
+        ratio = (whole.width - left - right) / outer.width
+        scale = max(1, round(ratio) if proxy.toolkit.startswith("gtk") else round(ratio * 4) / 4)
+        box = box.scaled(scale)
+        if not is_gtk4:
+            return box
+        # GTK 4 knows only where it is in its window, inside a shadow or a border, and misplaces its popovers.
+        border = (whole.width - outer.scaled(scale).width) // 2
+        x, y = await self._popover_origin(window, proxy, ref, scale) or (
+            whole.x + (left or border),
+            whole.y + (top if left else border),
+        )
+        return box._replace(x=box.x + x, y=box.y + y)
+
+    async def _popover_origin(
+        self, window: Window, proxy: AppProxy, ref: Ref, scale: float
+    ) -> ScreenPoint | None:
+        """By the ancestor that has the size of one of the app's popups."""
+        popups = {box[2:]: box for box in await self._windows.popups(window)}
+        for _ in range(MAX_DEPTH if popups else 0):
+            if (said := await box_of(proxy, ref)) and (real := popups.get((said := said.scaled(scale))[2:])):
+                return real.x - said.x, real.y - said.y
+            parent = await proxy.get(ref, "Accessible", "Parent")
+            if not parent or parent[1] == ROOT:
+                break
+            ref = tuple(parent)
+        return None

@@ -1,0 +1,97 @@
+"""Opens an X display, and puts its windows, input and capture together."""
+
+import os
+from collections.abc import AsyncIterator, Iterator, Mapping
+from contextlib import asynccontextmanager, closing, contextmanager, suppress
+
+import anyio.abc
+from Xlib import error
+
+from cu_core.desktop.engine import NO_SURFACE, Window, WindowGone
+from cu_core.desktop.identity import Identities
+from cu_core.desktop.linux.display import DisplaySystem
+from cu_core.desktop.linux.x11.capture import X11Capture
+from cu_core.desktop.linux.x11.clipboard import X11Clipboard
+from cu_core.desktop.linux.x11.focus import X11Focus
+from cu_core.desktop.linux.x11.guard import InputGuard
+from cu_core.desktop.linux.x11.input import X11Input
+from cu_core.desktop.linux.x11.server import CONNECTION_ERRORS, XServer
+from cu_core.desktop.linux.x11.windows import X11Windows
+from cu_core.desktop.private import how_to_start
+from cu_core.errors import CuError
+from cu_core.system.tasks import background
+from cu_core.ui.keys import Chord
+
+MAX_MENU_LEVELS = 4
+
+
+class X11System(DisplaySystem):
+    """The display system of an X server."""
+
+    def __init__(
+        self,
+        server: XServer,
+        environment: Mapping[str, str],
+        identities: Identities,
+        tasks: anyio.abc.TaskGroup,
+        notes: list[str],
+    ) -> None:
+        self._server = server
+        self._guard = InputGuard(environment)
+        self.windows = X11Windows(server, identities)
+        self.focus = self._focus = X11Focus(server, self._guard, tasks, notes)
+        self.input = X11Input(server, self._focus, self._guard, notes)
+        self.clipboard = self._clipboard = X11Clipboard(environment, server)
+        self.capture = X11Capture(server)
+
+    def close(self) -> None:
+        self._guard.close()
+        self._clipboard.close()
+
+    def is_connected(self) -> bool:
+        return self._server.is_connected()
+
+    def accessibility_bus_address(self) -> str | None:
+        return self._server.text(self._server.root.id, "AT_SPI_BUS") or None
+
+    @contextmanager
+    def translating_errors(self, window: Window | None) -> Iterator[None]:
+        try:
+            yield
+        except error.XError:
+            if window is None:
+                raise
+            raise WindowGone(window.id) from None
+        except error.ConnectionClosedError:
+            raise CuError(f"{NO_SURFACE} The display has closed.") from None
+
+    async def end_turn(self) -> None:
+        # Escape can be refused for any reason that a key can. The turn must end anyway, and the menu stays open.
+        with suppress(CuError, error.XError, *CONNECTION_ERRORS):
+            for _ in range(MAX_MENU_LEVELS):
+                if window := self._focus.with_menu:
+                    if self._server.popups(window.pid):
+                        await self.input.press(window, Chord((), "Escape"))
+                    else:
+                        await self.focus.give_back(window)
+
+
+def connect_server(environment: Mapping[str, str]) -> XServer:
+    if not environment.get("DISPLAY"):
+        raise CuError(f"{NO_SURFACE} There is no display: DISPLAY is not set. {how_to_start()}")
+    try:
+        return XServer(environment)
+    except CONNECTION_ERRORS as cause:
+        raise CuError(f"{NO_SURFACE} The display cannot be opened ({cause}). {how_to_start()}") from None
+
+
+@asynccontextmanager
+async def open_x11(
+    server: XServer, environment: Mapping[str, str], identities: Identities, notes: list[str]
+) -> AsyncIterator[X11System]:
+    # Approval is by process, and a server in another container or machine numbers processes differently.
+    if not (server.display.has_extension("X-Resource") and server.owners()(server.own_id) == os.getpid()):
+        raise CuError(f"{NO_SURFACE} This display cannot say which app owns a window. {how_to_start()}")
+    async with background() as tasks:
+        with closing(X11System(server, environment, identities, tasks, notes)) as system:
+            yield system
