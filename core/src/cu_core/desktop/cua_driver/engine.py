@@ -41,10 +41,12 @@ _KEYS = {
 
 
 class _NeedsForeground(CuError):
-    pass
+    """The driver cannot deliver this input while the window is in the background."""
 
 
 class DriverEngine:
+    """The `Engine` of macOS and Windows, which turns each operation into calls of cua-driver's tools."""
+
     def __init__(self, driver: Any) -> None:
         self.notes: list[str] = []
         self._driver = driver
@@ -54,10 +56,10 @@ class DriverEngine:
         return True
 
     def keep_focus(self, pid: int | None) -> None:
-        """The driver sees to that itself."""
+        """Do nothing, since the driver looks after the user's focus itself."""
 
     async def end_turn(self) -> None:
-        """Each of the driver's calls lets go of what it took."""
+        """Do nothing, since the driver holds no key or focus between calls."""
 
     async def windows(self, pid: int | None = None) -> Sequence[Window]:
         listed = _data(await self._call("list_windows", **({"pid": pid} if pid else {})))["windows"]
@@ -88,7 +90,7 @@ class DriverEngine:
         return Tree(root, "Some elements are left out. Use find(text)." if state.get("truncated") else "")
 
     async def refresh(self, window: Window, node: Node) -> Node | None:
-        """Each read also makes the tokens of earlier ones stale."""
+        """Read the whole window again, since each read makes the driver's earlier element tokens stale."""
         for whole in (False, True):
             tree = await self.read(window, whole=whole)
             found = next((each for each in tree.root.walk() if each.key == node.key), None)
@@ -97,7 +99,7 @@ class DriverEngine:
         return found
 
     async def size(self, window: Window) -> tuple[int, int]:
-        """By a capture, since the driver takes points only in the pixels of its last one."""
+        """Measure a new capture, since the driver takes points in the pixels of its latest one."""
         return (await self.capture(window)).size
 
     async def capture(self, window: Window) -> Image.Image:
@@ -142,14 +144,14 @@ class DriverEngine:
             self.notes.append("The text was sent, but nothing confirms that it arrived. Check that it did.")
 
     async def paste(self, window: Window, text: str) -> None:
-        """As typed text, which leaves the user's clipboard alone."""
+        """Type the text, which leaves the user's clipboard alone."""
         await self.type_text(window, text)
 
     async def set_value(self, window: Window, node: Node, value: str) -> None:
         await self._input(window, "set_value", **_aim(node), value=value)
 
     async def select_text(self, window: Window, node: Node, part: TextRange) -> None:
-        """The driver has no call for it, so the caret is walked there from the nearer end."""
+        """Select with arrow keys from the nearer end of the value, since the driver has no call for it."""
         length = len(node.value or "")
         is_all = (part.start, part.end) == (0, length)
         back, skipped = length - part.end < part.start, min(part.start, length - part.end)
@@ -187,8 +189,9 @@ class DriverEngine:
                 raise CuError(f"this {node.role} has no action {action!r}. Its actions: {known}.")
 
     async def _input(self, window: Window, tool: str, **arguments: object) -> Any:
+        """Send input in the background, or with the window in front if the driver needs that."""
         _require(permissions.ACCESSIBILITY)
-        # Once begun it runs to its end, so that it never leaves a key down.
+        # Input is never cancelled half way, which could leave a key down.
         with anyio.CancelScope(shield=True):
             try:
                 return _data(await self._on(window, tool, **arguments))

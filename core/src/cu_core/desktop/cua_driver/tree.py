@@ -1,4 +1,7 @@
-"""cua-driver's window state as nodes. Its elements hold only controls, so plain text comes from its outline."""
+"""Turns cua-driver's window state into nodes.
+
+The state's list of elements holds only controls, so plain text is taken from its Markdown outline.
+"""
 
 import re
 from collections import Counter
@@ -13,7 +16,7 @@ _SECRET = re.compile("password|secure ?text", re.IGNORECASE)
 
 
 def parse_state(state: dict[str, Any]) -> Node:
-    """Each node's handle is the driver's element, or None for what it cannot act on."""
+    """Build the tree. A node's handle is the driver's element, or None if the driver cannot act on it."""
     elements = {element["element_index"]: element for element in state.get("elements", ())}
     root = Node((), "window", state.get("window_title") or "")
     controls = {index: _control(element) for index, element in elements.items()}
@@ -37,7 +40,7 @@ def parse_state(state: dict[str, Any]) -> Node:
 
 
 def _role(spelled: str) -> str:
-    """AXTextField and TextField both become `text field`."""
+    """Spell a role in plain words: AXTextField and TextField both become `text field`."""
     words = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", spelled.strip().removeprefix("AX")).lower()
     return _ROLES.get(words, words or "unknown")
 
@@ -45,7 +48,7 @@ def _role(spelled: str) -> str:
 def _control(element: dict[str, Any]) -> Node:
     name, value = element.get("label") or "", element.get("value")
     value = None if value is None else str(value)
-    if name == value:  # A field with no label is given its content for one.
+    if name == value:  # The driver labels an unlabelled field with its content.
         name = ""
     if value and _SECRET.search(f"{element['role']} {element.get('subrole')} {name}"):
         value = MASK
@@ -55,7 +58,10 @@ def _control(element: dict[str, Any]) -> Node:
 
 
 def _give_keys(parent: Node) -> None:
-    """The driver has no lasting ids, so a key is a path. Twins all get new keys when one comes or goes."""
+    """Key each node by its path, since the driver has no lasting ids.
+
+    Identical siblings cannot be told apart, so they all get new keys when one of them comes or goes.
+    """
     kinds = [_kind(child) for child in parent.children]
     twins, seen = Counter(kinds), Counter[Hashable]()
     for child, kind in zip(parent.children, kinds, strict=True):

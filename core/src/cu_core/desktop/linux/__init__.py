@@ -1,1 +1,1 @@
-"""The Linux engine: AT-SPI over D-Bus for elements, and X11 for windows, input and pixels."""
+"""The Linux engine: AT-SPI for elements, and a display system for windows, input and pixels."""

@@ -1,4 +1,4 @@
-"""Real input aimed at elements and points: where they are on the screen, and how to give one the focus."""
+"""Real keys and clicks, aimed at an element or at a point of a window."""
 
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
@@ -18,7 +18,7 @@ from cu_core.errors import CuError
 from cu_core.ui.keys import Chord
 
 PAGE_SHARE = 0.8
-"""Of the visible height, so that the last lines of one page are the first of the next."""
+"""A page scrolls this share of the view, so that its last lines are the first of the next."""
 NOTCH_PIXELS = 60
 PASTE_SECONDS = 3
 OFFICE_TRIES = 20
@@ -56,6 +56,8 @@ class ElementInput:
             await self._display.input.wheel(window, point, scroll.way, notches)
 
     async def paste(self, window: Window, text: str) -> None:
+        """Paste through the clipboard into whatever has the focus."""
+
         async def values() -> list[str | None]:
             return [node.value for node in (await self._trees.read(window, whole=False)).root.walk()]
 
@@ -70,7 +72,7 @@ class ElementInput:
                 await anyio.sleep(0.02)
 
     async def give_focus(self, window: Window, node: Node) -> None:
-        """Within a window that has the focus. A field keeps its caret and selection."""
+        """Focus an element of a window that has the focus already. A field keeps its caret and selection."""
         element: Element = node.handle
         proxy, ref = element.proxy, element.ref
 
@@ -83,7 +85,7 @@ class ElementInput:
         selection = await controls.selection_of(element) if element.takes_text else None
         if not await proxy.call(ref, "Component", "GrabFocus"):
             await self.click(window, node, Click())
-        for _ in range(50 if needs_keys else 3):  # Chromium moves it in another process.
+        for _ in range(50 if needs_keys else 3):  # Chromium moves the focus late, in another process.
             if element.cell or await has_focus():
                 break
             await anyio.sleep(0.02)
@@ -95,7 +97,9 @@ class ElementInput:
 
     @asynccontextmanager
     async def _aiming(self, window: Window, at: Node | Point) -> AsyncIterator[ScreenPoint]:
-        await self._locator.visible_box(window, at)  # What is out of sight fails before the focus is taken.
+        """Borrow the focus, and give the point on the screen at which to aim."""
+        # If the element is out of sight, fail before taking the user's focus.
+        await self._locator.visible_box(window, at)
         async with self._display.focus.borrowed(window):
             if isinstance(at, Node) and at.handle and at.handle.place.office_pane:
                 yield (await self._office_box(window, at)).middle
@@ -103,19 +107,23 @@ class ElementInput:
                 yield (await self._locator.visible_box(window, at)).middle
 
     async def _office_box(self, window: Window, node: Node) -> PixelBox:
-        """LibreOffice is a row of a sheet out about where its window is, until it has seen the pointer move there."""
+        """Locate an element of LibreOffice.
+
+        Its positions are off by about one row of a sheet until it has seen the pointer move in its window. So
+        the pointer hovers there until the bottom of its pane agrees with the bottom of the window.
+        """
 
         windows = self._display.windows
 
-        async def knows_its_place() -> bool:
+        async def positions_are_right() -> bool:
             whole, shadow = await windows.box(window), (await windows.shadow(window)).bottom
             pane = await self._locator.screen_box(window, node.handle, node.handle.place.office_pane)
             return bool(pane and abs(pane.y + pane.height + shadow - whole.y - whole.height) <= 2)
 
         for _ in range(OFFICE_TRIES):
-            if await knows_its_place() or await windows.popups(window):
+            if await positions_are_right() or await windows.popups(window):
                 box = await self._locator.visible_box(window, node)
-                if await knows_its_place() or await windows.popups(window):
+                if await positions_are_right() or await windows.popups(window):
                     return box
             async with self._display.input.hovering(window, (await windows.box(window)).middle):
                 await anyio.sleep(0.05)  # GTK holds motion back until its next frame.

@@ -1,4 +1,4 @@
-"""Chooses, for each action, the way that disturbs the user least: D-Bus where it can, real input where it must."""
+"""Chooses, for each action, the way that disturbs the user least: AT-SPI where it can, real input where it must."""
 
 from collections.abc import AsyncIterator, Callable, Coroutine, Mapping, Sequence
 from contextlib import asynccontextmanager, closing, nullcontext
@@ -27,7 +27,7 @@ Method = Callable[Concatenate["LinuxEngine", Window, P], Coroutine[Any, Any, T]]
 _WINDOW_ACTIONS = ("raise", "close")
 _SYNONYMS = {"expand": "expandorcontract", "collapse": "expandorcontract", "open": "activate"}
 _AS_CLICKS = {"activate": Click(count=2), "showmenu": Click("right")}
-"""For elements that have no action of that name."""
+"""The clicks that stand in for these actions on an element that does not offer them."""
 
 
 def _on_window(method: Method[P, T]) -> Method[P, T]:
@@ -90,7 +90,7 @@ class LinuxEngine:
         self._fields.choose(window, None)
         if isinstance(at, Node) and at.handle and click == Click() and await at.handle.proxy.can_act():
             element: Element = at.handle
-            # An open popup has the pointer already, and outside GTK 4 it closes only on a real click.
+            # An open popup closes only on a real click, except in GTK 4, and it has the user's pointer anyway.
             if not (element.state & State.SHOWING and await self._display.windows.popups(window)) or (
                 element.proxy.toolkit == "gtk4" and at.role in PRESSABLE
             ):
@@ -162,7 +162,7 @@ class LinuxEngine:
         elif found := next((name for name in (wanted, _SYNONYMS.get(wanted)) if name in known), None):
             self._fields.choose(window, None)
             self._before_action(window)
-            if (cell := node.handle.cell) and found == "activate":  # Apps open what is selected.
+            if (cell := node.handle.cell) and found == "activate":  # Apps open the selected row.
                 await controls.select_row(node.handle.proxy, cell.table, cell.row)
             await controls.act(node, known.index(found))
             await self._display.focus.give_back(window)
@@ -178,13 +178,14 @@ class LinuxEngine:
             raise CuError(f"this {node.role} has no action {action!r}. Its actions: {listed}.")
 
     def _toggle_menu(self, element: Element) -> None:
+        """Open or close a menu in the tree only. Really opening it would take the user's keyboard."""
         opened = self._atspi.memory(element.proxy).open_menus
         if not (element.place.in_closed_menu or element.ref in opened):
             opened.clear()
         opened ^= {element.ref}
 
     def _close_menus(self, window: Window) -> bool:
-        """Those that are open only to the agent. True if there were any."""
+        """Close the menus that are open only in the tree, and say whether there were any."""
         frame = self._atspi.frame(window)
         opened = self._atspi.memory(frame[0]).open_menus if frame else set()
         were_open = bool(opened)

@@ -1,4 +1,4 @@
-"""Text and values: which field they go to, and whether over D-Bus or as keys."""
+"""Typing, pasting and setting values: which field they go to, and whether over AT-SPI or as keys."""
 
 import re
 from collections.abc import AsyncIterator, Awaitable, Callable
@@ -17,10 +17,12 @@ from cu_core.errors import CuError
 from cu_core.ui.keys import Chord
 
 GTK_CHOOSER_SECONDS = 0.2
-"""A file chooser ignores Return for 150 ms after its name has changed."""
+"""GTK's file chooser ignores Return for 150 ms after the file name has changed."""
 
 
 class FieldEditor:
+    """Changes the text and values of fields, without taking the focus where the field allows that."""
+
     def __init__(self, trees: TreeReader, display: DisplaySystem, element_input: ElementInput) -> None:
         self._trees = trees
         self._windows = display.windows
@@ -30,7 +32,10 @@ class FieldEditor:
         self._chosen: dict[tuple[int, int], Node | None] = {}
 
     def choose(self, window: Window, node: Node | None) -> None:
-        """Where input is to go. Really giving it the focus would take the user's, so that waits until keys need it."""
+        """Remember which element later text and keys are for.
+
+        Focusing it now would take the focus from the user, so that waits until keys have to be sent.
+        """
         self._chosen[window.id, window.pid] = node
 
     async def type_text(self, window: Window, text: str) -> None:
@@ -79,7 +84,7 @@ class FieldEditor:
             async with self.keyboard(window):
                 if value:
                     await self._input.type(window, value)
-                # It drops what the sheet suggests from other cells, or else empties the cell.
+                # Delete removes the completion that the sheet suggests. With nothing typed, it empties the cell.
                 await self._input.press(window, Chord((), "Delete"))
                 if value:
                     await self._input.press(window, Chord((), "Return"))
@@ -116,13 +121,14 @@ class FieldEditor:
             await anyio.sleep(GTK_CHOOSER_SECONDS)
 
     async def _pick(self, window: Window, node: Node, label: str) -> None:
+        """Choose the option of a combo box that has this label."""
         proxy, ref = node.handle.proxy, node.handle.ref
         options = await controls.options_of(proxy, ref)
         if options and proxy.toolkit == "gtk3":
             await proxy.call(ref, "Selection", "SelectChild", "i", _position(label, options))
             return
         if options:
-            _position(label, options)
+            _position(label, options)  # A wrong label fails here, before the list is opened.
 
         async def has_closed() -> bool:
             return not await self._windows.popups(window)
@@ -146,7 +152,7 @@ class FieldEditor:
             await wait_until(has_closed, 1)
 
     async def _field(self, window: Window, borrowing: AsyncExitStack) -> Node | None:
-        """Where typed text would go, if that takes text without keys."""
+        """Return the field that typed text would go to, or None if the text has to be sent as keys."""
         if chosen := self._chosen.get((window.id, window.pid)):
             if (fresh := await self._trees.refresh(chosen)) is None:
                 self.choose(window, None)
@@ -160,15 +166,16 @@ class FieldEditor:
         fields = [node for node in nodes if node.handle.takes_text and "disabled" not in node.flags]
         if not fields:
             return None
-        # Most toolkits say what has the focus only while their window has it. An editor or a prompt needs no asking.
         if focused := next((node for node in fields if "focused" in node.flags), None):
             return focused
+        # The only field of an editor or a prompt is the one that is meant.
         if (
             len(fields) == 1
             and not any("focused" in node.flags and node.role != "page tab" for node in nodes)
             and (window.is_modal or fields[0].handle.takes_line_breaks)
         ):
             return fields[0]
+        # Most toolkits say which element has the focus only while their window has it.
         try:
             await borrowing.enter_async_context(self._focus.borrowed(window))
         except UnsupportedByDisplay:

@@ -18,7 +18,7 @@ class ElementLocator:
         self._windows = windows
 
     async def visible_box(self, window: Window, at: Node | Point) -> PixelBox:
-        """On the screen: the part of it that is in sight."""
+        """Return the part of an element that is in sight. It is an error if none is."""
         whole = await self._windows.box(window)
         if isinstance(at, Point):
             return PixelBox(whole.x + at.x, whole.y + at.y, 1, 1)
@@ -42,6 +42,7 @@ class ElementLocator:
         raise CuError("that element is out of sight, and this needs the pointer. Scroll to it first.")
 
     async def screen_box(self, window: Window, element: Element, ref: Ref) -> PixelBox | None:
+        """Return the whole box of `ref`, which is the element or an ancestor, or None if it has no size."""
         proxy, frame, whole = element.proxy, self._atspi.frame(window), await self._windows.box(window)
         is_gtk4 = proxy.toolkit == "gtk4"
         box = await box_of(proxy, ref, WINDOW_COORDINATES if is_gtk4 else SCREEN_COORDINATES)
@@ -49,13 +50,13 @@ class ElementLocator:
         if not (box and outer):
             return None
         left, right, top, _ = await self._windows.shadow(window)
-        # On a dense screen, toolkits give sizes in larger units than the X server's pixels.
+        # On a scaled screen, toolkits give sizes in larger units than the display's pixels.
         ratio = (whole.width - left - right) / outer.width
         scale = max(1, round(ratio) if proxy.toolkit.startswith("gtk") else round(ratio * 4) / 4)
         box = box.scaled(scale)
         if not is_gtk4:
             return box
-        # GTK 4 knows only where it is in its window, inside a shadow or a border, and misplaces its popovers.
+        # GTK 4 gives positions from inside the window's shadow or border, and wrong ones in a popover.
         border = (whole.width - outer.scaled(scale).width) // 2
         x, y = await self._popover_origin(window, proxy, ref, scale) or (
             whole.x + (left or border),
@@ -66,7 +67,10 @@ class ElementLocator:
     async def _popover_origin(
         self, window: Window, proxy: AppProxy, ref: Ref, scale: float
     ) -> ScreenPoint | None:
-        """By the ancestor that has the size of one of the app's popups."""
+        """Return the offset of a GTK 4 popover's content, or None if the element is not in a popover.
+
+        The popover is recognised as the ancestor that has the same size as one of the app's popups.
+        """
         popups = {box[2:]: box for box in await self._windows.popups(window)}
         for _ in range(MAX_DEPTH if popups else 0):
             if (said := await box_of(proxy, ref)) and (real := popups.get((said := said.scaled(scale))[2:])):

@@ -14,6 +14,8 @@ _REGISTRY = ("org.a11y.atspi.Registry", ROOT)
 
 
 class AccessibilityBus:
+    """The D-Bus bus on which apps publish their elements."""
+
     def __init__(self, bus: MessageBus) -> None:
         self._bus = bus
         self._waiting: dict[int, AppProxy] = {}
@@ -24,7 +26,7 @@ class AccessibilityBus:
 
     @classmethod
     async def connect(cls, address: str | None, session_address: str | None) -> "AccessibilityBus | None":
-        """By the address that the desktop announces, or else the one that its session bus gives."""
+        """Connect to `address`, or else to the address that the session bus gives. None if neither works."""
         bus = await _connect(address)
         if bus is None and (session := await _connect(session_address)):
             try:
@@ -46,7 +48,7 @@ class AccessibilityBus:
         self._bus.disconnect()
 
     async def apps(self) -> list[AppProxy]:
-        """It asks no app anything, so a frozen one does not hold it up."""
+        """List the apps on the bus. No app is asked anything, so a frozen one cannot delay the list."""
         self._system.is_silent = False
         names = [name for name, _ in await self._system.children(_REGISTRY)]
         for name in set(names) - self._apps.keys():
@@ -59,7 +61,10 @@ class AccessibilityBus:
         return list(self._apps.values())
 
     async def follow_showing(self, proxy: AppProxy) -> None:
-        """Qt leaves its popup menus out of its tree. The only way to one is the event that announces it."""
+        """Record in `proxy.shown` each element that the app announces as showing.
+
+        Qt leaves its popup menus out of its tree, so these announcements are the only way to find one.
+        """
         if proxy not in self._followed:
             self._followed.add(proxy)
             rule = f"type='signal',sender='{proxy.name}',member='StateChanged',arg0='showing'"

@@ -3,7 +3,7 @@
 from enum import IntEnum
 
 Ref = tuple[str, str]
-"""An element: its app's name on the bus, and its object path."""
+"""Names an element, by its app's name on the bus and its object path."""
 
 ROOT = "/org/a11y/atspi/accessible/root"
 PREFIX = "org.a11y.atspi."
@@ -48,6 +48,8 @@ _TO_SHAPE = str.maketrans("u", "i", "()")
 
 
 class State(IntEnum):
+    """The bits of an element's state that the engine reads."""
+
     CHECKED = 1 << 4
     DEFUNCT = 1 << 6
     EDITABLE = 1 << 7
@@ -68,13 +70,19 @@ class State(IntEnum):
 
 
 def is_well_typed(asked: str, signature: str) -> bool:
-    """For a method or a property. Toolkits differ on signs and on grouping, which read the same."""
+    """Say whether the reply to a method or a property has the type that AT-SPI specifies.
+
+    Toolkits differ on whether integers are signed and whether values are in a struct. Python sees no
+    difference.
+    """
     return asked not in _SHAPES or signature.translate(_TO_SHAPE) in _SHAPES[asked]
 
 
 def state_bits(words: list[int] | None) -> int:
+    """Join the two words of a state. An element that gave none counts as defunct."""
     return words[0] | (words[1] << 32 if len(words) > 1 else 0) if words else State.DEFUNCT
 
 
 def refs(listed: list[tuple[str, str]] | None) -> list[Ref]:
+    """Return the references in a reply, without AT-SPI's null reference."""
     return [(name, path) for name, path in listed or () if not path.endswith("/null")]

@@ -1,4 +1,4 @@
-"""What can be done to an element over D-Bus, which needs neither the focus nor the pointer."""
+"""What can be done to an element over AT-SPI, which needs neither the focus nor the pointer."""
 
 import asyncio
 import re
@@ -21,6 +21,7 @@ _OPTIONS = frozenset({"menu item", "list item", "check menu item", "radio menu i
 
 
 def normal_name(action: str) -> str:
+    """Drop case and separators from an action's name, since toolkits spell the same action differently."""
     return re.sub(r"[\s_-]", "", action).lower()
 
 
@@ -45,7 +46,7 @@ async def act(node: Node, number: int) -> None:
 
 
 async def press(node: Node) -> bool:
-    """Do what a left click would. False if only a real one can."""
+    """Do what a left click would. Return False if only a real click can."""
     element: Element = node.handle
     proxy, ref = element.proxy, element.ref
     names = [normal_name(name) for name in await actions_of(element)]
@@ -76,7 +77,7 @@ async def select_row(proxy: AppProxy, table: Ref, row: int) -> bool:
 
 
 async def selection_of(element: Element) -> TextRange:
-    """In the toolkit's own offsets."""
+    """Return the selection, or else the caret, in the toolkit's own offsets."""
     proxy, ref = element.proxy, element.ref
     if (
         await proxy.call(ref, "Text", "GetNSelections")
@@ -89,9 +90,10 @@ async def selection_of(element: Element) -> TextRange:
 
 
 async def select(element: Element, part: TextRange) -> bool:
+    """Select a range or place the caret, and say whether the app did so."""
     proxy, ref = element.proxy, element.ref
     await proxy.call(ref, "Text", "SetCaretOffset", "i", part.end)
-    # GTK 4.8 adds a selection and never answers.
+    # GTK 4.8 carries out AddSelection but never answers it.
     if part.start != part.end and (
         not await proxy.call_unanswered(ref, "Text", "AddSelection", "ii", part.start, part.end)
         or await selection_of(element) != part
@@ -101,18 +103,18 @@ async def select(element: Element, part: TextRange) -> bool:
 
 
 def offset_after(element: Element, text: str) -> int:
-    """Qt counts UTF-16 units, and the others characters."""
+    """Return the length of the text in the toolkit's offsets: UTF-16 units in Qt, characters elsewhere."""
     return len(text.encode("utf-16-le")) // 2 if element.proxy.toolkit == "qt" else len(text)
 
 
 async def insert(element: Element, text: str) -> None:
-    """At the caret, in place of the selection, as typing would."""
+    """Insert text at the caret or in place of the selection, as typing would."""
     proxy, ref = element.proxy, element.ref
     part = await selection_of(element)
     if part.start != part.end:
         await proxy.call(ref, "EditableText", "DeleteText", "ii", part.start, part.end)
     before = await proxy.get(ref, "Text", "CharacterCount") or 0
-    # This one length is in bytes everywhere but in Qt.
+    # InsertText takes its length in bytes, except in Qt.
     length = offset_after(element, text) if proxy.toolkit == "qt" else len(text.encode())
     await proxy.call(ref, "EditableText", "InsertText", "isi", part.start, text, length)
     added = (await proxy.get(ref, "Text", "CharacterCount") or 0) - before
@@ -145,7 +147,7 @@ async def set_number(element: Element, text: str) -> None:
 
 
 async def options_of(proxy: AppProxy, ref: Ref, depth: int = 0) -> list[str]:
-    """The labels in a combo box's list, whether or not that is open."""
+    """List the labels of a combo box's options, whether or not its list is open."""
     role = ROLES.get(await proxy.call(ref, "Accessible", "GetRole"), "")
     if role in _OPTIONS:
         return [await _caption(proxy, ref)]

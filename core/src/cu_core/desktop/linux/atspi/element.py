@@ -1,4 +1,4 @@
-"""What the Linux engine keeps of each element, and the reads that several of its parts need."""
+"""What the Linux engine keeps of each element, and what an element's role and state mean."""
 
 from msgspec import Struct
 
@@ -14,28 +14,28 @@ PRESSABLE = TOGGLES | MENU_ITEMS | {"button", "push button menu", "link"}
 FIELDS = frozenset({"text", "entry", "password text", "spin button", "editbar"})
 _CAN_BE_DISABLED = PRESSABLE | FIELDS | {"combo box", "slider"}
 HEADER = -1
-"""The row of a table's headings."""
+"""The row number that stands for a table's column headers."""
 
 
 class TreePlace(Struct, frozen=True):
-    """Where in the tree an element is."""
+    """What an element's ancestors say about it."""
 
     clip: Ref | None = None
-    """The nearest thing that can scroll it out of sight."""
+    """The nearest ancestor that can scroll the element out of sight."""
     item: Ref | None = None
-    """The list item that it is in. Toolkits fill the same items with other content as a list scrolls."""
+    """The list item that holds the element. Toolkits reuse items for other content as a list scrolls."""
     office_pane: Ref | None = None
-    """The pane that holds LibreOffice's own widgets, if it is among them."""
+    """The pane that holds LibreOffice's own widgets, if the element is one of them."""
     in_menu_bar: bool = False
     in_closed_menu: bool = False
     in_sheet: bool = False
     in_disabled: bool = False
-    """GTK 4 calls what is inside a disabled container enabled, and lets it be changed."""
+    """GTK 4 reports the content of a disabled container as enabled, and lets it be changed."""
     depth: int = 0
 
 
 class CellPosition(Struct, frozen=True):
-    """Apps drop a cell's object when they please, so it is asked for again by position."""
+    """Where a cell is in its table. Apps discard a cell's object at any time, so it is found again by this."""
 
     table: Ref
     row: int
@@ -44,6 +44,8 @@ class CellPosition(Struct, frozen=True):
 
 
 class Element(Struct):
+    """The `Node.handle` of the Linux engine: what it needs to act on an element or read it again."""
+
     proxy: AppProxy
     ref: Ref
     state: int
@@ -54,12 +56,12 @@ class Element(Struct):
 
     @property
     def takes_text(self) -> bool:
-        """Without keys. A cell's editor lasts only until the next Return, which it needs as a key."""
+        """Whether text can be set over AT-SPI. A sheet's cell needs keys, since only Return commits it."""
         return "EditableText" in self.interfaces and is_editable(self.state) and not self.place.in_sheet
 
     @property
     def takes_line_breaks(self) -> bool:
-        """LibreOffice's paragraphs say that they do, but each is a field of its own."""
+        """Whether a line break can be inserted. LibreOffice claims so, but each paragraph is a separate field."""
         return bool(self.state & State.MULTI_LINE) and not self.place.office_pane
 
 
@@ -68,6 +70,7 @@ def is_editable(state: int) -> bool:
 
 
 def flags_of(role: str, state: int) -> tuple[str, ...]:
+    """Return the words that a tree shows for an element's state."""
     flags = []
     if role in _CAN_BE_DISABLED and not state & State.SENSITIVE:
         flags.append("disabled")
@@ -89,6 +92,6 @@ def flags_of(role: str, state: int) -> tuple[str, ...]:
 
 
 async def box_of(proxy: AppProxy, ref: Ref, coordinates: int = WINDOW_COORDINATES) -> PixelBox | None:
-    """None if it takes up no room."""
+    """Return an element's box as its app reports it, or None if it has no size."""
     found = await proxy.call(ref, "Component", "GetExtents", "u", coordinates)
     return PixelBox(*found) if found and found[2] > 0 and found[3] > 0 else None

@@ -18,15 +18,17 @@ from cu_core.desktop.linux.waiting import SILENCE_SECONDS, AppNotResponding
 from cu_core.errors import CuError
 
 IN_FLIGHT = 48
-"""More would overrun the socket's buffer, which dbus-fast takes for a broken connection."""
+"""The most calls that may await a reply. More would fill the socket, which dbus-fast takes for a broken connection."""
 BUS_DAEMON = ("org.freedesktop.DBus", "/org/freedesktop/DBus")
 _PROPERTIES = "org.freedesktop.DBus.Properties"
 
 PendingReply = asyncio.Future[Any]
-"""Gives the one value, or a list of several. None stands for an error, which mostly means "it has gone"."""
+"""Resolves to the reply's one value, or a list of several. An error, usually from a vanished element, gives None."""
 
 
 class MalformedReply(CuError):
+    """An app replied with a value of the wrong type."""
+
     def __init__(self, asked: str) -> None:
         super().__init__(
             f"the app's accessibility support gave a malformed answer to {asked}. "
@@ -35,16 +37,16 @@ class MalformedReply(CuError):
 
 
 class AppProxy:
-    """The calls to one process on the bus."""
+    """Makes the calls to one app, many at a time, and notices when the app stops answering."""
 
     def __init__(self, bus: MessageBus, name: str, waiting: dict[int, "AppProxy"]) -> None:
         self.name = name
         self.pid = 0
         self.toolkit = ""
-        """`gtk3` (which LibreOffice also says), `gtk4`, `qt`, or what it calls itself."""
+        """`gtk3` (LibreOffice too), `gtk4`, `qt`, or else the name that the toolkit gives itself."""
         self.is_silent = False
         self.shown: deque[Ref] = deque(maxlen=200)
-        """What it has lately announced as showing, once that has been asked for."""
+        """The elements that the app lately announced as showing: see `AccessibilityBus.follow_showing`."""
         self._direct_socket: str | None = None
         self._bus = bus
         self._loop = asyncio.get_running_loop()
@@ -58,14 +60,16 @@ class AppProxy:
 
     @contextmanager
     def responding(self, seconds: float = SILENCE_SECONDS) -> Iterator[None]:
-        """Once the app has been silent for this long, every call gives None and the block raises `AppNotResponding`.
+        """Raise `AppNotResponding` or `MalformedReply` at the end of the block, if a call in it met either.
 
-        A reply of the wrong type gives None too, and the block raises `MalformedReply`.
+        Inside the block such a call only gives None, as does every call after the app has been silent for
+        `seconds`.
         """
         self.is_silent, self._malformed, self._silence_seconds = False, "", seconds
         try:
             yield
         except CuError:
+            # An error of any kind may come of those Nones, and is then replaced by its real cause.
             if not (self.is_silent or self._malformed):
                 raise
         if self.is_silent:
@@ -84,7 +88,7 @@ class AppProxy:
         return reply
 
     def get(self, ref: Ref, interface: str, name: str) -> PendingReply:
-        # Never GetAll, which crashes Qt 5 apps.
+        # Properties are read one at a time, because GetAll crashes Qt 5 apps.
         return self.call(ref, _PROPERTIES, "Get", "ss", PREFIX + interface, name)
 
     def set(self, ref: Ref, interface: str, name: str, value: Variant) -> PendingReply:
@@ -105,7 +109,10 @@ class AppProxy:
             self.toolkit = "gtk4" if is_gtk4 else "gtk3" if toolkit in ("gtk", "gail", "vcl") else toolkit
 
     async def can_act(self) -> bool:
-        """False for a GTK 3 app inside a sandbox, which an action could freeze: see `direct_call.py`."""
+        """Return False for a GTK 3 app whose own socket is out of reach, as in a sandbox.
+
+        An action sent over the bus could freeze such an app: see `direct_call.py`.
+        """
         if self.toolkit == "gtk3" and self._direct_socket is None:
             address = await self.call((self.name, ROOT), "Application", "GetApplicationBusAddress") or ""
             path = unquote(address.removeprefix("unix:path=").partition(",")[0])
@@ -127,7 +134,10 @@ class AppProxy:
     async def call_unanswered(
         self, ref: Ref, interface: str, member: str, signature: str, *body: object
     ) -> bool:
-        """For a call whose answer may come late or never. Once a later call is answered, it has been done."""
+        """Make a call that the app may never answer.
+
+        Apps take calls in order, so an answer to a second call shows that the first has been carried out.
+        """
         pending = self.call(ref, interface, member, signature, *body)
         await asyncio.wait(
             [pending, self.call(ref, "Accessible", "GetRole")], return_when=asyncio.FIRST_COMPLETED

@@ -1,4 +1,8 @@
-"""Tables, read by position. A sheet has a billion cells, and GTK 3 says that every cell of a list is showing."""
+"""Reads tables by row and column.
+
+Their children cannot be walked: a sheet has a billion cells, and GTK 3 says that every cell of a list is
+showing.
+"""
 
 import asyncio
 import string
@@ -11,15 +15,17 @@ from cu_core.desktop.linux.atspi.proxy import AppProxy
 from cu_core.desktop.linux.display import PixelBox
 
 SCREENFUL = 60
-"""Rows. Where the last one in sight cannot be found, this many are tried."""
+"""How many rows to read when the last one in sight cannot be found."""
 MAX_COLUMNS = 64
 BLOCK = 50
 WHOLE_SECONDS = 15
 _PROBES = (4, 16, 30, 45, 70)
-"""Pixels in from a table's edge. Headers and scroll bars lie over the first ones."""
+"""Distances in pixels from a table's edge at which to look for a cell. Headers and scroll bars hide the nearest."""
 
 
 class TableReader:
+    """Reads the tables that one walk meets, and collects remarks on the rows that it left out."""
+
     def __init__(self, proxy: AppProxy, whole: bool) -> None:
         self.remarks: list[str] = []
         self._proxy = proxy
@@ -53,7 +59,7 @@ class TableReader:
     async def row(
         self, table: Ref, row: int, columns: range, place: TreePlace, box: PixelBox | None = None
     ) -> Node | None:
-        """With a box, only if the row is inside it."""
+        """Read one row. If `box` is given, a row that lies outside it gives None."""
         asked = [self._proxy.call(table, "Table", "GetAccessibleAt", "ii", row, column) for column in columns]
         found = {
             column: refs([await reply or ("", "/null")]) for column, reply in zip(columns, asked, strict=True)
@@ -120,7 +126,7 @@ class TableReader:
         return _without_empty_cells(nodes) if place.in_sheet else nodes
 
     async def _in_sight(self, table: Ref, box: PixelBox, rows: range, columns: range) -> tuple[range, range]:
-        """By asking which cells lie in two corners."""
+        """Return the rows and columns in sight, found by asking for the cells in two opposite corners."""
         if len(rows) <= SCREENFUL // 2 and len(columns) <= MAX_COLUMNS:
             return rows, columns
         right, bottom = box.x + box.width, box.y + box.height
@@ -137,13 +143,14 @@ class TableReader:
         return rows[max(0, top - 2) : min(end + 3, top + 3 * SCREENFUL)], columns
 
     async def _first_hit(self, table: Ref, points: list[tuple[int, int]]) -> tuple[int, int] | None:
+        """Return the row and column of the first cell that lies under one of the points."""
         proxy = self._proxy
         for x, y in points:
             hit = await proxy.call(
                 table, "Component", "GetAccessibleAtPoint", "iiu", x, y, WINDOW_COORDINATES
             )
             for ref in refs([hit] if hit else None):
-                # A sheet's cells outnumber what an index can hold, so that comes second.
+                # Position is tried first, because a sheet has more cells than an index can count.
                 position = await proxy.get(ref, "TableCell", "Position")
                 if not position:
                     index = await proxy.call(ref, "Accessible", "GetIndexInParent") or 0
@@ -211,7 +218,7 @@ class TableReader:
 
 
 def _without_empty_cells(rows: list[Node]) -> list[Node]:
-    """Of a sheet's empty cells, only those just past the filled ones, where the next entry would go."""
+    """Drop a sheet's empty cells, except those just past a filled one, where the next entry would go."""
     filled = {
         (cell.handle.cell.row, cell.handle.cell.column) for row in rows for cell in row.children if cell.value
     }

@@ -25,7 +25,7 @@ NO_BUS = (
 TOO_MANY = "This window has more elements than one read takes, and some are left out."
 _DIALOGS = frozenset({"dialog", "alert", "file chooser", "color chooser", "font chooser"})
 _SIZE_TOLERANCE = 150
-"""Pixels. Toolkits differ on whether a window's size counts its frame and shadow."""
+"""How many pixels a window's two reported sizes may differ by, since only some toolkits count frame and shadow."""
 
 
 class TreeReader:
@@ -46,11 +46,12 @@ class TreeReader:
                     await proxy.learn_toolkit()
                     if tree := await self._read(bus, proxy, window, whole):
                         return tree
-            except MalformedReply as error:  # Its pixels and keys still work.
+            except MalformedReply as error:  # Screenshots and keys still work, so the read does not fail.
                 return _without_tree(window, f"No tree: {error}")
         return _without_tree(window, NO_TREE if bus else NO_BUS)
 
     async def refresh(self, node: Node) -> Node | None:
+        """Read an element again, with the whole of its value. Return None if it has gone."""
         element: Element | None = node.handle
         if element is None:
             return node
@@ -66,7 +67,7 @@ class TreeReader:
 
     async def _proxies(self, bus: AccessibilityBus | None, window: Window) -> list[AppProxy]:
         proxies = await bus.apps() if bus else []
-        # A Flatpak app reaches the bus through a proxy, which is another process in the same sandbox.
+        # A Flatpak app reaches the bus through another process in its sandbox, so the pids differ.
         return [proxy for proxy in proxies if proxy.pid == window.pid] or [
             proxy
             for proxy in proxies
@@ -77,14 +78,14 @@ class TreeReader:
         self, bus: AccessibilityBus | None, proxy: AppProxy, window: Window, whole: bool
     ) -> Tree | None:
         if proxy.toolkit == "chromium":
-            await self._windows.keep_drawing(window)  # It lays out no page while it is covered.
+            await self._windows.keep_drawing(window)  # Chromium lays out no page while it is covered.
         walker = TreeWalker(proxy, self._atspi.memory(proxy), whole=whole)
         await walker.load_cache()
         tops = await visible_toplevels(proxy, walker)
         frame = await self._match(proxy, window, tops)
         root = frame and await walker.visit(frame, TreePlace())
         if not root:
-            # It is closing, or has not been announced yet.
+            # The window is closing, or the app has not announced it yet.
             return (
                 _without_tree(window, NO_TREE, is_changing=bool(window.owner or self._atspi.frame(window)))
                 if tops
@@ -111,7 +112,7 @@ class TreeReader:
     async def _qt_popup_menus(
         self, bus: AccessibilityBus | None, proxy: AppProxy, walker: TreeWalker
     ) -> list[Ref]:
-        """Qt's open popup menus."""
+        """List the open popup menus of a Qt app, which leaves them out of its tree."""
         if not (bus and proxy.toolkit == "qt"):
             return []
         await bus.follow_showing(proxy)
@@ -126,6 +127,10 @@ class TreeReader:
         return menus
 
     async def _match(self, proxy: AppProxy, window: Window, tops: Mapping[Ref, ElementFacts]) -> Ref | None:
+        """Find which of the app's top-level elements is this window.
+
+        AT-SPI and the display system share no ids, so they are paired by title, and then by size and position.
+        """
         if (known := self._atspi.frame(window)) and known[1] in tops:
             return known[1]
         try:
@@ -149,7 +154,7 @@ class TreeReader:
         best = [ref for ref, distance in distances.items() if distance == min(distances.values())]
         if not best:
             return None
-        # Twins are paired in the order in which they were made.
+        # Identical windows are paired with their elements in the order in which they were made.
         twins = sorted(
             each.id for each in siblings if each.title == window.title and not self._atspi.frame(each)
         )

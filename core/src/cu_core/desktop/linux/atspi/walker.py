@@ -1,4 +1,4 @@
-"""Reads a window's elements: from the app's cache in one call where it can, and the rest many calls at once."""
+"""Walks a window's elements. It takes what it can from the app's cache in one call, and asks for the rest."""
 
 import asyncio
 import re
@@ -36,7 +36,7 @@ MAX_ELEMENTS, MAX_WHOLE_ELEMENTS = 5_000, 50_000
 MAX_DEPTH = 150
 MAX_VALUE, MAX_WHOLE_VALUE = 4_000, 2_000_000
 CACHE_WORTH = 12
-"""A cached element costs about this much less than one that is asked for."""
+"""Asking for one element costs about as much as loading this many from the cache."""
 
 _SKIPPED = frozenset({"scroll bar", "separator", "tool tip"})
 _CLIPS = frozenset({"scroll pane", "viewport", "document web", "list", "list box"})
@@ -52,13 +52,15 @@ _CLASS_NAME = re.compile(
 
 
 class ElementFacts(NamedTuple):
+    """The basic properties of an element, from the app's cache or from the element itself."""
+
     role: str
     name: str
     description: str | None
     state: int
     interfaces: frozenset[str]
     children: list[Ref] | None
-    """None if the cache does not have them all."""
+    """None if the cache does not hold all of the children."""
 
 
 class AppMemory:
@@ -68,7 +70,7 @@ class AppMemory:
         self.kinds: dict[Ref, tuple[str, frozenset[str]]] = {}
         self.uses_cache = True
         self.open_menus: set[Ref] = set()
-        """Shown as open to the agent alone. A menu that really opens takes the user's keyboard."""
+        """The menus that the tree shows as open. Really opening one would take the user's keyboard."""
 
 
 _INTERFACES: dict[tuple[str, ...], frozenset[str]] = {}
@@ -82,7 +84,7 @@ def _interfaces(names: Sequence[str]) -> frozenset[str]:
 
 
 class TreeWalker:
-    """One read. With `whole` it has what is scrolled away, closed menus and all of each value."""
+    """Makes one read. `whole` adds what is scrolled away, closed menus and all of each value."""
 
     def __init__(
         self, proxy: AppProxy, memory: AppMemory, *, whole: bool = False, whole_values: bool = False
@@ -110,14 +112,17 @@ class TreeWalker:
                 self._cached_children.setdefault(tuple(item[2]), []).append((item[3], ref))
 
     def drop_slow_cache(self) -> None:
-        """LibreOffice's holds every item of every menu, and takes longer than asking for what shows."""
+        """Stop loading this app's cache if it is far larger than what the read used.
+
+        LibreOffice caches every item of every menu, which takes longer to load than asking for what is showing.
+        """
         if not self._whole and len(self._cached) > max(1000, CACHE_WORTH * len(self._seen)):
             self._memory.uses_cache = False
         if len(self._memory.kinds) > MAX_WHOLE_ELEMENTS:
             self._memory.kinds.clear()
 
     async def facts(self, ref: Ref, needs: int = 0) -> ElementFacts | None:
-        """None if it has gone, or lacks the state that it needs."""
+        """Return None if the element has gone, or lacks one of the state bits in `needs`."""
         if item := self._cached.get(ref):
             if needs & ~(state := state_bits(item[9])):
                 return None
@@ -155,7 +160,7 @@ class TreeWalker:
             return None
         self._seen.add(ref)
         if facts.role == "menu bar" and place.depth and not await box_of(self._proxy, ref):
-            return None  # LibreOffice has a second one.
+            return None  # LibreOffice has a second menu bar, with no size.
         # GTK 4 calls the content of a closed revealer or a hidden page visible, but gives it no room.
         if (
             self._is_gtk4
@@ -173,7 +178,7 @@ class TreeWalker:
         node.value = await self._value(node, facts)
         if facts.role in ("label", "static") and node.value and not is_editable(facts.state):
             node.name, node.value = node.value.strip(), None
-        # A button that has been given another name is another button.
+        # A renamed button does something else, so its old index must go stale.
         node.key = (ref, node.name) if facts.role in PRESSABLE else ref
         if facts.role in _ITEMS and not place.item:
             content = next((each.name for each in node.walk() if each.name), "")
@@ -181,13 +186,13 @@ class TreeWalker:
                 each.key = (each.key, content)
                 each.handle.place = replace(each.handle.place, item=ref)
         if self._is_gtk4 and node.role == "button" and node.children and "button" in node.children[0].role:
-            toggle, *popover = node.children  # A menu button, whose inner toggle is the one that works.
+            toggle, *popover = node.children  # In a menu button, only the inner toggle takes a click.
             toggle.children += popover
             return toggle
         return node
 
     async def revisit(self, element: Element) -> Node | None:
-        """Also if it is scrolled away, as what `find` gives may be."""
+        """Read an element again even if it is scrolled away, as one that `find` gave may be."""
         self._wants_hidden = True
         return await self.visit(element.place.item or element.ref, replace(element.place, item=None))
 
@@ -199,12 +204,12 @@ class TreeWalker:
         return [node for node in nodes if node]
 
     def _is_on_hidden_page(self, item: Any) -> bool:
-        """A GTK 4 stack's page says that it is hidden, but the stack's list of children skips its pages."""
+        """Check the element's parent, because a GTK 4 stack lists the content of its hidden pages as its own."""
         page = self._cached.get(tuple(item[2]))
         return bool(page and page[0][1] != ROOT and not state_bits(page[9]) & State.VISIBLE)
 
     def _is_quick(self, ref: Ref) -> bool:
-        """A cached leaf, which is not worth a task."""
+        """Say whether the element is a cached leaf, which is read too quickly to be worth a task."""
         item = self._cached.get(ref)
         return bool(item and item[4] == 0 and item[6] and not self._is_gtk4)
 
@@ -309,7 +314,11 @@ class TreeWalker:
         return None
 
     async def _hides_text(self, ref: Ref, facts: ElementFacts) -> bool:
-        """GTK 4.8 marks a hidden entry in no way and gives its real text, but by line it gives what it draws."""
+        """Detect a GTK 4.8 entry that hides its text.
+
+        No state marks such an entry, and `GetText` gives the secret. Asking by line gives the dots that it
+        draws.
+        """
         if not self._is_gtk4 or facts.state & State.MULTI_LINE:
             return False
         line = await self._proxy.call(ref, "Text", "GetStringAtOffset", "iu", 0, BY_LINE)
@@ -318,13 +327,13 @@ class TreeWalker:
         return bool(line[0] != await self._proxy.call(ref, "Text", "GetText", "ii", line[1], line[2]))
 
     async def _choice(self, node: Node, facts: ElementFacts) -> str | None:
+        """Return the option that a combo box shows."""
         if field := next((each for each in node.walk() if each is not node and each.role in FIELDS), None):
             return field.value
         if self._is_gtk4:
             return next((each.name for each in node.walk() if each.role == "label"), None)
-        for menu in (
-            await self._proxy.children(node.handle.ref) if node.value is None else ()
-        ):  # A web page's.
+        # A web page's combo box gives its choice only as the selected child of its list.
+        for menu in await self._proxy.children(node.handle.ref) if node.value is None else ():
             chosen = await self._proxy.call(menu, "Selection", "GetSelectedChild", "i", 0)
             for option in refs([chosen] if chosen else None):
                 return str(await self._proxy.get(option, "Accessible", "Name") or "")

@@ -1,4 +1,4 @@
-"""A window's own pixels, whatever covers it."""
+"""Captures a window from its own buffer, so that nothing that covers it is in the picture."""
 
 from contextlib import suppress
 from typing import Any
@@ -17,6 +17,8 @@ REPAINT_TRIES = 10
 
 
 class X11Capture(DisplayCapture):
+    """Takes pictures of windows through the Composite extension."""
+
     def __init__(self, server: XServer) -> None:
         self._server = server
         self._captured: set[tuple[int, int]] = set()
@@ -41,6 +43,7 @@ class X11Capture(DisplayCapture):
         return image
 
     async def _repainted(self, window: Window) -> Image.Image:
+        """Capture the window once it has redrawn itself. The first time, wait until two pictures agree."""
         is_new = (window.id, window.pid) not in self._captured
         self._server.draw_offscreen(window)
         await self._server.wait_for_app(window.id)

@@ -1,4 +1,4 @@
-"""Lends the X11 clipboard to a paste. Afterwards it offers what the user had copied, until they copy again."""
+"""Puts text on the X11 clipboard for a paste, and afterwards offers what the user had copied until they copy again."""
 
 import asyncio
 from collections.abc import AsyncIterator, Callable, Mapping
@@ -15,7 +15,7 @@ from cu_core.desktop.linux.x11.server import CONNECTION_ERRORS, XServer, connect
 from cu_core.errors import CuError
 
 MAX_BYTES = 250_000
-"""What fits in one X request."""
+"""The most that fits in one X request."""
 ANSWER_SECONDS = 3
 _TEXT = ("UTF8_STRING", "text/plain;charset=utf-8")
 _NOT_CONTENT = (
@@ -56,7 +56,7 @@ class X11Clipboard(DisplayClipboard):
 
 
 class _SelectionOwner:
-    """It has a connection of its own, on which it answers whenever an app asks."""
+    """Owns the clipboard on a connection of its own, so that it can answer whenever an app asks."""
 
     def __init__(self, environment: Mapping[str, str]) -> None:
         self._display = connect(environment)
@@ -73,7 +73,7 @@ class _SelectionOwner:
 
     @asynccontextmanager
     async def offering(self, text: str) -> AsyncIterator[list[int]]:
-        """Gives a list, which grows, of the windows that have taken the text."""
+        """Offer the text during the block, which gets a growing list of the windows that have asked for it."""
         if len(data := text.encode()) > MAX_BYTES:
             raise CuError(
                 f"this field is pasted into through the clipboard, which takes {MAX_BYTES} bytes at once"
@@ -105,6 +105,7 @@ class _SelectionOwner:
         self._serve()
 
     async def _copied(self) -> dict[int, _Content]:
+        """Fetch what the user has copied, in every format that it is offered in."""
         if self._is_ours():
             return self._offered
         listed = await self._fetch(self._atom("TARGETS"))

@@ -16,16 +16,18 @@ from cu_core.errors import CuError
 
 FOCUS_SECONDS = 5
 RETURN_SECONDS = 15
-"""A window manager is slow to answer after spare keys have been mapped."""
+"""This is long because a window manager is slow to answer after spare keys have been mapped."""
 WATCH_SECONDS = 5
-"""How long after an action a window that the app opens is taken for its effect."""
+"""For this long after an action, a new window that takes the focus counts as opened by that action."""
 RAISING_SECONDS = 0.3
-"""The same for a window that was already open, which later is more likely the user's choice."""
+"""The same for a window that was already open. It is shorter, since the user may well choose such a window."""
 BORROWED = "Focus was borrowed for this input, and given back."
 STILL_BORROWED = "A menu is open, and has the user's keyboard until you choose from it or press Escape."
 
 
 class _Watch(Struct):
+    """A period during which the focus is returned to the user if an app takes it."""
+
     pid: int | None
     user: int
     """The window that the user is in."""
@@ -35,6 +37,8 @@ class _Watch(Struct):
 
 
 class X11Focus(DisplayFocus):
+    """Moves the focus by asking the window manager, and remembers which window the user was in."""
+
     def __init__(
         self, server: XServer, guard: InputGuard, tasks: anyio.abc.TaskGroup, notes: list[str]
     ) -> None:
@@ -48,6 +52,7 @@ class X11Focus(DisplayFocus):
         """The window whose menu the agent has left open."""
 
     def is_in(self, window: Window) -> bool:
+        """Say whether keys would go to the window or to one of its popups."""
         ancestry = self._server.ancestry(self._server.display.get_input_focus().focus)
         return window.id in ancestry or bool(ancestry and ancestry[-1] in self._server.popups(window.pid))
 
@@ -78,7 +83,6 @@ class X11Focus(DisplayFocus):
                     await self.give_back(window)
 
     async def give_back(self, window: Window) -> None:
-        """Unless a menu is open, which would close."""
         server, held = self._server, self._guard.held
         self.with_menu = window if server.popups(window.pid) else None
         if self.with_menu:
@@ -104,12 +108,12 @@ class X11Focus(DisplayFocus):
         self._return_to_user()
 
     def keep_with_user(self, pid: int | None) -> None:
-        """A window manager gives the focus to a dialog as it opens. For a while, that is undone."""
+        """A window manager focuses each dialog as it opens, so the focus is polled for a while and moved back."""
         earlier, now = self._watch, anyio.current_time()
         user = self._stop_watching() or self._server.focused()
         known, raising_until = set(self._server.managed()), now + RAISING_SECONDS if pid else 0
         if earlier and earlier.pid == pid and now < earlier.scope.deadline:
-            # A window that has opened and not yet had the focus is still new, as is one that has just taken it.
+            # Carry on from the earlier watch, or a window that opened during it would pass for the user's.
             known, raising_until = earlier.known, max(raising_until, earlier.raising_until)
             if user is None or (user not in known and pid in (None, self._server.owners()(user))):
                 user = earlier.user
@@ -119,7 +123,7 @@ class X11Focus(DisplayFocus):
             self._tasks.start_soon(self._keep_watch, scope)
 
     def _stop_watching(self) -> int | None:
-        """Gives the user's window, if the focus is on its way back to it."""
+        """End the watch. Return the user's window if the focus is still on its way back there."""
         user, watch, self._watch = self._return_to_user(), self._watch, None
         if watch:
             watch.scope.cancel()
@@ -132,6 +136,7 @@ class X11Focus(DisplayFocus):
                 self._return_to_user()
 
     def _return_to_user(self) -> int | None:
+        """If the watched app has just taken the focus, activate the user's window and return its id."""
         watch, now = self._watch, anyio.current_time()
         if not watch or now > watch.scope.deadline:
             return None
@@ -139,7 +144,7 @@ class X11Focus(DisplayFocus):
         if not focused or focused == watch.user or watch.pid not in (None, self._server.owners()(focused)):
             return None
         if focused not in watch.known:
-            watch.known.add(focused)  # Once only: after that it is the user who chose it.
+            watch.known.add(focused)  # If this window gets the focus again later, the user chose it.
             watch.raising_until = now + RAISING_SECONDS
         if now > watch.raising_until:
             return None

@@ -1,6 +1,6 @@
-"""What input has taken hold of, and a process that lets go of it if the runtime is killed.
+"""The input guard: a process that releases keys and buttons, and gives the focus back, if the runtime is killed.
 
-The X server keeps a faked key down after the client that pressed it has died.
+It is needed because the X server keeps a faked key down after the client that pressed it has died.
 """
 
 import os
@@ -15,16 +15,19 @@ from cu_core.system.launching import module_command
 
 
 class HeldInput(msgspec.Struct):
+    """Everything that input has changed on the display and must undo."""
+
     keys: list[int] = []
     buttons: list[int] = []
     remapped: list[int] = []
     locks: tuple[int, int] | None = None
-    """The user's Caps Lock and layout, while they are set aside."""
+    """The user's Caps Lock and layout, while they are switched off for typing."""
     focus: int | None = None
     """The window to give the focus back to."""
 
 
 def release(display: Any, held: HeldInput) -> None:
+    """Undo all of `held` except the focus, and clear those fields."""
     from Xlib import X
 
     from cu_core.desktop.linux.x11.keymap import set_locks
@@ -42,13 +45,15 @@ def release(display: Any, held: HeldInput) -> None:
 
 
 class InputGuard:
+    """Starts the guard process when it is first needed, and keeps its copy of `held` up to date."""
+
     def __init__(self, environment: Mapping[str, str]) -> None:
         self.held = HeldInput()
         self._environment = environment
         self._process: subprocess.Popen[bytes] | None = None
 
     def save(self) -> None:
-        """Call it before taking hold of anything, and after letting go."""
+        """Send `held` to the guard process. Call it before pressing or changing anything, and after undoing that."""
         if self._process is None or self._process.poll() is not None:
             self._process = subprocess.Popen(
                 module_command(__name__),
@@ -68,6 +73,7 @@ class InputGuard:
 
 
 def _main() -> None:
+    """Wait for the runtime to close the pipe or die, and then undo what it last saved."""
     held = HeldInput()
     for line in sys.stdin.buffer:
         held = msgspec.json.decode(line, type=HeldInput)

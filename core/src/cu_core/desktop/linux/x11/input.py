@@ -23,7 +23,7 @@ from cu_core.ui.pointer import Button, Way
 MAX_KEYS = 10_000
 KEYS_AT_ONCE = 40
 USER_SECONDS = 2
-"""How long to wait for the user to let go of a key or a button."""
+"""How long to wait for the user to release a key or a button."""
 DRAG_STEPS = 12
 POINTER_MOVED = "The pointer was moved for this input, and put back."
 
@@ -33,6 +33,8 @@ _HELD_MASK = sum(MODIFIER_MASKS.values()) | X.Mod5Mask | X.Button1Mask | X.Butto
 
 
 class X11Input(DisplayInput):
+    """Sends keys and clicks to one window, and checks before each that no other would get them."""
+
     def __init__(self, server: XServer, focus: X11Focus, guard: InputGuard, notes: list[str]) -> None:
         self._server = server
         self._display = server.display
@@ -116,6 +118,7 @@ class X11Input(DisplayInput):
 
     @asynccontextmanager
     async def _in_use(self, window: Window) -> AsyncIterator[None]:
+        """Wait until the user holds nothing down, and borrow the focus. Afterwards, release all that was pressed."""
         if not await wait_until(
             lambda: not self._server.root.query_pointer().mask & _HELD_MASK, USER_SECONDS
         ):
@@ -135,8 +138,9 @@ class X11Input(DisplayInput):
 
     @asynccontextmanager
     async def _keyboard(self, window: Window) -> AsyncIterator[Keymap]:
+        """Like `_in_use`, but also switch to the first layout with Caps Lock off."""
         async with self._in_use(window):
-            # XTEST is a keyboard of its own, whose layout applies once it has been used.
+            # XTEST is a separate keyboard, and the server reports its layout only after it has sent a key.
             self._send(X.KeyRelease, [self._display.display.info.min_keycode])
             if any(locks := keymap.get_locks(self._display)):
                 self._held.locks = locks
@@ -149,7 +153,9 @@ class X11Input(DisplayInput):
         home = self._pointer_position()
         async with self._in_use(window):
             try:
-                await wait_until(lambda: self._is_ours(window, point), 1)  # It may still be being raised.
+                await wait_until(
+                    lambda: self._is_ours(window, point), 1
+                )  # Raising the window takes a moment.
                 await self._server.wait_for_app(window.id)
                 yield
             finally:
@@ -166,7 +172,7 @@ class X11Input(DisplayInput):
                 self._notes.append(POINTER_MOVED)
 
     def _codes_for(self, keys: Keymap, symbols: Sequence[str]) -> list[list[int]]:
-        """For as many of them as the layout and its spare keys can make at once."""
+        """Return the key codes for as many leading symbols as the layout and its spare keys can make at once."""
         assigned = keys.assign_spare_keys(symbols)
         if assigned:
             self._held.remapped = sorted({*self._held.remapped, *assigned})
@@ -195,9 +201,10 @@ class X11Input(DisplayInput):
         if not self._is_ours(window, point):
             raise CuError("that point is off the screen or under another app's window, so no input was sent")
         if not self._server.popups(window.pid):
-            self._check_keyboard(window)  # Whatever holds the pointer holds the keyboard too.
+            self._check_keyboard(window)  # A program that grabs the pointer grabs the keyboard too.
 
     def _is_ours(self, window: Window, point: ScreenPoint) -> bool:
+        """Move the pointer to the point, and say whether the window or one of its popups is under it."""
         self._move(point)
         pointer = self._server.root.query_pointer()
         ours = [*self._server.ancestry(self._server.window(window.id)), *self._server.popups(window.pid)]

@@ -25,7 +25,7 @@ def keysym(key: str) -> int:
 
 
 class Keymap:
-    """The first layout's plain and shifted symbols. Any other is typed with a spare key, mapped for the moment."""
+    """Finds the keys for a symbol in the first layout, and assigns spare keys to symbols that it lacks."""
 
     def __init__(self, display: Any) -> None:
         first, last = display.display.info.min_keycode, display.display.info.max_keycode
@@ -42,13 +42,14 @@ class Keymap:
                 self._codes.setdefault(row[1], [*self._codes[XK.XK_Shift_L], code])
 
     def codes(self, key: str) -> list[int]:
-        """Empty if it has none at the moment."""
+        """Return the key codes to press together for this key, or none if nothing makes it at the moment."""
         return self._codes.get(keysym(key)) or self._assigned.get(keysym(key), [])
 
     def assign_spare_keys(self, symbols: Sequence[str]) -> dict[int, tuple[int, int]]:
-        """The spare keys to map so that these can be typed. The app must have read all earlier keys.
+        """Return the spare keys to map, each with two symbols, so that these symbols can be typed.
 
-        Each change makes the window manager grab all its chords again, so a key takes two symbols.
+        The app must have read all earlier keys, since spares are reused. A key takes two symbols because each
+        change makes the window manager grab all its chords again, which is slow.
         """
         if self._spares_used == len(self._spare) and not self.codes(symbols[0]):
             self._spares_used, self._assigned = 0, {}
@@ -65,7 +66,7 @@ class Keymap:
 
 
 def is_grabbed(display: Any, code: int, mask: int) -> bool:
-    """Whether another program has claimed this key with these modifiers."""
+    """Say whether another program has claimed this key with these modifiers."""
     root, refusal = display.screen().root, error.CatchError(error.BadAccess)
     root.grab_key(code, mask, False, X.GrabModeAsync, X.GrabModeAsync, onerror=refusal)
     root.ungrab_key(code, mask)
@@ -111,7 +112,7 @@ def _xkb(display: Any) -> dict[str, object]:
 
 
 def get_locks(display: Any) -> tuple[int, int]:
-    """Caps Lock, and which of the user's layouts is in use."""
+    """Return the state of Caps Lock, and which of the user's layouts is in use."""
     state = _GetState(**_xkb(display))
     return state.locked & X.LockMask, state.group
 

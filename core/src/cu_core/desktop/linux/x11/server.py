@@ -1,4 +1,4 @@
-"""The X server's windows: whose they are, where they are and which has the focus."""
+"""The connection to the X server, and the requests that several parts of this package make."""
 
 import itertools
 import os
@@ -17,7 +17,7 @@ from cu_core.desktop.linux.display import PixelBox
 from cu_core.desktop.linux.waiting import SILENCE_SECONDS, AppNotResponding, wait_until
 
 FROM_A_PAGER = 2
-"""Window managers obey such a request, where they may take an app's for focus stealing."""
+"""Marks a request as coming from a pager. Window managers obey those, but may ignore an app's as focus stealing."""
 _CLIENT_PID = 2
 _NOT_MENUS = ("_NET_WM_WINDOW_TYPE_TOOLTIP", "_NET_WM_WINDOW_TYPE_NOTIFICATION", "_NET_WM_WINDOW_TYPE_DND")
 CONNECTION_ERRORS = (error.DisplayError, error.ConnectionClosedError, error.XauthError, OSError)
@@ -28,18 +28,20 @@ def connect(environment: Mapping[str, str]) -> Any:
     before = os.environ.get("XAUTHORITY")
     os.environ["XAUTHORITY"] = environment.get("XAUTHORITY") or os.path.expanduser("~/.Xauthority")
     try:
-        with redirect_stdout(sys.stderr):  # It prints its warnings.
+        with redirect_stdout(sys.stderr):  # python-xlib prints its warnings to stdout.
             connection = display.Display(environment["DISPLAY"])
     finally:
         del os.environ["XAUTHORITY"]
         os.environ.update({"XAUTHORITY": before} if before else {})
-    # python-xlib 0.33 files RandR's errors under the core's first numbers, and then cannot parse those.
+    # python-xlib 0.33 registers RandR's errors under the numbers of core errors, and then cannot parse those.
     connection.display.error_classes.update(error.xerror_class)
     connection.set_error_handler(lambda *_: None)  # A window can close between any two requests.
     return connection
 
 
 class XServer:
+    """Asks the X server and the window manager about windows, which it names by their X11 ids."""
+
     def __init__(self, environment: Mapping[str, str]) -> None:
         self.display = connect(environment)
         self.root = self.display.screen().root
@@ -61,7 +63,7 @@ class XServer:
         return self.display.create_resource_object("window", window_id)
 
     def property(self, window_id: int, name: str) -> Any:
-        """Numbers or bytes. Empty if it is not set, or the window has gone."""
+        """Return a property's numbers or bytes. The result is empty if it is not set or the window has gone."""
         with suppress(error.XError):
             found = self.window(window_id).get_property(
                 self.display.get_atom(name), X.AnyPropertyType, 0, 4096
@@ -74,10 +76,11 @@ class XServer:
         return value.decode(encoding, "replace") if isinstance(value, bytes) else ""
 
     def has(self, window_id: int, name: str, *atoms: str) -> bool:
+        """Say whether a property that lists atoms holds any of these."""
         return not set(self.property(window_id, name)).isdisjoint(map(self.display.get_atom, atoms))
 
     def owners(self) -> Callable[[int], int]:
-        """Gives a window's process, as the server knows it. _NET_WM_PID is whatever the app says."""
+        """Return a function from a window to its process. It asks the server, since an app can fake _NET_WM_PID."""
         mask = ~self.display.display.info.resource_id_mask
         clients = self.display.res_query_client_ids([{"client": 0, "mask": _CLIENT_PID}]).ids
         pids = {client.spec.client & mask: client.value[0] for client in clients if client.value}
@@ -87,7 +90,7 @@ class XServer:
         return bool(self.property(self.root.id, "_NET_SUPPORTING_WM_CHECK"))
 
     def managed(self) -> list[int]:
-        """Frontmost first."""
+        """List the top-level windows of all apps, frontmost first."""
         listed = self.property(self.root.id, "_NET_CLIENT_LIST_STACKING")
         if not listed and not self.has_manager():
             listed = [
@@ -96,7 +99,7 @@ class XServer:
         return list(reversed(listed))
 
     def popups(self, pid: int) -> dict[int, PixelBox]:
-        """A process's open menus and lists, backmost first."""
+        """Return a process's open menus and lists, backmost first."""
         owner_of, found = self.owners(), {}
         for each in self.root.query_tree().children:
             if owner_of(each.id) == pid and self._is_mapped(each.id, popup=True):
@@ -113,7 +116,7 @@ class XServer:
         return PixelBox(origin.x, origin.y, size.width, size.height)
 
     def draw_offscreen(self, window: Window) -> None:
-        """From now on it draws all of itself, into a buffer of its own. The screen does not change."""
+        """Give the window a buffer of its own, so that it draws its covered parts too. The screen does not change."""
         if (window.id, window.pid) not in self._offscreen and self.display.has_extension("Composite"):
             self._offscreen.add((window.id, window.pid))
             self.window(window.id).composite_redirect_window(composite.RedirectAutomatic)
@@ -125,7 +128,7 @@ class XServer:
         return bool(self.window(window_id).get_attributes().map_state == X.IsViewable)
 
     def ancestry(self, window: Any) -> list[int]:
-        """A window and those around it, short of the root."""
+        """List a window and its ancestors, without the root."""
         found = []
         with suppress(error.XError):
             while not isinstance(window, int) and window.id != self.root.id:
@@ -134,7 +137,7 @@ class XServer:
         return found
 
     def focused(self) -> int | None:
-        """The app window that keys go to."""
+        """Return the top-level window that keys go to."""
         ancestry = self.ancestry(self.display.get_input_focus().focus)
         return next((each for each in self.managed() if each in ancestry), None)
 
@@ -175,7 +178,7 @@ class XServer:
 
     @contextmanager
     def grabbed(self) -> Iterator[None]:
-        """No other client is served meanwhile, so what is checked inside is still true when input is sent."""
+        """Make the server serve only us, so that what the block checks is still true when it sends input."""
         self.display.grab_server()
         try:
             yield

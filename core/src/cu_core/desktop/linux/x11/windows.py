@@ -21,7 +21,7 @@ class X11Windows(DisplayWindows):
 
     async def listed(self, pid: int | None) -> list[Window]:
         owner_of, found = self._server.owners(), dict[int, Window]()
-        # From the back, so that a dialog comes after the window that it belongs to.
+        # Going from back to front means that a dialog's owner has been found before the dialog.
         for window_id in reversed(self._server.managed()):
             process = owner_of(window_id)
             if (
