@@ -1,6 +1,8 @@
 """The REPL, through a real relay and kernel."""
 
 import json
+import subprocess
+import sys
 
 import pytest
 
@@ -56,6 +58,8 @@ PIXEL = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgG
         (["await Promise.resolve().then(() => null.x).finally(() => {}).catch(() => 'handled')"], "handled"),
         (["console.group('a'); console.assert(0, 'b'); console.assert(1)"], "a\nAssertion failed b"),
         (["console.log(Promise.resolve(1))"], "Promise { <not awaited> }"),
+        (["let p = new Promise(() => {}); p.constructor === Promise && Promise.resolve(p) === p"], "true"),
+        (["let order = []; queueMicrotask(() => order.push(1)); await 0; order"], "[ 1 ]"),
         (["#!/usr/bin/env node\n1"], "1"),
     ],
 )  # fmt: skip
@@ -75,6 +79,8 @@ def test_cells_print(agent, cells, printed):
         ("let a; let a", "(line 1, column"),
         ("import fs from 'fs'", "import and export are not available"),
         ("await import('node:fs')", "import() is not available"),
+        ("import('node:fs'); 1", "import() is not available"),
+        ("new Promise(5)", "TypeError"),
         ("await fetch('/')", "fetch is not available"),
         ("eval('1')", "eval is not available"),
         ("await nodeRepl.emitImage('file:///picture.png')", "cannot read file:"),
@@ -99,6 +105,84 @@ def test_cells_print(agent, cells, printed):
 def test_errors_name_their_cause(agent, code, message):
     assert message in agent.js_error(code)
     assert agent.js("40 + 2") == "42"
+
+
+FAILING = "const failing = async () => { await 0; throw new Error('lost') };"
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "await failing().catch(String)",
+        "await cua.getTab('x').catch(String)",
+        "await failing().then(Boolean, Boolean)",
+        "await failing().catch(console.log.bind(console))",
+        "await failing().catch((() => {}).bind(null))",
+        "await failing().catch(Function.prototype)",
+        "await failing().catch(() => '[native code]')",
+        "await failing().finally(() => {}).catch(String)",
+        "await new Promise(done => failing().then(done, done))",
+        "await new Promise(done => failing().catch(done))",
+        "{ const {promise, resolve} = Promise.withResolvers(); failing().catch(resolve); await promise }",
+        "await new Promise((resolve, reject) => { resolve(); failing().then(resolve, reject) })",
+        "await new Promise((resolve, reject) => failing().then(resolve, reject)).catch(String)",
+        "await new Promise((resolve, reject) => { resolve(); reject(new Error('too late')) })",
+        "await failing().catch(error => Promise.reject(error)).catch(String)",
+        "try { await Promise.reject(new Error('lost')) } catch {}",
+        "try { await new Promise((_, reject) => setTimeout(reject, 1, new Error('lost'))) } catch {}",
+        "await Promise.any([Promise.reject(new Error('lost')), 1])",
+        "await Promise.race([1, new Promise((_, reject) => setTimeout(reject))]); await new Promise(r => setTimeout(r, 5))",
+        "await Promise.try(() => null.x).catch(String)",
+        "{ class Promise { constructor(size) { this.size = size } }; new Promise(1).size.toFixed() }",
+    ],
+)  # fmt: skip
+def test_a_handled_error_does_not_fail_its_cell(agent, code):
+    agent.call("js_reset")
+    assert agent.js(f"{FAILING} {code}; console.log('went on')").endswith("went on")
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "Promise.reject(new Error('lost'))",
+        "failing().catch(error => Promise.reject(error))",
+        "failing().catch(Promise.reject.bind(Promise))",
+        "failing().catch((error => { throw error }).bind(null))",
+        "failing().finally(() => {})",
+        "failing().then(String)",
+        "(async () => failing())()",
+        "Promise.resolve().then(failing)",
+        "new Promise(resolve => resolve(failing()))",
+        "new Promise((resolve, reject) => failing().then(resolve, reject))",
+        "new Promise((_, reject) => failing().then(reject, reject))",
+        "new Promise((_, reject) => failing().catch(error => reject(error)))",
+        "new Promise((_, reject) => reject(new Error('lost')))",
+        "new Promise(() => { throw new Error('lost') })",
+        "Promise.withResolvers().reject(new Error('lost'))",
+        "Promise.try(() => { throw new Error('lost') })",
+        "Array.fromAsync([1], () => { throw new Error('lost') })",
+        "queueMicrotask(() => { throw new Error('lost') })",
+    ],
+)
+def test_an_unhandled_error_fails_its_cell(agent, code):
+    agent.call("js_reset")
+    assert agent.js_error(f"{FAILING} {code}; 1").endswith("lost")
+    assert agent.js("typeof failing") == "function"
+
+
+def test_a_call_s_error_carries_the_code_that_came_with_it():
+    command = [sys.executable, "-m", "cu_core.runtimes.builtin.kernel"]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as kernel:
+
+        def answer_to(*message):
+            print(json.dumps(message), file=kernel.stdin, flush=True)
+            return json.loads(kernel.stdout.readline())
+
+        assert json.loads(kernel.stdout.readline()) == ["ready"]
+        cell = "await cua.getState().catch(error => [error.message, 'code' in error && error.code])"
+        for extra, printed in [(["stale"], "'stale'"), ([], "false"), ([None], "false")]:
+            number = answer_to("run", cell)[1]
+            assert answer_to("reject", number, "no", *extra) == ["done", None, f"[ 'no', {printed} ]"]
 
 
 def test_an_earlier_const_can_be_replaced_with_a_warning(agent):
@@ -133,6 +217,7 @@ def test_a_cell_s_functions_work_in_a_page(agent, site):
         "async function down(n) { try { return n ? await down(n - 1) : null.x } catch { return 'caught' } }"
     )
     assert "caught" in agent.js("await tab.playwright.evaluate(down, 2)")
+    assert "7" in agent.js("await tab.playwright.evaluate(() => new Promise(done => done(7)))")
     assert "own words" in agent.js_error(
         "await tab.playwright.evaluate(async () => { throw Error('own words') })"
     )

@@ -14,7 +14,7 @@ from cu_core.runtimes.builtin.kernel.rewrite import CellSyntaxError, prepare_cel
 
 MEMORY_BYTES = 256 * 2**20
 STACK_BYTES = 900 * 2**10
-SCRIPTS = ("inspect.js", "cells.js", "globals.js", "cua.js")
+SCRIPTS = ("builtins.js", "inspect.js", "rejections.js", "cells.js", "globals.js", "cua.js")
 """In order. Those in `js/api`, which add to `cua`, follow."""
 
 

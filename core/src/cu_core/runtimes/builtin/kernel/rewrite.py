@@ -2,7 +2,7 @@
 
 QuickJS has no top-level `await` or redeclaration for scripts. So declarations become assignments to globals,
 and the last expression is returned. It reports no unhandled rejections either, so each async function tells the
-kernel what it throws, and each `catch` what it caught. Lines keep their numbers.
+kernel what it throws, each `catch` what it caught, and each `new Promise` what it made. Lines keep their numbers.
 """
 
 import json
@@ -28,6 +28,7 @@ _BOUND_SIDE = {"pair_pattern": "value", "assignment_pattern": "left", "object_as
 # Optional calls, because a function that is passed to `evaluate` runs in a page, which has no kernel.
 _REPORT_CAUGHT = "catch (__cu_error) { globalThis.__cu?.caught(__cu_error); try { throw __cu_error } catch"
 _REPORT_THROWN = "} catch (__cu_error) { globalThis.__cu?.thrown(__cu_error); throw __cu_error } }"
+_WATCHED_PROMISE = "(globalThis.__cu?.watching(Promise) ?? Promise)"
 _UNSUPPORTED = "this syntax is not supported in a cell. Try ending each statement with a semicolon"
 
 
@@ -100,7 +101,7 @@ class _Rewriter:
                 name = self._declare(_field(statement, "name"), "function")
                 self._surround(_field(statement, "name"), "__cu_", "")
                 hoisted.append(f"{name} = __cu.named(__cu_{name}, {json.dumps(name)});")
-        if any(word in self.source for word in (b"var", b"import", b"catch", b"async")):
+        if any(word in self.source for word in (b"var", b"import", b"catch", b"async", b"Promise")):
             self._rewrite_nested()
         last = self._statements[-1] if self._statements else None
         if last and last.type == "expression_statement":
@@ -120,6 +121,8 @@ class _Rewriter:
             elif node.type == "catch_clause":
                 self._replace(node.children[0], _REPORT_CAUGHT)
                 self._surround(node, "", "}")
+            elif node.type == "new_expression" and _text(made := _field(node, "constructor")) == "Promise":
+                self._replace(made, _WATCHED_PROMISE)
             elif node.type in _SCOPES and any(child.type == "async" for child in node.children):
                 self._report_thrown(_field(node, "body"))
             elif at_top and node.type == "variable_declaration":

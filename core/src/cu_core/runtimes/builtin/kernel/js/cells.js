@@ -1,10 +1,6 @@
 // A cell's life: its bindings, its calls to the runtime, its timers and its end.
 // Model code runs only while a cell does: a timer that falls due between cells waits for the next one.
 
-// Kept here because a cell may declare a global with any of these names.
-const { Array, ArrayBuffer, Date, Error, JSON, Map, Math, Number, Object, Promise, Proxy, RegExp, Set, String,
-  TypeError, Uint8Array, performance } = globalThis;
-const { stringify, parse } = JSON;
 const MAX_OPEN_CALLS = 1000;
 const MAX_TIMERS = 1000;
 const SPARE_BYTES = 2 ** 20;
@@ -26,41 +22,6 @@ function call(name, ...args) {
   send('call', ++lastNumber, name, args);
   calls.set(lastNumber, { resolve, reject });
   return promise;
-}
-
-// QuickJS does not report unhandled rejections here, so each error is held until something catches it.
-const thrown = error => void cell?.uncaught.add(error);
-const caught = error => void cell?.uncaught.delete(error);
-const { then } = Promise.prototype;
-const { toString: rewrittenSource } = Function.prototype;
-// With its own name back, so that it can still call itself in a page.
-function sourceOf() {
-  return rewrittenSource.call(this).replace(/^((?:async\s+)?function[\s*]+)__cu_/, '$1');
-}
-const reporting = handler => (typeof handler !== 'function' ? handler : value => {
-  try {
-    return handler(value);
-  } catch (error) {
-    thrown(error);
-    throw error;
-  }
-});
-Promise.prototype.then = function (onValue, onError) {
-  // A native handler only passes the error on, to a promise that may itself go unhandled.
-  const handles = typeof onError === 'function' && !rewrittenSource.call(onError).includes('[native code]');
-  return then.call(this, reporting(onValue), handles ? reporting(error => (caught(error), onError(error))) : onError);
-};
-for (const name of ['allSettled', 'any', 'race', 'all']) {
-  const combine = Promise[name];
-  Promise[name] = function (items) {
-    const promises = Array.from(items, item => Promise.resolve(item));
-    for (const promise of promises) then.call(promise, undefined, caught);
-    const combined = combine.call(this, promises);
-    return then.call(combined, undefined, error => {
-      thrown(error);
-      throw error;
-    });
-  };
 }
 
 function define(name, value) {
@@ -190,10 +151,9 @@ Object.defineProperty(globalThis, '__cu', {
   value: Object.freeze({
     caught,
     thrown,
+    watching: type => (type === Promise ? WatchedPromise : type),
     named: (fn, name) => Object.defineProperty(fn, 'name', { value: name }),
-    refuseImport: async () => {
-      throw new Error('import() is not available: cells have no modules, files or network');
-    },
+    refuseImport: () => Promise.reject(new Error('import() is not available: cells have no modules, files or network')),
 
     run(body, declared) {
       const owner = (cell = { uncaught: new Set(), unset: new Map() });
@@ -206,7 +166,7 @@ Object.defineProperty(globalThis, '__cu', {
     },
 
     receive(line) {
-      const [kind, number, value] = parse(line);
+      const [kind, number, value, code] = parse(line);
       if (kind === 'timer') return fireTimer();
       if (kind === 'cancel') {
         // What the cell awaits never settles, so not even a `catch` lets it carry on.
@@ -217,9 +177,7 @@ Object.defineProperty(globalThis, '__cu', {
       const waiting = calls.get(number);
       if (!calls.delete(number)) return;
       if (kind === 'resolve') return waiting.resolve(value ?? undefined);
-      const error = new Error(value);
-      thrown(error);
-      waiting.reject(error);
+      waiting.reject(Object.assign(new Error(value), code == null ? {} : { code }));
     },
 
     // Called when no job is left. Gives the milliseconds until the next timer, or -1.

@@ -6,7 +6,9 @@ const locatorSteps = new WeakMap();
 
 const timeoutOf = (options, usual) => options?.timeoutMs ?? options?.timeout ?? usual;
 const pause = ms => new Promise(done => globalThis.setTimeout(done, ms));
-const scriptOf = script => (typeof script === 'function' ? `(${sourceOf.call(script)})` : script);
+// The rewrite renames a cell's functions. One gets its own name back here, so that it can call itself in a page.
+const sourceOf = script => functionSource.call(script).replace(/^((?:async\s+)?function[\s*]+)__cu_/, '$1');
+const scriptOf = script => (typeof script === 'function' ? `(${sourceOf(script)})` : script);
 
 function textPattern(text) {
   if (text instanceof RegExp) return { source: text.source, flags: text.flags };
