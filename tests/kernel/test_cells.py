@@ -60,6 +60,7 @@ PIXEL = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgG
         (["console.log(Promise.resolve(1))"], "Promise { <not awaited> }"),
         (["let p = new Promise(() => {}); p.constructor === Promise && Promise.resolve(p) === p"], "true"),
         (["let order = []; queueMicrotask(() => order.push(1)); await 0; order"], "[ 1 ]"),
+        (["let Symbol = 0, parseInt = 0", "console.log('%i', new URLSearchParams({a: '2x'}).get('a'))"], "2"),
         (["#!/usr/bin/env node\n1"], "1"),
     ],
 )  # fmt: skip

@@ -8,7 +8,7 @@ import os
 from collections.abc import Sequence
 from contextlib import suppress
 from functools import cache
-from importlib import resources
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import anyio
@@ -16,12 +16,26 @@ import anyio
 from cu_core.browser.chromium.cdp import CdpSession, Params
 from cu_core.browser.errors import CdpError, DocumentChanged, PageRefusal, StaleIndex, Unanswered
 from cu_core.errors import CuError
-from cu_core.wire.codec import encode
+from cu_core.system.js_modules import join_modules
+from cu_core.wire.codec import decode, encode
 
 if TYPE_CHECKING:
     from cu_core.browser.chromium.frames import Frame
 
-PAGE_SCRIPTS = ("indexes", "dom", "styles", "names", "controls", "walker", "targets", "fields", "locators")
+PAGE_SCRIPTS = (
+    "errors",
+    "indexes",
+    "dom",
+    "styles",
+    "names",
+    "controls",
+    "walker",
+    "targets",
+    "fields",
+    "locators",
+    "api",
+)
+"""In the order in which they run."""
 WORLD = f"cu-{os.getpid()}"
 """One name for every document, since Chrome makes each world that a frame has had again in its next document."""
 HANDLES = "cu"
@@ -35,9 +49,19 @@ _TWO_FRAMES = (
 
 @cache
 def _page_script() -> str:
-    folder = resources.files(__package__) / "page"
-    source = "".join((folder / f"{name}.js").read_text("utf-8") for name in PAGE_SCRIPTS)
-    return f'globalThis.cu ??= (() => {{"use strict"; const api = {{}}; {source}; return api; }})();'
+    source = join_modules(Path(__file__).parent / "page" / f"{name}.js" for name in PAGE_SCRIPTS)
+    return f'globalThis.cu ??= (() => {{"use strict"; {source}; return api; }})();'
+
+
+def _page_error(details: Params) -> CuError:
+    """For what the script threw. Its own errors arrive as JSON that names their type: see page/api.js."""
+    thrown = details.get("exception", {})
+    match decode(thrown["value"].encode()) if thrown.get("type") == "string" else None:
+        case {"type": "StaleIndex", "index": index}:
+            return StaleIndex(index)
+        case {"type": "Refusal", "message": message}:
+            return PageRefusal(message)
+    return CuError(f"cu's page script failed: {thrown.get('description', details['text'])}")
 
 
 class Document:
@@ -180,13 +204,7 @@ class Document:
             raise
         self.refuse_if_changed()
         if details := reply.get("exceptionDetails"):
-            match details.get("exception", {}):
-                case {"value": int(index)}:
-                    raise StaleIndex(index)
-                case {"value": str(message)}:
-                    raise PageRefusal(message)
-                case thrown:
-                    raise CuError(f"cu's page script failed: {thrown.get('description', details['text'])}")
+            raise _page_error(details)
         return dict(reply.get("result", reply))
 
 

@@ -1,18 +1,22 @@
 // A control's state and value, and the words for it in a line.
+import { attributeOf, matches, oneLine, tidy } from './dom.js';
+import { indexOf } from './indexes.js';
+import { FIELDS, fieldValue, nameOf, words } from './names.js';
+
 const MAX_OPTIONS_SHOWN = 25;
 const MAX_VALUE_SHOWN = 10000;
 const CHECKABLE = words('checkbox radio switch menuitemcheckbox menuitemradio');
 const TYPED_INPUTS = words('date time datetime-local month week color file');
-const NO_FLAGS = [];
+export const NO_FLAGS = [];
 
-const isDisabled = element => matches(element, ':disabled, [aria-disabled=true], [aria-disabled=true] *');
+export const isDisabled = element => matches(element, ':disabled, [aria-disabled=true], [aria-disabled=true] *');
 
-function checkedState(element) {
+export function checkedState(element) {
   if (element instanceof HTMLInputElement && CHECKABLE.has(element.type)) return element.indeterminate ? 'mixed' : element.checked ? 'checked' : 'unchecked';
   return element.ariaChecked === 'true' ? 'checked' : element.ariaChecked === 'mixed' ? 'mixed' : 'unchecked';
 }
 
-function flagsOf(element, tag, role) {
+export function flagsOf(element, tag, role) {
   if (role === 'link' && !matches(element, '[aria-expanded], [aria-disabled=true], [aria-disabled=true] *')) return NO_FLAGS;
   const flags = role === 'generic' ? [attributeOf(element, 'draggable') === 'true' ? 'draggable' : 'clickable'] : [];
   if (isDisabled(element)) flags.push('disabled');
@@ -38,7 +42,7 @@ function valueOf(element, tag, role) {
   return element.ariaValueText ?? element.ariaValueNow ?? '';
 }
 
-function optionsOf(select) {
+export function optionsOf(select) {
   const labels = Array.from(select.options, option => tidy(option.label));
   const more = labels.length - MAX_OPTIONS_SHOWN;
   return labels.slice(0, MAX_OPTIONS_SHOWN).join(' / ') + (more > 0 ? ` / and ${more} more` : '');
@@ -54,7 +58,7 @@ function hintOf(element, tag) {
   return tidy(`${tag}${id ? `#${id}` : ''}${classes && `.${classes}`}${picture}`).slice(0, 60) + swatch;
 }
 
-function controlOf(element, tag, role, withUrl) {
+export function controlOf(element, tag, role, withUrl) {
   const name = nameOf(element, tag, role), value = valueOf(element, tag, role);
   let more = '';
   if (tag === 'select') more += `, Options: ${optionsOf(element)}`;
@@ -70,7 +74,7 @@ function controlOf(element, tag, role, withUrl) {
   return { index: indexOf(element), role, flags: flagsOf(element, tag, role), name, value, more };
 }
 
-function wordsFor({ index, role, flags, name, value, more }) {
+export function wordsFor({ index, role, flags, name, value, more }) {
   const start = flags.length ? `${index} ${role} (${flags.join(', ')})` : `${index} ${role}`;
   if (!value && !more) return name ? `${start} ${name}` : start;
   const shown = value.length > MAX_VALUE_SHOWN ? `${value.slice(0, MAX_VALUE_SHOWN)}… (${value.length} characters)` : value;

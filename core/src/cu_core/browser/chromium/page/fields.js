@@ -1,4 +1,10 @@
 // Focusing and filling. Text goes in as real input events, which frameworks notice, and is read back.
+import { isDisabled, optionsOf } from './controls.js';
+import { descendantsOf, focusedElement, frameIds, isVisible, isWithin, tagOf, tidy } from './dom.js';
+import { Refusal } from './errors.js';
+import { elementAt, nodes } from './indexes.js';
+import { INPUT_ROLES, TAG_ROLES, fieldValue, isSecret, words } from './names.js';
+
 const SET_DIRECTLY = words('date time datetime-local month week color range');
 const FORMATS = { date: '2030-01-31', time: '13:45', 'datetime-local': '2030-01-31T13:45', month: '2030-01', week: '2030-W05', color: '#ff8800' };
 const UNFOCUSABLE = 'cannot take the focus. It may be hidden, or behind a dialog.';
@@ -13,20 +19,20 @@ function selectAll(element) {
 
 function usable(index) {
   const element = elementAt(index);
-  if (isDisabled(element)) throw `element ${index} is disabled`;
+  if (isDisabled(element)) throw new Refusal(`element ${index} is disabled`);
   return element instanceof HTMLLabelElement ? element.control ?? element : element;
 }
 
 // Gives the frame that has the focus, if one does.
-api.focus = (index, forText) => {
+export function focusOn(index, forText) {
   const element = index === null ? focusedElement() : usable(index);
   const what = index === null ? 'the focused element' : `element ${index}`;
-  if (forText && element?.readOnly === true) throw `${what} is read-only`;
+  if (forText && element?.readOnly === true) throw new Refusal(`${what} is read-only`);
   const isNothing = !element || (element === document.body && !element.isContentEditable);
-  if (forText && index === null && isNothing) throw 'nothing is focused. Pass the index of a field.';
+  if (forText && index === null && isNothing) throw new Refusal('nothing is focused. Pass the index of a field.');
   if (index !== null && !(isWithin(focusedElement(), element) && document.hasFocus())) {
     element.focus();
-    if (!isWithin(focusedElement(), element)) throw `${what} ${UNFOCUSABLE}`;
+    if (!isWithin(focusedElement(), element)) throw new Refusal(`${what} ${UNFOCUSABLE}`);
     if (takesText(element) && !SET_DIRECTLY.has(element.type)) {
       selectAll(element);
       if (getSelection().rangeCount) getSelection().modify('move', 'forward', 'documentboundary');
@@ -34,9 +40,9 @@ api.focus = (index, forText) => {
   }
   const focused = focusedElement();
   if (focused) isSecret(focused); // Noted now, for a field in a shadow root that is later unmasked.
-  if (focused && !frameIds.has(focused) && TAG_ROLES.get(tagOf(focused)) === 'iframe') throw 'a frame has just taken the focus. Read the page again.';
+  if (focused && !frameIds.has(focused) && TAG_ROLES.get(tagOf(focused)) === 'iframe') throw new Refusal('a frame has just taken the focus. Read the page again.');
   return frameIds.get(focused) ?? null;
-};
+}
 
 function announce(element) {
   element.dispatchEvent(new Event('input', { bubbles: true, composed: true }));
@@ -44,65 +50,65 @@ function announce(element) {
 }
 
 // A widget that draws its own list keeps the <select> out of sight, and may take the focus from it at once.
-api.focusSelect = index => {
+export function focusSelect(index) {
   const select = usable(index), before = focusedElement();
-  if (select.localName !== 'select') throw `element ${index} is not a <select>. Click it, then click an option.`;
+  if (select.localName !== 'select') throw new Refusal(`element ${index} is not a <select>. Click it, then click an option.`);
   let wasReached = before === select;
   const note = () => (wasReached = true);
   select.addEventListener('focus', note);
   select.focus();
   select.removeEventListener('focus', note);
-  if (!wasReached && focusedElement() === before) throw `element ${index} ${UNFOCUSABLE}`;
-};
+  if (!wasReached && focusedElement() === before) throw new Refusal(`element ${index} ${UNFOCUSABLE}`);
+}
 
 // Each choice is a label or a value, or says which it is. Gives the values.
-api.choose = (index, choices) => {
+export function choose(index, choices) {
   const select = usable(index);
-  if (choices.length !== 1 && !select.multiple) throw `element ${index} takes one option, not ${choices.length}`;
+  if (choices.length !== 1 && !select.multiple) throw new Refusal(`element ${index} takes one option, not ${choices.length}`);
   const options = [...select.options];
   const chosen = choices.map(choice => {
     const { label, value, index: place } = typeof choice === 'string' ? { label: choice, value: choice } : choice;
     const option = options.find(each => typeof label === 'string' && tidy(each.label) === tidy(label)) ?? options.find(each => each.value === value) ?? options[place];
-    if (!option) throw `element ${index} has no option ${JSON.stringify(choice)}. It has: ${JSON.stringify(optionsOf(select))}`;
-    if (isDisabled(option)) throw `the option ${JSON.stringify(choice)} is disabled`;
+    if (!option) throw new Refusal(`element ${index} has no option ${JSON.stringify(choice)}. It has: ${JSON.stringify(optionsOf(select))}`);
+    if (isDisabled(option)) throw new Refusal(`the option ${JSON.stringify(choice)} is disabled`);
     return option;
   });
   for (const option of options) option.selected = chosen.includes(option);
   announce(select);
   const kept = Array.from(select.selectedOptions, option => option.value);
   if (!chosen.every(option => kept.includes(option.value))) {
-    throw `element ${index} was given the choice, but did not keep it: it now holds ${JSON.stringify(fieldValue(select).slice(0, 200))}`;
+    throw new Refusal(`element ${index} was given the choice, but did not keep it: it now holds ${JSON.stringify(fieldValue(select).slice(0, 200))}`);
   }
   return kept;
-};
+}
 
-api.setDirectly = (index, value) => {
+export function setDirectly(index, value) {
   const element = usable(index);
-  if (element.localName === 'select') return void api.choose(index, [value]);
+  if (element.localName === 'select') return void choose(index, [value]);
   const before = element.value;
   element.value = value;
   const kept = element.type === 'range' ? value.trim() !== '' && Number(element.value) === Number(value) : element.value.toLowerCase() === value.toLowerCase();
   if (!kept) {
     element.value = before;
     const example = FORMATS[element.type] ? `Write it like ${FORMATS[element.type]}.` : `It takes ${element.min || 0} to ${element.max || 100} in steps of ${element.step || 1}.`;
-    throw `element ${index} is a ${element.type} field, and does not accept ${JSON.stringify(value)}. ${example}`;
+    throw new Refusal(`element ${index} is a ${element.type} field, and does not accept ${JSON.stringify(value)}. ${example}`);
   }
   announce(element);
-};
+}
 
 // Gives whether the value can be typed, in which case the old text is now selected.
-api.beginFill = index => {
+export function beginFill(index) {
   const element = usable(index);
-  if (element.localName === 'select') return api.focusSelect(index), false;
-  if (element.type === 'file') throw `element ${index} is a file field. Use upload.`;
-  if (!takesText(element)) throw `element ${index} is not a field. Use click for buttons, checkboxes and radios, and arrow keys for sliders.`;
-  if (api.focus(index, true)) throw `element ${index} handed the focus to a frame`;
+  if (element.localName === 'select') return focusSelect(index), false;
+  if (element.type === 'file') throw new Refusal(`element ${index} is a file field. Use upload.`);
+  if (!takesText(element)) throw new Refusal(`element ${index} is not a field. Use click for buttons, checkboxes and radios, and arrow keys for sliders.`);
+  if (focusOn(index, true)) throw new Refusal(`element ${index} handed the focus to a frame`);
   if (SET_DIRECTLY.has(element.type)) return false;
   selectAll(element);
   return true;
-};
+}
 
-api.checkFill = (index, value) => {
+export function checkFill(index, value) {
   const node = nodes.get(index).deref(), element = node.control ?? node;
   const actual = element.isContentEditable ? element.innerText : element.value;
   if (element.localName === 'select' || actual === undefined) return;
@@ -110,40 +116,40 @@ api.checkFill = (index, value) => {
   const essence = text => (SET_DIRECTLY.has(element.type) ? text.toLowerCase() : text).replace(/[\s()\-/]/g, '');
   const isNumber = element.type === 'number' || element.type === 'range';
   if (isNumber ? Number(actual) !== Number(value) || !actual !== !value : essence(actual) !== essence(value)) {
-    throw `element ${index} did not keep the value${isSecret(element) ? '' : `: it now holds ${JSON.stringify(actual.slice(0, 200))}`}`;
+    throw new Refusal(`element ${index} did not keep the value${isSecret(element) ? '' : `: it now holds ${JSON.stringify(actual.slice(0, 200))}`}`);
   }
-};
+}
 
 // The system's clipboard is the user's, so the page is handed one of its own. Gives true if the text must still be inserted.
-api.paste = (text, isHtml) => {
+export function paste(text, isHtml) {
   const clipboardData = new DataTransfer(), target = focusedElement();
   // Markup that ran scripts would be `evaluate` without its approval.
-  if (isHtml && !Document.parseHTML) throw 'this browser is too old to paste HTML safely. Paste text.';
+  if (isHtml && !Document.parseHTML) throw new Refusal('this browser is too old to paste HTML safely. Paste text.');
   const body = isHtml ? Document.parseHTML(text).body : null, plain = body?.textContent ?? text;
   clipboardData.setData('text/plain', plain);
   if (body) clipboardData.setData('text/html', body.innerHTML);
   if (!target.dispatchEvent(new ClipboardEvent('paste', { clipboardData, bubbles: true, cancelable: true, composed: true }))) return null;
-  if (!takesText(target)) throw 'the focused element does not take pasted text';
+  if (!takesText(target)) throw new Refusal('the focused element does not take pasted text');
   if (!body || !target.isContentEditable) return plain;
   document.execCommand('insertHTML', false, body.innerHTML);
   return null;
-};
+}
 
-api.selectText = (index, text, prefix, suffix, kind) => {
+export function selectText(index, text, prefix, suffix, kind) {
   const element = elementAt(index), isField = element instanceof HTMLInputElement || element instanceof HTMLTextAreaElement;
-  if (isField && isSecret(element)) throw `element ${index} holds a password, in which text cannot be searched`;
+  if (isField && isSecret(element)) throw new Refusal(`element ${index} holds a password, in which text cannot be searched`);
   const pieces = [];
   const walker = document.createTreeWalker(element, NodeFilter.SHOW_TEXT);
   while (walker.nextNode()) pieces.push(walker.currentNode);
   const whole = isField ? element.value : pieces.map(piece => piece.data).join('');
   const loosely = part => part.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&').replace(/\s+/g, '\\s+');
   const found = [...whole.matchAll(new RegExp(`(?<=${loosely(prefix)})${loosely(text)}(?=${loosely(suffix)})`, 'g'))];
-  if (found.length !== 1) throw `element ${index} holds ${JSON.stringify(text)} ${found.length} times${found.length ? '. Give a prefix or a suffix.' : ''}`;
+  if (found.length !== 1) throw new Refusal(`element ${index} holds ${JSON.stringify(text)} ${found.length} times${found.length ? '. Give a prefix or a suffix.' : ''}`);
   const first = found[0].index, last = first + found[0][0].length;
   const [start, end] = kind === 'cursor_before' ? [first, first] : kind === 'cursor_after' ? [last, last] : [first, last];
   element.focus();
   if (isField) {
-    if (element.selectionStart === null) throw `element ${index} is a ${element.type} field, in which text cannot be selected`;
+    if (element.selectionStart === null) throw new Refusal(`element ${index} is a ${element.type} field, in which text cannot be selected`);
     return element.setSelectionRange(start, end);
   }
   const place = offset => {
@@ -151,18 +157,18 @@ api.selectText = (index, text, prefix, suffix, kind) => {
     return [piece, offset];
   };
   getSelection().setBaseAndExtent(...place(start), ...place(end));
-};
+}
 
 // The file field that an index stands for, if it does.
-api.fileField = index => {
+export function fileField(index) {
   const element = usable(index);
   return element.type === 'file' ? element : null;
-};
+}
 
 // Frameworks keep a field's default in step with its value, so edits are also noted as they happen.
 const edited = new WeakSet();
 addEventListener('input', event => edited.add(focusedElement() ?? event.target), true);
-api.hasUnsavedInput = () => descendantsOf(document).some(element => {
+export const hasUnsavedInput = () => descendantsOf(document).some(element => {
   if (!takesText(element) || SET_DIRECTLY.has(element.type) || !isVisible(element)) return false;
   const text = element.isContentEditable ? element.textContent : element.value;
   return Boolean(text) && (edited.has(element) || (!element.isContentEditable && text !== element.defaultValue));

@@ -1,10 +1,12 @@
 // Binds each index to one node of one document.
-// A thrown string is a message for the model, and a thrown number is a stale index.
-const indexes = new WeakMap();
-const nodes = new Map();
-let nextIndex = 0;
+import { parentOf, typeOf } from './dom.js';
+import { StaleIndex } from './errors.js';
 
-function indexOf(node) {
+const indexes = new WeakMap();
+export const nodes = new Map();
+export let nextIndex = 0;
+
+export function indexOf(node) {
   let index = indexes.get(node);
   if (index === undefined) {
     indexes.set(node, (index = nextIndex++));
@@ -15,23 +17,21 @@ function indexOf(node) {
 
 // A tab's frames share one count, which the service keeps. `heard` is where it saw this document stop: what
 // lies beyond came from a call that was cut short, and may since have been given to another frame.
-api.counting = (heard, next, name, ...args) => {
+export function resumeCounting(heard, next) {
   for (let index = heard; index < nextIndex; index++) {
     indexes.delete(nodes.get(index)?.deref());
     nodes.delete(index);
   }
   nextIndex = next;
-  return [api[name](...args), nextIndex];
-};
+}
 
-function nodeAt(index) {
+export function nodeAt(index) {
   const node = nodes.get(index)?.deref();
-  if (!node?.isConnected) throw index;
+  if (!node?.isConnected) throw new StaleIndex(index);
   return node;
 }
 
-function elementAt(index) {
+export function elementAt(index) {
   const node = nodeAt(index);
   return typeOf(node) === Node.ELEMENT_NODE ? node : parentOf(node);
 }
-api.element = elementAt;

@@ -1,4 +1,12 @@
 // Finds elements by a chain of steps, in the manner of Playwright's locators.
+import { checkedState, flagsOf, isDisabled } from './controls.js';
+import { attributeOf, childrenOf, descendantsOf, isVisible, matches, rootOf, tagOf, tidy } from './dom.js';
+import { Refusal } from './errors.js';
+import { elementAt, indexOf } from './indexes.js';
+import { FIELDS, MASK, NOT_RENDERED, fieldValue, givenName, isSecret, labelText, nameOf, nativeName, roleOf } from './names.js';
+import { refreshStyles } from './styles.js';
+import { MAX_CHARACTERS } from './walker.js';
+
 const MORE_ROLES = new Map(Object.entries({
   table: 'table', td: 'cell', th: 'columnheader', ul: 'list', ol: 'list', main: 'main', form: 'form', article: 'article',
   aside: 'complementary', header: 'banner', footer: 'contentinfo', section: 'region', fieldset: 'group', p: 'paragraph',
@@ -30,13 +38,13 @@ function bySelector(scope, selector) {
   // Some frameworks copy a password into the value attribute, where a selector could test it letter by letter.
   const holdsSecret = element => element instanceof HTMLInputElement && element.defaultValue && isSecret(element);
   const all = descendantsOf(scope);
-  if (/\[[^\]=]*(value|\\|\/\*)/i.test(selector) && descendantsOf(document).some(holdsSecret)) throw 'selectors cannot test values on a page that holds a password';
+  if (/\[[^\]=]*(value|\\|\/\*)/i.test(selector) && descendantsOf(document).some(holdsSecret)) throw new Refusal('selectors cannot test values on a page that holds a password');
   const roots = [scope, ...[scope, ...all].map(each => each instanceof Element && rootOf(each)).filter(Boolean)];
   try {
     const found = new Set(roots.flatMap(root => [...root.querySelectorAll(selector)]));
     return all.filter(element => found.has(element));
   } catch {
-    throw `${JSON.stringify(selector.slice(0, 200))} is not a valid CSS selector. For text, use getByText or filter({hasText}).`;
+    throw new Refusal(`${JSON.stringify(selector.slice(0, 200))} is not a valid CSS selector. For text, use getByText or filter({hasText}).`);
   }
 }
 
@@ -112,12 +120,12 @@ const PROPERTIES = {
   attribute: (element, name) => (/^value$/i.test(name) && isSecret(element) ? attributeOf(element, name) && MASK : attributeOf(element, name)),
   value: element => {
     const field = element.control ?? element;
-    if (!FIELDS.has(tagOf(field))) throw `<${tagOf(field)}> is not a field, and has no value`;
+    if (!FIELDS.has(tagOf(field))) throw new Refusal(`<${tagOf(field)}> is not a field, and has no value`);
     return tagOf(field) === 'select' ? field.value : fieldValue(field);
   },
 };
 
-api.query = (steps, property, argument) => locate(steps).map(element => PROPERTIES[property](element, argument));
-api.elementsAt = list => list.map(elementAt);
-api.isReady = index => isVisible(elementAt(index)) && !isDisabled(elementAt(index));
-api.showsText = text => matcher(text)(document.body?.innerText ?? '');
+export const query = (steps, property, argument) => locate(steps).map(element => PROPERTIES[property](element, argument));
+export const elementsAt = list => list.map(elementAt);
+export const isReady = index => isVisible(elementAt(index)) && !isDisabled(elementAt(index));
+export const showsText = text => matcher(text)(document.body?.innerText ?? '');

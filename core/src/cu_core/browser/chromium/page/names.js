@@ -1,6 +1,9 @@
 // An element's ARIA role and accessible name, as Chrome computes them.
-const words = text => new Set(text.split(/\s+/));
-const CONTROLS = words(`link button textbox searchbox checkbox radio combobox slider spinbutton switch tab
+import { attributeOf, childrenOf, hasAttributes, isVisible, listening, matches, tagOf, tidy, typeOf } from './dom.js';
+import { generatedText, styles } from './styles.js';
+
+export const words = text => new Set(text.split(/\s+/));
+export const CONTROLS = words(`link button textbox searchbox checkbox radio combobox slider spinbutton switch tab
   menuitem menuitemcheckbox menuitemradio option treeitem`);
 const NAMED_BY_CONTENT = words(`link button checkbox radio switch tab menuitem menuitemcheckbox menuitemradio option
   treeitem heading cell gridcell columnheader rowheader row tooltip generic`);
@@ -8,21 +11,21 @@ const KNOWN_ROLES = new Set([...CONTROLS, ...NAMED_BY_CONTENT, ...words(`alert a
   blockquote caption code complementary contentinfo dialog document feed figure form grid group img list listbox
   listitem log main menu menubar meter navigation note paragraph progressbar radiogroup region scrollbar search
   separator status table tablist tabpanel timer toolbar tree treegrid`)]);
-const TAG_ROLES = new Map(Object.entries({
+export const TAG_ROLES = new Map(Object.entries({
   button: 'button', summary: 'button', textarea: 'textbox', option: 'option', iframe: 'iframe', frame: 'iframe',
   dialog: 'dialog', nav: 'navigation', tr: 'row', li: 'listitem', img: 'img', canvas: 'img', progress: 'progressbar',
   meter: 'meter', h1: 'heading', h2: 'heading', h3: 'heading', h4: 'heading', h5: 'heading', h6: 'heading',
 }));
-const INPUT_ROLES = new Map(Object.entries({
+export const INPUT_ROLES = new Map(Object.entries({
   checkbox: 'checkbox', radio: 'radio', range: 'slider', number: 'spinbutton', search: 'searchbox',
   submit: 'button', reset: 'button', button: 'button', image: 'button', file: 'button',
 }));
-const FIELDS = words('input textarea select');
-const NOT_RENDERED = words('script style noscript template title desc');
+export const FIELDS = words('input textarea select');
+export const NOT_RENDERED = words('script style noscript template title desc');
 const NOT_IN_NAMES = words('menu tree group listbox dialog navigation');
-const MASK = '••••••••';
+export const MASK = '••••••••';
 
-function roleOf(element, tag) {
+export function roleOf(element, tag) {
   const written = attributeOf(element, 'role');
   if (written) {
     const role = KNOWN_ROLES.has(written) ? written : written.toLowerCase().split(/\s+/).find(each => KNOWN_ROLES.has(each));
@@ -35,19 +38,19 @@ function roleOf(element, tag) {
   return TAG_ROLES.get(tag) ?? (attributeOf(element, 'contenteditable') !== null && element.isContentEditable ? 'textbox' : undefined);
 }
 
-const isListenedTo = element => listening.has(element) || attributeOf(element, 'onclick') !== null;
+export const isListenedTo = element => listening.has(element) || attributeOf(element, 'onclick') !== null;
 
 // A "show password" button changes the type, so a field that was ever seen as a secret stays one.
 const secrets = new WeakSet();
 new MutationObserver(changes => changes.forEach(({ target, oldValue }) => /^password$/i.test(oldValue) && secrets.add(target)))
   .observe(document, { subtree: true, attributeFilter: ['type'], attributeOldValue: true });
-function isSecret(element) {
+export function isSecret(element) {
   if (element.type === 'password' || /password/.test(attributeOf(element, 'autocomplete') ?? '')
     || (element instanceof HTMLInputElement && /disc|circle|square/.test(getComputedStyle(element).webkitTextSecurity))) secrets.add(element);
   return secrets.has(element);
 }
 
-function fieldValue(element) {
+export function fieldValue(element) {
   if (tagOf(element) === 'select') return Array.from(element.selectedOptions, option => option.label).join(', ');
   if (element.type === 'file') return Array.from(element.files, file => file.name).join(', ');
   return isSecret(element) ? element.value && MASK : element.value;
@@ -81,7 +84,7 @@ function partText(element, named, withHidden) {
 }
 
 let followingLabels = false;
-function givenName(element, follow = true) {
+export function givenName(element, follow = true) {
   if (follow && !followingLabels && attributeOf(element, 'aria-labelledby') !== null) {
     followingLabels = true;
     const name = tidy((element.ariaLabelledByElements ?? []).map(label => partText(label, null, !label.checkVisibility({ visibilityProperty: true }))).join(' '));
@@ -92,7 +95,7 @@ function givenName(element, follow = true) {
   return label ? tidy(label) : '';
 }
 
-function nativeName(element, tag) {
+export function nativeName(element, tag) {
   if (tag === 'img' || tag === 'area') return attributeOf(element, 'alt') ?? attributeOf(element, 'title') ?? '';
   if (tag === 'svg') return element.querySelector(':scope > title')?.textContent ?? '';
   if (tag === 'option') return element.label;
@@ -109,12 +112,12 @@ function labelsOf(element) {
   return styles.labels.get(root).get(element);
 }
 
-function labelText(element) {
+export function labelText(element) {
   const labels = labelsOf(element)?.filter(label => label.checkVisibility() || isVisible(label));
   return labels ? tidy(labels.map(label => givenName(label) || contentText(label, element)).join(' ')) : '';
 }
 
-function nameOf(element, tag, role) {
+export function nameOf(element, tag, role) {
   return givenName(element)
     || (FIELDS.has(tag) || tag === 'button' ? labelText(element) : '')
     || tidy(nativeName(element, tag))

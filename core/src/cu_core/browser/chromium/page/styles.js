@@ -1,5 +1,7 @@
 // Generated text and pointer cursors. Asking each element is slow, so on a large page the style sheets
 // first say which elements are worth asking.
+import { listening, matches, parentOf } from './dom.js';
+
 const DIRECT_LOOKUPS = 600;
 const MARKED_CLICKABLE = '[onclick], [onmousedown], [draggable=true], [tabindex="0"]';
 const PSEUDO = /::?(?:before|after)\b/g;
@@ -36,8 +38,8 @@ function rulesOf(sheet) {
   return found;
 }
 
-let styles;
-function refreshStyles(isLongJob = false) {
+export let styles;
+export function refreshStyles(isLongJob = false) {
   const sheets = [...document.styleSheets, ...document.adoptedStyleSheets].map(rulesOf);
   const selectorFor = kind => sheets.flatMap(sheet => sheet[kind]).join(',');
   const isPartial = sheets.some(sheet => sheet.partial);
@@ -61,7 +63,7 @@ function refreshStyles(isLongJob = false) {
 
 const unescapeCss = text => text.replace(/\\([0-9a-f]{1,6}) ?|\\(.)/gi, (_, hex, plain) => plain ?? String.fromCodePoint(parseInt(hex, 16)));
 
-function generatedText(element, side) {
+export function generatedText(element, side) {
   const { content, display, visibility } = getComputedStyle(element, side);
   if (content === 'none' || display === 'none' || visibility !== 'visible') return '';
   const tokens = content.match(/url\("(?:[^"\\]|\\.)*"\)|"(?:[^"\\]|\\.)*"|\//g) ?? [];
@@ -70,7 +72,7 @@ function generatedText(element, side) {
   return text && display !== 'inline' ? ` ${text} ` : text;
 }
 
-function isClickable(element, style) {
+export function isClickable(element, style) {
   if (listening.has(element)) return true;
   if (!styles.mayBeClickable(element)) return false;
   if (matches(element, MARKED_CLICKABLE) || styles.pointsOnHover(element)) return true;

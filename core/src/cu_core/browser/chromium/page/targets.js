@@ -1,4 +1,12 @@
 // Where to point, and what to scroll. Points are in this document's own viewport.
+import { isDisabled } from './controls.js';
+import { attributeOf, boxOf, descendantsOf, focusedElement, frameElements, frameIds, isVisible, isWithin, matches, parentOf, rootOf, tagOf, tidy } from './dom.js';
+import { Refusal } from './errors.js';
+import { elementAt, indexOf, nodeAt } from './indexes.js';
+import { CONTROLS, TAG_ROLES, isListenedTo, roleOf } from './names.js';
+import { refreshStyles } from './styles.js';
+import { NESTED_CONTROLS, scrolls } from './walker.js';
+
 const PAGE_OVERLAP = 0.9;
 const ANIMATION_MS = 1000;
 const POLL_MS = 40;
@@ -44,7 +52,7 @@ function landsOn(hit, target) {
 }
 
 // As a tab does its link: both are the same thing to whoever looks.
-function wrapsOneControl(element) {
+export function wrapsOneControl(element) {
   const inner = (rootOf(element) ?? element).querySelectorAll(NESTED_CONTROLS);
   return inner.length === 1 && (rootOf(element) !== undefined || tidy(inner[0].textContent) === tidy(element.textContent));
 }
@@ -84,7 +92,7 @@ function reveal(target, block) {
   const drawn = target instanceof HTMLAreaElement ? target.closest('map') : isVisible(target) ? target : target.labels?.[0] ?? target;
   Element.prototype.scrollIntoView.call(drawn, { block, inline: 'center', behavior: 'instant' });
 }
-api.reveal = index => reveal(elementAt(index), 'center');
+export const revealAt = index => reveal(elementAt(index), 'center');
 
 // Scripts animate too, unseen by `getAnimations`: a cover may be fading, or the target on its way out from under it.
 // On a page that is still, the answer comes at once.
@@ -125,11 +133,11 @@ function stopover(target, point) {
 }
 
 // Gives the point, whether the page had to scroll, and any stopover.
-api.pointOf = async (index, mustBeEnabled, mayScroll) => {
+export async function pointOf(index, mustBeEnabled, mayScroll) {
   await stillness(elementAt(index));
   if (isLeavingSelection(elementAt(index))) await pause(EDITOR_DELAY_MS);
   const node = nodeAt(index), target = elementAt(index);
-  if (mustBeEnabled && isDisabled(target)) throw `element ${index} is disabled`;
+  if (mustBeEnabled && isDisabled(target)) throw new Refusal(`element ${index} is disabled`);
   let found = findPoint(node, target), scrolled = false;
   // A sticky header or footer may cover one place and not another.
   for (const block of mayScroll ? ['center', 'end', 'start'] : []) {
@@ -141,20 +149,20 @@ api.pointOf = async (index, mustBeEnabled, mayScroll) => {
   if (!found.point && mayScroll) found = await pointOnceClear(node, target);
   nodeAt(index); // It may have gone meanwhile.
   if (found.point) return [...found.point, scrolled, stopover(target, found.point)];
-  throw found.cover ? `element ${index} is covered by ${describeCover(found.cover)}` : `element ${index} is not visible`;
-};
+  throw new Refusal(found.cover ? `element ${index} is covered by ${describeCover(found.cover)}` : `element ${index} is not visible`);
+}
 
 // A list that sorts moves an item past its sibling only once the mouse has crossed that sibling's middle.
-api.dropShift = (start, end, x, y) => {
+export function dropShift(start, end, x, y) {
   const [item, sibling] = [start, end].map(elementAt), from = boxOf(item), to = boxOf(sibling);
   if (item === sibling || parentOf(item) !== parentOf(sibling)) return [0, 0];
   const past = (side, size) => to[side] + to[size] * (0.5 + PAST_MIDDLE * Math.sign(Math.round(to[side] - from[side])));
   const [pastX, pastY] = [past('x', 'width'), past('y', 'height')];
   return landsOn(topElementAt(pastX, pastY), sibling) ? [pastX - x, pastY - y] : [0, 0];
-};
+}
 
 // Where a frame's content starts, its scale, and its size.
-api.frameBox = id => {
+export function frameBox(id) {
   const element = frameElements.get(id);
   if (!element?.isConnected) return [0, 0, 1, 1, 0, 0];
   const box = boxOf(element), style = getComputedStyle(element);
@@ -162,35 +170,35 @@ api.frameBox = id => {
   const left = (element.clientLeft + parseFloat(style.paddingLeft)) * scaleX, top = (element.clientTop + parseFloat(style.paddingTop)) * scaleY;
   const isDrawn = style.visibility === 'visible' && box.width > 0;
   return isDrawn ? [box.left + left, box.top + top, scaleX, scaleY, box.width - left, box.height - top] : [0, 0, 1, 1, 0, 0];
-};
+}
 
 // What lies at a point: the frame, if it is one, and words for it.
-api.hit = (x, y) => {
+export function whatIsAt(x, y) {
   const hit = topElementAt(x, y);
   if (!hit) return [null, null];
   const frame = frameIds.get(hit) ?? null;
-  if (!frame && TAG_ROLES.get(tagOf(hit)) === 'iframe') throw 'a frame has just appeared at that point. Read the page again.';
+  if (!frame && TAG_ROLES.get(tagOf(hit)) === 'iframe') throw new Refusal('a frame has just appeared at that point. Read the page again.');
   return [frame, describeCover(hit)];
-};
+}
 
 // Nested, since a page in quirks mode lets a bare :hover match only links.
-api.isUnderMouse = (x, y) => {
+export function isUnderMouse(x, y) {
   const hit = topElementAt(x, y);
   return hit !== null && matches(hit, ':not(:not(:hover))');
-};
+}
 
-api.frameAt = index => frameIds.get(elementAt(index)) ?? null;
+export const frameAt = index => frameIds.get(elementAt(index)) ?? null;
 
-api.box = index => {
+export function boxAt(index) {
   const { x, y, width, height } = boxOf(elementAt(index));
-  if (!width || !height) throw `element ${index} is not visible`;
+  if (!width || !height) throw new Refusal(`element ${index} is not visible`);
   return [x, y, width, height];
-};
+}
 
 const NEAR_PIXELS = 32;
 const CLEARLY_NEARER = 8;
 // What a point that was read from a picture stands for: a control's index, nothing, or why that cannot be told.
-api.controlNear = (x, y) => {
+export function controlNear(x, y) {
   const hit = topElementAt(x, y), isControl = element => CONTROLS.has(roleOf(element, tagOf(element)));
   refreshStyles();
   for (let at = hit; at; at = parentOf(at)) if (isControl(at)) return { index: indexOf(at), isUnder: true };
@@ -206,10 +214,10 @@ api.controlNear = (x, y) => {
   const [first, second] = near.filter(({ element }) => findPoint(element, element).point);
   if (second && second.distance - first.distance < CLEARLY_NEARER) return { isAmbiguous: true };
   return first ? { index: indexOf(first.element) } : {};
-};
+}
 
 // Scrolls the nearest area that can move that way, and gives whether one did.
-api.scroll = (at, across, down, inPages) => {
+export function scrollFrom(at, across, down, inPages) {
   const page = document.scrollingElement ?? document.documentElement;
   const [x, y] = Array.isArray(at) ? at : [innerWidth / 2, innerHeight / 2];
   const start = typeof at === 'number' ? elementAt(at) : at === null && page.scrollHeight > page.clientHeight + 1 ? null : topElementAt(x, y);
@@ -222,4 +230,4 @@ api.scroll = (at, across, down, inPages) => {
     area.scrollBy({ left: across * width, top: down * height, behavior: 'instant' });
     return area.scrollLeft !== scrollLeft || area.scrollTop !== scrollTop;
   });
-};
+}

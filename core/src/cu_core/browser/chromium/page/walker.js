@@ -1,13 +1,20 @@
 // Renders a document as indexed lines in one pass. Inline text is merged, and a table row is one line.
+import { NO_FLAGS, controlOf, flagsOf, wordsFor } from './controls.js';
+import { HOSTS, attributeOf, boxOf, firstChildOf, firstElementOf, frameIds, hasAttributes, isVisible, matches, nextElementOf, nextOf, oneLine, pageTitle, parentOf, rootOf, suspect, suspects, tagOf, tidy, typeOf } from './dom.js';
+import { indexOf } from './indexes.js';
+import { CONTROLS, FIELDS, NOT_RENDERED, TAG_ROLES, givenName, nameOf, roleOf, words } from './names.js';
+import { isClickable, refreshStyles, styles } from './styles.js';
+import { wrapsOneControl } from './targets.js';
+
 const LINE_ROLES = words('heading row listitem status');
 const GROUPS = words('dialog alertdialog alert navigation menu menubar tablist listbox tree radiogroup');
 const GAUGES = words('progressbar meter');
 const MEDIA = words('video audio');
-const NESTED_CONTROLS = 'a[href], button, input, select, textarea, iframe, [role], [onclick]';
-const MAX_CHARACTERS = 8e6;
+export const NESTED_CONTROLS = 'a[href], button, input, select, textarea, iframe, [role], [onclick]';
+export const MAX_CHARACTERS = 8e6;
 const SMALL_DOCUMENT = 5000;
 const BLOCKS_SUSPECTED = 200;
-const scrolls = overflow => overflow === 'auto' || overflow === 'scroll';
+export const scrolls = overflow => overflow === 'auto' || overflow === 'scroll';
 
 // Descendants count too: fixed and overflowing ones show although their parent does not.
 function reachesScreen(element, width, height) {
@@ -32,7 +39,7 @@ function scrollPosition(element) {
 }
 
 // Gives the document in parts, each of which ends with the line of a frame. With `records`, lines are objects.
-api.read = ({ whole, urls, records, depth }) => {
+export function readDocument({ whole, urls, records, depth }) {
   const parts = [], width = innerWidth, height = innerHeight;
   const isSmall = document.getElementsByTagName('*').length <= SMALL_DOCUMENT;
   refreshStyles(whole && !isSmall);
@@ -224,8 +231,8 @@ api.read = ({ whole, urls, records, depth }) => {
   endLine();
   endPart(null);
   const position = whole || !document.scrollingElement ? '' : scrollPosition(document.scrollingElement);
-  return { title: api.title(), parts, position, isCut: size > MAX_CHARACTERS, isSmall, hasSuspects: suspects.length > 0 };
-};
+  return { title: pageTitle(), parts, position, isCut: size > MAX_CHARACTERS, isSmall, hasSuspects: suspects.length > 0 };
+}
 
 // As the anchor in a tab may, which a click on the tab lands on.
 const repeats = (element, control) => control !== null && !rootOf(control) && matches(element, NESTED_CONTROLS) && wrapsOneControl(control);

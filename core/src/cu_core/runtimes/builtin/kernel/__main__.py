@@ -11,6 +11,7 @@ import quickjs
 
 from cu_core.runtimes.builtin.kernel.natives import call_native
 from cu_core.runtimes.builtin.kernel.rewrite import CellSyntaxError, prepare_cell
+from cu_core.system.js_modules import join_modules
 
 MEMORY_BYTES = 256 * 2**20
 STACK_BYTES = 900 * 2**10
@@ -36,10 +37,9 @@ def start_context() -> quickjs.Context:
     context.add_callable("__send", send)
     context.add_callable("__native", call_native)
     folder = Path(__file__).parent / "js"
-    scripts = [*(folder / name for name in SCRIPTS), *sorted(folder.glob("api/*.js"))]
-    sources = [script.read_text("utf-8") for script in scripts]
+    source = join_modules([*(folder / name for name in SCRIPTS), *sorted(folder.glob("api/*.js"))])
     # The scripts share one scope, which model code cannot reach.
-    context.eval(f'((host, native) => {{"use strict";{"".join(sources)}}})(__send, __native)')
+    context.eval(f'((host, native) => {{"use strict";{source}}})(__send, __native)')
     context.eval("delete globalThis.__send; delete globalThis.__native")
     return context
 

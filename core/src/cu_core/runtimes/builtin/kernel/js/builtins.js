@@ -1,4 +1,7 @@
-// Kept here because a cell may declare a global with any of these names.
-const { Array, ArrayBuffer, Date, Error, JSON, Map, Math, Number, Object, Promise, Proxy, RegExp, Set, String,
-  TypeError, Uint8Array, performance } = globalThis;
-const { stringify, parse } = JSON;
+// The kernel's own copies of the built-ins, since a cell may declare a global with any of these names.
+export const {
+  Array, ArrayBuffer, Boolean, DOMException, Date, Error, Function, InternalError, JSON, Map, Math, Number, Object,
+  Promise, Proxy, RangeError, ReferenceError, Reflect, RegExp, Set, String, Symbol, TypeError, Uint8Array, WeakMap,
+  WeakSet, encodeURIComponent, parseInt, performance,
+} = globalThis;
+export const { stringify, parse } = JSON;

@@ -1,22 +1,25 @@
 // A cell's life: its bindings, its calls to the runtime, its timers and its end.
 // Model code runs only while a cell does: a timer that falls due between cells waits for the next one.
+import { ArrayBuffer, Boolean, Error, InternalError, Map, Math, Number, Object, Promise, ReferenceError, Set, String, TypeError, parse, performance, stringify } from './builtins.js';
+import { inspect } from './inspect.js';
+import { WatchedPromise, caught, then, thrown } from './rejections.js';
 
 const MAX_OPEN_CALLS = 1000;
 const MAX_TIMERS = 1000;
 const SPARE_BYTES = 2 ** 20;
 
-let cell = null;
+export let cell = null;
 let lastNumber = 0;
 const calls = new Map();
-const timers = new Map();
+export const timers = new Map();
 const constants = new Map();
 
 const send = (...message) => host(stringify(message));
-const borrow = (...message) => parse(native(stringify(message)));
-const write = (text, item = null) => cell && send('write', text, item);
-const warn = text => write(`Warning: ${text}\n`, 'cua.warnings');
+export const borrow = (...message) => parse(native(stringify(message)));
+export const write = (text, item = null) => cell && send('write', text, item);
+export const warn = text => write(`Warning: ${text}\n`, 'cua.warnings');
 
-function call(name, ...args) {
+export function call(name, ...args) {
   const { promise, resolve, reject } = Promise.withResolvers();
   if (calls.size >= MAX_OPEN_CALLS) throw new Error(`more than ${MAX_OPEN_CALLS} calls are waiting: await each one`);
   send('call', ++lastNumber, name, args);
@@ -139,7 +142,7 @@ function fireTimer() {
   });
 }
 
-function addTimer(repeats, callback, delay, args) {
+export function addTimer(repeats, callback, delay, args) {
   if (typeof callback !== 'function') throw new TypeError('a timer needs a function');
   if (timers.size >= MAX_TIMERS) throw new Error(`more than ${MAX_TIMERS} timers are set`);
   const timer = { id: ++lastNumber, owner: cell, repeats, callback, args, delay: Math.min(Math.max(Number(delay) || 0, 0), 2 ** 31) };

@@ -1,4 +1,8 @@
 // The parts of Node's and the web's globals that models reach for.
+import { Array, ArrayBuffer, DOMException, Date, Error, Function, Map, Number, Object, Promise, RangeError, RegExp, Set, String, Symbol, TypeError, Uint8Array, encodeURIComponent, performance } from './builtins.js';
+import { addTimer, borrow, call, cell, timers, warn, write } from './cells.js';
+import { formatLog, inspect } from './inspect.js';
+
 const ENCODINGS = { utf8: 'utf-8', utf16le: 'utf-16-le', ucs2: 'utf-16-le', latin1: 'latin-1', binary: 'latin-1',
   ascii: 'latin-1', iso88591: 'latin-1' };
 
@@ -94,7 +98,7 @@ class URLSearchParams {
 
 const parseUrl = (href, base, ...change) => borrow('url', String(href).toWellFormed(), base === undefined ? null : String(base), ...change);
 
-class URL {
+export class URL {
   #parts;
   #params = bindParams(this);
   constructor(href, base) {
@@ -144,7 +148,7 @@ function imageData(image) {
   throw new Error('emitImage takes bytes, {bytes} or a base64 data: URL');
 }
 
-const unavailable = message => function () { throw new Error(message); };
+export const unavailable = message => function () { throw new Error(message); };
 const log = (...values) => void write(`${formatLog(values)}\n`);
 const started = new Map();
 const logTime = (label = 'default') => log(`${label}: ${(performance.now() - started.get(label)).toFixed(1)}ms`);

@@ -1,10 +1,12 @@
 // Prints values the way Node does: [ 'a', 1 ], { k: true }.
+import { Array, ArrayBuffer, Date, Error, JSON, Map, Number, Object, Promise, RegExp, Set, String, parseInt } from './builtins.js';
+
 const INSPECT_DEPTH = 6;
 const INSPECT_WIDTH = 100;
 
 const quote = text => `'${JSON.stringify(text).slice(1, -1).replaceAll('\\"', '"').replaceAll("'", "\\'")}'`;
 
-function inspect(value, parents = []) {
+export function inspect(value, parents = []) {
   if (typeof value === 'string') return parents.length ? quote(value) : value;
   if (typeof value === 'bigint') return `${value}n`;
   if (typeof value === 'function') return `[Function: ${value.name || 'anonymous'}]`;
@@ -37,7 +39,7 @@ function enclose(open, items, close) {
   return `${open}\n  ${items.join(',\n').replaceAll('\n', '\n  ')}\n${close}`;
 }
 
-function formatLog(values) {
+export function formatLog(values) {
   const rest = [...values];
   const first = rest.length > 1 && typeof rest[0] === 'string' ? [rest.shift().replace(/%[sdifoOj%]/g, mark => {
     if (mark === '%%') return '%';

@@ -1,13 +1,15 @@
 // The QuickJS binding does not report unhandled rejections, so the kernel keeps its own record. An error is noted
 // when it is thrown and struck off when it is caught, and one that is still noted when the cell ends fails it.
 // This file covers promises' methods. rewrite.py covers async functions, `catch` clauses and `new Promise`.
+import { Array, Function, Object, Promise, Reflect, TypeError, WeakSet } from './builtins.js';
+import { cell } from './cells.js';
 
 /** @param {unknown} error */
-const thrown = error => void cell?.uncaught.add(error);
+export const thrown = error => void cell?.uncaught.add(error);
 /** @param {unknown} error */
-const caught = error => void cell?.uncaught.delete(error);
-const { then } = Promise.prototype;
-const { toString: functionSource } = Function.prototype;
+export const caught = error => void cell?.uncaught.delete(error);
+export const { then } = Promise.prototype;
+export const { toString: functionSource } = Function.prototype;
 /** The `resolve` and `reject` functions that cells were given. @type {WeakSet<Function>} */
 const cellResolvers = new WeakSet();
 
@@ -24,7 +26,7 @@ function watch(promise) {
  * What `new Promise` calls in a cell. Replacing the global instead would break `promise.constructor === Promise`.
  * @param {(resolve: Function, reject: Function) => void} executor
  */
-function WatchedPromise(executor) {
+export function WatchedPromise(executor) {
   if (typeof executor !== 'function') throw new TypeError('new Promise needs a function');
   return watch(new Promise((resolve, reject) => {
     cellResolvers.add(resolve).add(reject);

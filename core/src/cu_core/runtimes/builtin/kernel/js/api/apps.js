@@ -1,4 +1,7 @@
 // The app half of `cua`.
+import { borrow, call } from '../cells.js';
+import { addMethods, cua, forwarded, readers, withHints } from '../cua.js';
+
 const APP_ACTIONS = ['click', 'drag', 'scroll', 'pressKey', 'typeText', 'paste', 'setValue', 'selectText', 'performSecondaryAction'];
 
 function makeApp({ handle, ...shown }) {

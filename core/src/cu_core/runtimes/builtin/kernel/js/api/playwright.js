@@ -1,11 +1,19 @@
 // `tab.playwright`: locators and waits. A locator is a list of steps, which the page follows at each use.
+import { Error, Promise, RegExp, String, TypeError, WeakMap, performance, stringify } from '../builtins.js';
+import { addTimer, call } from '../cells.js';
+import { addMethods, withHints } from '../cua.js';
+import { URL } from '../globals.js';
+import { inspect } from '../inspect.js';
+import { functionSource } from '../rejections.js';
+import { lacking } from './tabs.js';
+
 const LOCATOR_MS = 5000;
 const WAIT_MS = 20000;
 const POLL_MS = 50;
 const locatorSteps = new WeakMap();
 
 const timeoutOf = (options, usual) => options?.timeoutMs ?? options?.timeout ?? usual;
-const pause = ms => new Promise(done => globalThis.setTimeout(done, ms));
+const pause = ms => new Promise(done => addTimer(false, done, ms, []));
 // The rewrite renames a cell's functions. One gets its own name back here, so that it can call itself in a page.
 const sourceOf = script => functionSource.call(script).replace(/^((?:async\s+)?function[\s*]+)__cu_/, '$1');
 const scriptOf = script => (typeof script === 'function' ? `(${sourceOf(script)})` : script);
@@ -114,7 +122,7 @@ function urlTest(wanted) {
   return url => url.search(pattern) >= 0;
 }
 
-function makePlaywright(id) {
+export function makePlaywright(id) {
   const wait = (what, options, wanted = {}) => call('playwright.wait', id, what, timeoutOf(options, WAIT_MS), wanted);
   async function waitUntil(isThere, what, options) {
     const limit = timeoutOf(options, WAIT_MS), deadline = performance.now() + limit;

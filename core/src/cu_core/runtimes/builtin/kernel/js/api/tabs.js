@@ -1,9 +1,15 @@
 // The browser half of `cua`.
+import { Proxy } from '../builtins.js';
+import { call } from '../cells.js';
+import { addMethods, cua, forwarded, readers, withHints } from '../cua.js';
+import { unavailable } from '../globals.js';
+import { makePlaywright } from './playwright.js';
+
 const UNPRINTED = { emit: false };
 let lastTabId;
 
 // A member that other runtimes have and this one lacks: it, and anything on it, says what to use.
-const lacking = (name, instead) => {
+export const lacking = (name, instead) => {
   const refuse = unavailable(`${name} is not available. ${instead}`);
   return new Proxy(refuse, { get: (target, key) => (typeof key === 'symbol' || key === 'then' ? undefined : refuse) });
 };

@@ -1,0 +1,49 @@
+// What the service can call, as `cu.name(...)`. Arguments and results cross as JSON.
+import { addClosedRoots, addFrame, addListening, pageTitle, takeSuspects, viewport } from './dom.js';
+import { Refusal, StaleIndex } from './errors.js';
+import { beginFill, checkFill, choose, fileField, focusOn, focusSelect, hasUnsavedInput, paste, selectText, setDirectly } from './fields.js';
+import { elementAt, nextIndex, resumeCounting } from './indexes.js';
+import { elementsAt, isReady, query, showsText } from './locators.js';
+import { boxAt, controlNear, dropShift, frameAt, frameBox, isUnderMouse, pointOf, revealAt, scrollFrom, whatIsAt } from './targets.js';
+import { readDocument } from './walker.js';
+
+/** @type {Record<string, Function>} */
+const functions = {
+  addClosedRoots, addFrame, addListening, takeSuspects, viewport, origin: () => origin, title: pageTitle,
+  counting, element: elementAt, read: readDocument,
+  controlNear, dropShift, frameAt, frameBox, isUnderMouse, pointOf, box: boxAt, hit: whatIsAt, reveal: revealAt, scroll: scrollFrom,
+  beginFill, checkFill, choose, fileField, focusSelect, hasUnsavedInput, paste, selectText, setDirectly, focus: focusOn,
+  elementsAt, isReady, query, showsText,
+};
+
+/**
+ * Calls a function that gives out indexes, and also says where the count then stands.
+ * @param {number} heard @param {number} next @param {string} name @param {unknown[]} args
+ */
+function counting(heard, next, name, ...args) {
+  resumeCounting(heard, next);
+  return [functions[name](...args), nextIndex];
+}
+
+/**
+ * Chrome sends a thrown object as a handle, and the page may be gone before its fields are fetched.
+ * So the expected errors leave as JSON that names their type, which document.py decodes.
+ * @param {unknown} error
+ */
+function throwToService(error) {
+  if (error instanceof StaleIndex) throw JSON.stringify({ type: 'StaleIndex', index: error.index });
+  if (error instanceof Refusal) throw JSON.stringify({ type: 'Refusal', message: error.message });
+  throw error;
+}
+
+/** @param {Function} run */
+const forService = run => (/** @type {unknown[]} */ ...args) => {
+  try {
+    const result = run(...args);
+    return result instanceof Promise ? result.catch(throwToService) : result;
+  } catch (error) {
+    throwToService(error);
+  }
+};
+
+export const api = Object.fromEntries(Object.entries(functions).map(([name, run]) => [name, forService(run)]));
