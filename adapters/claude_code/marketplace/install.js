@@ -1,9 +1,11 @@
-// The marketplace plugin's mod: the one that `cu setup` installs, and the steps that stand in for setup.
+// The marketplace plugin's mod. It runs the mod that `cu setup` installs, and does what setup would have done.
 import { register as registerMod } from '../src/cu_adapter_claude_code/mod/hooks/register.js'
 
 const BUILD_MS = 600_000
+/** @type {Promise<{registered?: boolean, instruction?: string}> | undefined} */
 let prepared
 
+/** @param {Claude.Host} $ */
 async function prepare($) {
   const start = `${$.plugin.root}/adapters/claude_code/marketplace/start.py`
   const { exitCode, stdout, stderr } = await $.process.run(['python3', '-I', start, 'prepare'], { timeoutMs: BUILD_MS })
@@ -12,6 +14,7 @@ async function prepare($) {
   return {}
 }
 
+/** @param {Claude.On} on */
 export const register = on => {
   // The first start builds an environment, which takes longer than Claude Code waits for a server.
   on('mcp.connect', { server: 'plugin:cu:cu' }, async ($, e, next) => {

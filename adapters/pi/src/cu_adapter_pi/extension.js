@@ -2,21 +2,32 @@
 // It connects Pi or Oh My Pi to cu's relay and only passes things on: what they mean is decided in cu.
 import { spawn } from "node:child_process";
 
+// Setup puts its settings in place of the null.
+/** @type {Cu.Setup} */ // @ts-expect-error
 const SETUP = null;
 const START_MS = 20_000;
 // An RPC client may never answer a question.
 const RPC_QUESTION_MS = 300_000;
-// Oh My Pi loads this file again for each subagent, in the same process. Keyed by session id.
-const sessions = (globalThis[Symbol.for("cu.sessions")] ??= new Map());
+
+/** @typedef {{file(): string | undefined, caller(): {session: string}, relay(): Relay}} Session */
+
+// Oh My Pi loads this file again for each subagent, in the same process, so the sessions are kept on the global.
+const shared = /** @type {{[key: symbol]: Map<string, Session> | undefined}} */ (globalThis);
+const sessions = (shared[Symbol.for("cu.sessions")] ??= new Map());
 
 /** JSON-RPC over the stdio of a relay, which is started again if it has ended. */
 class Relay {
+  /** @type {import("node:child_process").ChildProcessWithoutNullStreams | undefined} */
   #child;
+  /** @type {Promise<Cu.Results["initialize"]> | undefined} */
   #hello;
   #lastId = 0;
+  /** @type {Map<number | undefined, (reply: Cu.Message) => void>} */
   #replies = new Map();
+  /** @type {Map<number, AbortController>} */
   #serving = new Map();
 
+  /** @param {string} harness @param {Cu.Handlers} handlers */
   constructor(harness, handlers) {
     this.harness = harness;
     this.handlers = handlers;
@@ -27,21 +38,32 @@ class Relay {
     return (this.#hello ??= this.#start());
   }
 
+  /** @param {string} name @param {object} args @param {object} [meta] @param {AbortSignal} [signal] */
   async call(name, args, meta, signal) {
     await this.connect();
     return this.request("tools/call", { name, arguments: args, _meta: meta }, signal);
   }
 
-  /** Written before this returns, since Oh My Pi may exit next. A relay that is down has no turn to end. */
+  /**
+   * The message is written before this returns, since Oh My Pi may exit next.
+   * A failure is ignored, because a relay that is down has no turn to end.
+   * @param {object} [fields]
+   */
   report(fields) {
     return this.request("tools/call", { name: "host_event", arguments: fields }).catch(() => {});
   }
 
+  /**
+   * @template {keyof Cu.Results} Method
+   * @param {Method} method @param {object} params @param {AbortSignal} [signal]
+   * @returns {Promise<Cu.Results[Method]>}
+   */
   request(method, params, signal) {
     return new Promise((resolve, reject) => {
       if (!this.#child) throw new Error("cu is not running");
       signal?.throwIfAborted();
       const id = ++this.#lastId;
+      /** @param {Cu.Message} reply */
       const settle = ({ result, error }) => {
         this.#replies.delete(id);
         signal?.removeEventListener("abort", abort);
@@ -50,7 +72,7 @@ class Relay {
       };
       const abort = () => {
         this.#send({ method: "notifications/cancelled", params: { requestId: id } });
-        settle({ error: { message: signal.reason?.name === "TimeoutError" ? "cu did not answer" : "Interrupted" } });
+        settle({ error: { message: signal?.reason?.name === "TimeoutError" ? "cu did not answer" : "Interrupted" } });
       };
       this.#replies.set(id, settle);
       signal?.addEventListener("abort", abort);
@@ -72,6 +94,7 @@ class Relay {
     }));
     let unfinished = "";
     let lastWords = "";
+    /** @param {string} why */
     const gone = (why) => {
       if (this.#child !== child) return;
       this.#child = this.#hello = undefined;
@@ -82,7 +105,7 @@ class Relay {
     child.on("exit", (code, signal) => gone(lastWords.trim() || (signal ?? `exit code ${code}`)));
     child.stdin.on("error", () => {});
     child.stderr.setEncoding("utf8").on("data", (text) => (lastWords = (lastWords + text).slice(-500)));
-    // Not readline, which also ends a line at U+2028.
+    // Lines are split here because readline also ends one at U+2028, which JSON may hold.
     child.stdout.setEncoding("utf8").on("data", (text) => {
       const lines = text.split("\n");
       lines[0] = unfinished + lines[0];
@@ -102,10 +125,12 @@ class Relay {
     return greeting;
   }
 
+  /** @param {Cu.Message} message */
   #send(message) {
     this.#child?.stdin.write(`${JSON.stringify({ jsonrpc: "2.0", ...message })}\n`);
   }
 
+  /** @param {Cu.Message} message */
   async #receive(message) {
     const { id, method, params } = message;
     if (!method) return this.#replies.get(id)?.(message);
@@ -125,11 +150,18 @@ class Relay {
   }
 }
 
-/** What the relay can ask of the person. `current()` gives the harness's latest context. */
+/**
+ * What the relay can ask of the person. `current()` gives the harness's latest context.
+ * @param {() => Pi.Context} current
+ */
 function userInterface(current) {
+  /** @type {Promise<unknown>} */
   let lastQuestion = Promise.resolve();
   return {
-    // cu's forms have one field, a list of choices.
+    /**
+     * cu's forms have one field, a list of choices.
+     * @param {Cu.Question} question @param {AbortSignal} signal
+     */
     async "elicitation/create"({ message, requestedSchema }, signal) {
       const { hasUI, mode, ui } = current();
       if (!hasUI) throw new Error("there is no screen");
@@ -137,12 +169,13 @@ function userInterface(current) {
       const options = { signal, timeout: mode === "rpc" ? RPC_QUESTION_MS : undefined };
       // Oh My Pi cuts the first line to fit its frame, and the end of a name is what tells sites apart.
       const title = `Computer use\n${message}`;
-      // One at a time: a second list would replace the first.
+      // Questions are asked one at a time, since a second list would replace the first.
       const asked = lastQuestion.then(() => (signal.aborted ? undefined : ui.select(title, labels, options)));
       lastQuestion = asked.catch(() => {});
-      const chosen = values[labels.indexOf(await asked)];
+      const chosen = values[labels.indexOf((await asked) ?? "")];
       return chosen === undefined ? { action: "cancel" } : { action: "accept", content: { [field]: chosen } };
     },
+    /** @param {{text: string}} request */
     "cu/appendToDraft"({ text }) {
       const { ui } = current();
       const draft = ui.getEditorText();
@@ -152,18 +185,31 @@ function userInterface(current) {
   };
 }
 
+/** @param {Pi.Context} ctx */
 function parentOf({ sessionManager }) {
   const file = sessionManager.getHeader()?.parentSession;
-  return file && [...sessions.values()].find((other) => other.file() === file);
+  return file ? [...sessions.values()].find((other) => other.file() === file) : undefined;
 }
 
+/** @param {Pi.Api} pi */
 export default function (pi) {
   const omp = "zod" in pi;
-  let context, id, parent, root, relay, offered;
+  // These are set when the session starts.
+  /** @type {Pi.Context} */
+  let context;
+  /** @type {Relay} */
+  let relay;
+  /** @type {string} */
+  let id;
+  /** For a subagent, the session that started it. @type {Session | undefined} */
+  let parent;
+  /** For a subagent, the id of the session that the person sees. @type {string} */
+  let root;
+  let offered = false;
   let instructions = SETUP.rule;
   const self = { file: () => context.sessionManager.getSessionFile(), caller, relay: () => relay };
 
-  /** Oh My Pi keeps this instance when it switches to another session. */
+  /** Says who is calling. The id is read each time, since Oh My Pi keeps this instance when it switches session. */
   function caller(latest = context) {
     context = latest;
     const now = context.sessionManager.getSessionId();
@@ -174,6 +220,7 @@ export default function (pi) {
     return named();
   }
   const named = () => (parent ? { session: root, agent: id } : { session: id });
+  /** @param {string} event @param {Pi.Context} ctx @param {object} [fields] */
   const report = (event, ctx, fields) => relay?.report({ event, ...caller(ctx), ...fields });
 
   function leave() {
@@ -181,6 +228,7 @@ export default function (pi) {
     relay.report({ event: "session.ended", ...named() });
   }
 
+  /** @param {Cu.Tool} tool */
   function offer({ name, description, inputSchema }) {
     pi.registerTool({
       name,
@@ -205,6 +253,7 @@ export default function (pi) {
     }
   }
 
+  /** @param {string} line @param {Pi.Context} ctx */
   async function command(line, ctx) {
     try {
       const fields = { event: "command", ...caller(ctx), line, idle: ctx.isIdle() };
@@ -215,23 +264,24 @@ export default function (pi) {
     }
   }
 
-  // Nothing starts before this: Pi also loads extensions in runs that have no session.
+  // The relay starts only here, because Pi also loads extensions in runs that have no session.
   pi.on("session_start", (_event, ctx) => {
     // The user's and the project's copy of this file may both be loaded.
     if (relay || sessions.has(ctx.sessionManager.getSessionId())) return;
-    parent = omp && parentOf(ctx);
-    root = parent && parent.caller().session;
+    parent = omp ? parentOf(ctx) : undefined;
+    if (parent) root = parent.caller().session;
     // A subagent has no screen, so it shares its parent's relay, whose questions the person sees.
     relay = parent ? parent.relay() : new Relay(omp ? "omp" : "pi", userInterface(() => context));
     caller(ctx);
     pi.registerCommand("cu", { description: "Computer use: stop, pick, apps", handler: command });
-    // Not awaited: Oh My Pi drops an Enter that is pressed while this handler runs. A prompt reports a failure.
+    // This is not awaited, because Oh My Pi drops an Enter that is pressed while this handler runs.
+    // If it fails, the next prompt says so.
     relay.connect().catch(() => {});
   });
 
   pi.on("before_agent_start", async (event) => {
     if (!relay) return;
-    // Here, since Oh My Pi waits for a tool to be active only if a handler registers it.
+    // Tools are registered in this handler, since only then does Oh My Pi wait for them to become active.
     if (!offered) await offerTools();
     if (omp) return { systemPrompt: [...event.systemPrompt, instructions] };
     event.systemPromptOptions.sections.cu = instructions;
@@ -245,7 +295,7 @@ export default function (pi) {
       if (!willContinue) report("turn.ended", ctx, { aborted });
     });
   } else {
-    // Not agent_end, which also comes between retries.
+    // Pi also sends agent_end between retries, so only agent_settled means that the turn is over.
     pi.on("agent_settled", ({ aborted }, ctx) => void report("turn.ended", ctx, { aborted }));
   }
 

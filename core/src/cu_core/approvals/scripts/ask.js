@@ -5,6 +5,8 @@ const FIRST_BUTTON = 1000;
 const ACCESSORY_APP = 1;
 const RAISE_SECONDS = 10;
 
+/* exported run */
+/** osascript calls this. @param {string[]} args */
 function run([title, text, ...labels]) {
   const app = $.NSApplication.sharedApplication;
   app.setActivationPolicy(ACCESSORY_APP);

@@ -1,11 +1,17 @@
 // cu's mod. It reports what Claude Code does and shows what cu asks: what either means is decided in cu.
-// The server's name after `cu setup`, and as part of the marketplace plugin.
+
+// The server has the first name after `cu setup`, and the second as part of the marketplace plugin.
 const SERVERS = ['cu', 'plugin:cu:cu']
 const PANE = 'computer-use-apps'
 
+/** @typedef {{label: string, revoke?: string}} AppLine */
+
+/** @type {string | undefined} */
 let server
+/** @type {{groups: {heading: string, lines: AppLine[]}[], outcome: string, failed: boolean, submitted: number}} */
 let apps = { groups: [], outcome: '', failed: false, submitted: 0 }
 
+/** @param {Claude.Host} $ @param {object} report */
 async function call($, report) {
   if (server) return $.mcp.call(server, 'host_event', report, { asApp: true })
   for (const name of SERVERS) {
@@ -17,12 +23,14 @@ async function call($, report) {
   throw new Error('cu is not connected. See /mcp.')
 }
 
+/** @param {Claude.Host} $ @param {object} fields */
 async function send($, fields) {
   const { content, isError } = await call($, { session: await $.session.id(), ...fields })
   if (isError) throw new Error(content[0].text)
   return content[0].text
 }
 
+/** @param {Claude.Host} $ @param {object} fields */
 async function report($, fields) {
   try {
     await send($, fields)
@@ -31,24 +39,29 @@ async function report($, fields) {
   }
 }
 
-// cu's forms have one field, a list of choices. Claude Code's own form needs five keys to pick one.
+/**
+ * cu's forms have one field, a list of choices. Claude Code's own form needs five keys to pick one.
+ * @param {Claude.Host} $ @param {Claude.Events['classic.Elicitation']} e
+ * @param {Claude.Next<'classic.Elicitation'>} next
+ */
 async function ask($, e, next) {
   const [field, { enum: values, enumNames: labels } = {}] = Object.entries(e.requested_schema?.properties ?? {})[0] ?? []
   if (!SERVERS.includes(e.mcp_server_name) || !labels || labels.length > 4) return next(e)
-  let label
+  let label = ''
   try {
     label = await $.ui.ask(e.message, { header: 'Computer use', options: labels })
   } catch (error) {
     // Anything but a dismissal means that this session cannot show the list.
     if (!error.message.includes('no answer')) return next(e)
   }
-  const chosen = values[labels.indexOf(label)]
+  const chosen = values?.[labels.indexOf(label)]
   const result = chosen === undefined ? { action: 'cancel' } : { action: 'accept', content: { [field]: chosen } }
-  // All that a mod can reply is "decline", so the answer goes ahead of the reply.
+  // A mod can reply to a question only with "decline", so the real answer is sent to cu first.
   await send($, { event: 'answer', message: e.message, result })
   return { block: 'Answered in the list.' }
 }
 
+/** @param {Claude.Host} $ @param {string} [args] */
 async function changeApps($, args) {
   let outcome = ''
   let failed = false
@@ -64,8 +77,10 @@ async function changeApps($, args) {
   $.ui.invalidate('ui.render')
 }
 
+/** @param {Claude.Host} $ @param {Claude.Events['ui.render']} e */
 function drawApps($, e) {
   const { Box, Text, Button, Input } = $.ui.resolve(e)
+  /** @param {string} heading @param {AppLine} app */
   const line = (heading, { label, revoke }) =>
     h(Box, { gap: 1, paddingLeft: 2 },
       h(Text, {}, label),
@@ -84,6 +99,7 @@ function drawApps($, e) {
     ...apps.groups.flatMap(({ heading, lines }) => [h(Text, { bold: true }, heading), ...lines.map(each => line(heading, each))]))
 }
 
+/** @param {Claude.On} on */
 export const register = on => {
   on('turn.start', async ($, e, next) => {
     await report($, { event: 'turn.start', agent: e.agentId, turn: e.turnId })

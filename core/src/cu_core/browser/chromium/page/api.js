@@ -1,5 +1,5 @@
 // What the service can call, as `cu.name(...)`. Arguments and results cross as JSON.
-import { addClosedRoots, addFrame, addListening, pageTitle, takeSuspects, viewport } from './dom.js';
+import { addClosedRoots, addFrame, addListening, measureViewport, pageTitle, takeSuspects } from './dom.js';
 import { Refusal, StaleIndex } from './errors.js';
 import { beginFill, checkFill, choose, fileField, focusOn, focusSelect, hasUnsavedInput, paste, selectText, setDirectly } from './fields.js';
 import { elementAt, nextIndex, resumeCounting } from './indexes.js';
@@ -9,7 +9,7 @@ import { readDocument } from './walker.js';
 
 /** @type {Record<string, Function>} */
 const functions = {
-  addClosedRoots, addFrame, addListening, takeSuspects, viewport, origin: () => origin, title: pageTitle,
+  addClosedRoots, addFrame, addListening, takeSuspects, origin: () => origin, title: pageTitle, viewport: measureViewport,
   counting, element: elementAt, read: readDocument,
   controlNear, dropShift, frameAt, frameBox, isUnderMouse, pointOf, box: boxAt, hit: whatIsAt, reveal: revealAt, scroll: scrollFrom,
   beginFill, checkFill, choose, fileField, focusSelect, hasUnsavedInput, paste, selectText, setDirectly, focus: focusOn,

@@ -7,15 +7,19 @@ const MAX_OPTIONS_SHOWN = 25;
 const MAX_VALUE_SHOWN = 10000;
 const CHECKABLE = words('checkbox radio switch menuitemcheckbox menuitemradio');
 const TYPED_INPUTS = words('date time datetime-local month week color file');
+/** @type {string[]} */
 export const NO_FLAGS = [];
 
+/** @param {AnyElement} element */
 export const isDisabled = element => matches(element, ':disabled, [aria-disabled=true], [aria-disabled=true] *');
 
+/** @param {AnyElement} element */
 export function checkedState(element) {
   if (element instanceof HTMLInputElement && CHECKABLE.has(element.type)) return element.indeterminate ? 'mixed' : element.checked ? 'checked' : 'unchecked';
   return element.ariaChecked === 'true' ? 'checked' : element.ariaChecked === 'mixed' ? 'mixed' : 'unchecked';
 }
 
+/** @param {AnyElement} element @param {string} tag @param {string} role */
 export function flagsOf(element, tag, role) {
   if (role === 'link' && !matches(element, '[aria-expanded], [aria-disabled=true], [aria-disabled=true] *')) return NO_FLAGS;
   const flags = role === 'generic' ? [attributeOf(element, 'draggable') === 'true' ? 'draggable' : 'clickable'] : [];
@@ -23,7 +27,7 @@ export function flagsOf(element, tag, role) {
   if (CHECKABLE.has(role) || element.ariaChecked) flags.push(checkedState(element));
   if (element.ariaSelected === 'true' || element.selected === true) flags.push('selected');
   if (element.ariaPressed === 'true') flags.push('pressed');
-  const expanded = tag === 'summary' ? String(element.parentElement?.open) : element.ariaExpanded;
+  const expanded = tag === 'summary' ? String(/** @type {AnyElement} */ (element.parentElement)?.open) : element.ariaExpanded;
   if (expanded === 'true' || expanded === 'false') flags.push(expanded === 'true' ? 'expanded' : 'collapsed');
   else if (role === 'menuitem' && (element.ariaHasPopup ?? 'false') !== 'false') flags.push('submenu');
   if (element.readOnly === true || element.ariaReadOnly === 'true') flags.push('readonly');
@@ -34,6 +38,7 @@ export function flagsOf(element, tag, role) {
   return flags;
 }
 
+/** @param {AnyElement} element @param {string} tag @param {string} role */
 function valueOf(element, tag, role) {
   if (role === 'link' || CHECKABLE.has(role) || (role === 'button' && element.type !== 'file')) return '';
   if (FIELDS.has(tag)) return fieldValue(element);
@@ -42,13 +47,17 @@ function valueOf(element, tag, role) {
   return element.ariaValueText ?? element.ariaValueNow ?? '';
 }
 
+/** @param {AnyElement} select */
 export function optionsOf(select) {
   const labels = Array.from(select.options, option => tidy(option.label));
   const more = labels.length - MAX_OPTIONS_SHOWN;
   return labels.slice(0, MAX_OPTIONS_SHOWN).join(' / ') + (more > 0 ? ` / and ${more} more` : '');
 }
 
-// The markup is all that tells one nameless icon from another.
+/**
+ * Describes a nameless control by its markup, which is all that tells one icon from another.
+ * @param {AnyElement} element @param {string} tag
+ */
 function hintOf(element, tag) {
   const id = attributeOf(element, 'id'), classes = tidy(attributeOf(element, 'class') ?? '').replaceAll(' ', '.');
   const picture = tag === 'img' && !element.src.startsWith('data:') ? ` ${element.src.split('?')[0].split('/').pop()}` : '';
@@ -58,6 +67,7 @@ function hintOf(element, tag) {
   return tidy(`${tag}${id ? `#${id}` : ''}${classes && `.${classes}`}${picture}`).slice(0, 60) + swatch;
 }
 
+/** @param {AnyElement} element @param {string} tag @param {string} role @param {boolean} withUrl @returns {Line} */
 export function controlOf(element, tag, role, withUrl) {
   const name = nameOf(element, tag, role), value = valueOf(element, tag, role);
   let more = '';
@@ -74,6 +84,7 @@ export function controlOf(element, tag, role, withUrl) {
   return { index: indexOf(element), role, flags: flagsOf(element, tag, role), name, value, more };
 }
 
+/** @param {Line} line */
 export function wordsFor({ index, role, flags, name, value, more }) {
   const start = flags.length ? `${index} ${role} (${flags.join(', ')})` : `${index} ${role}`;
   if (!value && !more) return name ? `${start} ${name}` : start;

@@ -6,24 +6,31 @@ import { elementAt, nodes } from './indexes.js';
 import { INPUT_ROLES, TAG_ROLES, fieldValue, isSecret, words } from './names.js';
 
 const SET_DIRECTLY = words('date time datetime-local month week color range');
+/** @type {Record<string, string>} */
 const FORMATS = { date: '2030-01-31', time: '13:45', 'datetime-local': '2030-01-31T13:45', month: '2030-01', week: '2030-W05', color: '#ff8800' };
 const UNFOCUSABLE = 'cannot take the focus. It may be hidden, or behind a dialog.';
 
+/** @param {AnyElement} element */
 const takesText = element => element.isContentEditable || element.localName === 'textarea'
   || (element.localName === 'input' && !['button', 'checkbox', 'radio'].includes(INPUT_ROLES.get(element.type)));
 
+/** @param {AnyElement} element */
 function selectAll(element) {
   if (element.isContentEditable) getSelection().selectAllChildren(element);
   else element.select();
 }
 
+/** @param {number} index @returns {AnyElement} */
 function usable(index) {
   const element = elementAt(index);
   if (isDisabled(element)) throw new Refusal(`element ${index} is disabled`);
   return element instanceof HTMLLabelElement ? element.control ?? element : element;
 }
 
-// Gives the frame that has the focus, if one does.
+/**
+ * Focuses an element, or with a null index leaves the focus alone. Gives the id of the frame that has it, if one does.
+ * @param {number | null} index @param {boolean} forText
+ */
 export function focusOn(index, forText) {
   const element = index === null ? focusedElement() : usable(index);
   const what = index === null ? 'the focused element' : `element ${index}`;
@@ -39,17 +46,21 @@ export function focusOn(index, forText) {
     }
   }
   const focused = focusedElement();
-  if (focused) isSecret(focused); // Noted now, for a field in a shadow root that is later unmasked.
+  if (focused) isSecret(focused); // Remembers a password field now, since unmasking inside a shadow root goes unobserved.
   if (focused && !frameIds.has(focused) && TAG_ROLES.get(tagOf(focused)) === 'iframe') throw new Refusal('a frame has just taken the focus. Read the page again.');
   return frameIds.get(focused) ?? null;
 }
 
+/** @param {AnyElement} element */
 function announce(element) {
   element.dispatchEvent(new Event('input', { bubbles: true, composed: true }));
   element.dispatchEvent(new Event('change', { bubbles: true }));
 }
 
-// A widget that draws its own list keeps the <select> out of sight, and may take the focus from it at once.
+/**
+ * A widget that draws its own list keeps the <select> out of sight, and may take the focus from it at once.
+ * @param {number} index
+ */
 export function focusSelect(index) {
   const select = usable(index), before = focusedElement();
   if (select.localName !== 'select') throw new Refusal(`element ${index} is not a <select>. Click it, then click an option.`);
@@ -61,7 +72,10 @@ export function focusSelect(index) {
   if (!wasReached && focusedElement() === before) throw new Refusal(`element ${index} ${UNFOCUSABLE}`);
 }
 
-// Each choice is a label or a value, or says which it is. Gives the values.
+/**
+ * Selects options of a <select>, and gives the values that it then holds.
+ * @param {number} index @param {Choice[]} choices
+ */
 export function choose(index, choices) {
   const select = usable(index);
   if (choices.length !== 1 && !select.multiple) throw new Refusal(`element ${index} takes one option, not ${choices.length}`);
@@ -82,6 +96,7 @@ export function choose(index, choices) {
   return kept;
 }
 
+/** @param {number} index @param {string} value @returns {void} */
 export function setDirectly(index, value) {
   const element = usable(index);
   if (element.localName === 'select') return void choose(index, [value]);
@@ -96,7 +111,10 @@ export function setDirectly(index, value) {
   announce(element);
 }
 
-// Gives whether the value can be typed, in which case the old text is now selected.
+/**
+ * Gives whether the value can be typed, in which case the old text is now selected.
+ * @param {number} index
+ */
 export function beginFill(index) {
   const element = usable(index);
   if (element.localName === 'select') return focusSelect(index), false;
@@ -108,11 +126,15 @@ export function beginFill(index) {
   return true;
 }
 
+/** @param {number} index @param {string} value */
 export function checkFill(index, value) {
   const node = nodes.get(index).deref(), element = node.control ?? node;
   const actual = element.isContentEditable ? element.innerText : element.value;
   if (element.localName === 'select' || actual === undefined) return;
-  // A field may add its own spacing and punctuation, as for a phone number, but must lose nothing.
+  /**
+   * A field may add its own spacing and punctuation, as for a phone number, but must lose nothing.
+   * @param {string} text
+   */
   const essence = text => (SET_DIRECTLY.has(element.type) ? text.toLowerCase() : text).replace(/[\s()\-/]/g, '');
   const isNumber = element.type === 'number' || element.type === 'range';
   if (isNumber ? Number(actual) !== Number(value) || !actual !== !value : essence(actual) !== essence(value)) {
@@ -120,12 +142,16 @@ export function checkFill(index, value) {
   }
 }
 
-// The system's clipboard is the user's, so the page is handed one of its own. Gives true if the text must still be inserted.
+/**
+ * The system's clipboard is the user's, so the page is handed one of its own. Gives any text that must still be inserted.
+ * @param {string} text @param {boolean} isHtml
+ */
 export function paste(text, isHtml) {
   const clipboardData = new DataTransfer(), target = focusedElement();
-  // Markup that ran scripts would be `evaluate` without its approval.
-  if (isHtml && !Document.parseHTML) throw new Refusal('this browser is too old to paste HTML safely. Paste text.');
-  const body = isHtml ? Document.parseHTML(text).body : null, plain = body?.textContent ?? text;
+  // `parseHTML` removes scripts. Pasting them would run code without the approval that `evaluate` needs.
+  const parser = /** @type {{parseHTML?(html: string): Document}} */ (Document);
+  if (isHtml && !parser.parseHTML) throw new Refusal('this browser is too old to paste HTML safely. Paste text.');
+  const body = isHtml ? parser.parseHTML(text).body : null, plain = body?.textContent ?? text;
   clipboardData.setData('text/plain', plain);
   if (body) clipboardData.setData('text/html', body.innerHTML);
   if (!target.dispatchEvent(new ClipboardEvent('paste', { clipboardData, bubbles: true, cancelable: true, composed: true }))) return null;
@@ -135,13 +161,19 @@ export function paste(text, isHtml) {
   return null;
 }
 
+/**
+ * @param {number} index @param {string} text @param {string} prefix @param {string} suffix
+ * @param {'text' | 'cursor_before' | 'cursor_after'} kind
+ */
 export function selectText(index, text, prefix, suffix, kind) {
   const element = elementAt(index), isField = element instanceof HTMLInputElement || element instanceof HTMLTextAreaElement;
   if (isField && isSecret(element)) throw new Refusal(`element ${index} holds a password, in which text cannot be searched`);
+  /** @type {Text[]} */
   const pieces = [];
   const walker = document.createTreeWalker(element, NodeFilter.SHOW_TEXT);
-  while (walker.nextNode()) pieces.push(walker.currentNode);
+  while (walker.nextNode()) pieces.push(/** @type {Text} */ (walker.currentNode));
   const whole = isField ? element.value : pieces.map(piece => piece.data).join('');
+  /** @param {string} part */
   const loosely = part => part.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&').replace(/\s+/g, '\\s+');
   const found = [...whole.matchAll(new RegExp(`(?<=${loosely(prefix)})${loosely(text)}(?=${loosely(suffix)})`, 'g'))];
   if (found.length !== 1) throw new Refusal(`element ${index} holds ${JSON.stringify(text)} ${found.length} times${found.length ? '. Give a prefix or a suffix.' : ''}`);
@@ -152,6 +184,7 @@ export function selectText(index, text, prefix, suffix, kind) {
     if (element.selectionStart === null) throw new Refusal(`element ${index} is a ${element.type} field, in which text cannot be selected`);
     return element.setSelectionRange(start, end);
   }
+  /** @param {number} offset @returns {[Text, number]} */
   const place = offset => {
     const piece = pieces.find(each => offset <= each.length || ((offset -= each.length), false));
     return [piece, offset];
@@ -159,7 +192,10 @@ export function selectText(index, text, prefix, suffix, kind) {
   getSelection().setBaseAndExtent(...place(start), ...place(end));
 }
 
-// The file field that an index stands for, if it does.
+/**
+ * The file field that an index stands for, if it does.
+ * @param {number} index
+ */
 export function fileField(index) {
   const element = usable(index);
   return element.type === 'file' ? element : null;

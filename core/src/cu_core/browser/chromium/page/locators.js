@@ -12,7 +12,10 @@ const MORE_ROLES = new Map(Object.entries({
   aside: 'complementary', header: 'banner', footer: 'contentinfo', section: 'region', fieldset: 'group', p: 'paragraph',
   hr: 'separator', output: 'status', figure: 'figure',
 }));
+/** @type {RoleState[]} */
+const ROLE_STATES = ['checked', 'disabled', 'expanded', 'pressed', 'selected'];
 
+/** @param {TextPattern} wanted @param {boolean} [exact] @returns {(text: string) => boolean} */
 function matcher(wanted, exact) {
   if (typeof wanted !== 'string') {
     const pattern = new RegExp(wanted.source, wanted.flags.replace(/[gy]/g, ''));
@@ -23,19 +26,25 @@ function matcher(wanted, exact) {
 }
 
 // The text under each element, worked out once for each search.
+/** @type {Map<Element, string>} */
 let texts;
+/** @param {AnyElement} element @returns {string} */
 function textOf(element) {
   if (!texts.has(element)) {
     const tag = tagOf(element);
     const parts = NOT_RENDERED.has(tag) || tag === 'head' ? [] : tag === 'input' ? [nativeName(element, tag)]
-      : childrenOf(element).map(child => (child instanceof Element ? textOf(child) : child instanceof Text ? child.data : ''));
+      : childrenOf(element).map((/** @type {Node} */ child) => (child instanceof Element ? textOf(child) : child instanceof Text ? child.data : ''));
     texts.set(element, parts.join(''));
   }
   return texts.get(element);
 }
 
+/** @param {ParentNode} scope @param {string} selector */
 function bySelector(scope, selector) {
-  // Some frameworks copy a password into the value attribute, where a selector could test it letter by letter.
+  /**
+   * Some frameworks copy a password into the value attribute, where a selector could test it letter by letter.
+   * @param {AnyElement} element
+   */
   const holdsSecret = element => element instanceof HTMLInputElement && element.defaultValue && isSecret(element);
   const all = descendantsOf(scope);
   if (/\[[^\]=]*(value|\\|\/\*)/i.test(selector) && descendantsOf(document).some(holdsSecret)) throw new Refusal('selectors cannot test values on a page that holds a password');
@@ -48,6 +57,7 @@ function bySelector(scope, selector) {
   }
 }
 
+/** @param {AnyElement} element @param {RoleStep} step */
 function hasRole(element, { role, name, exact, level, includeHidden, ...states }) {
   const tag = tagOf(element);
   if ((roleOf(element, tag) ?? MORE_ROLES.get(tag)) !== role) return false;
@@ -55,10 +65,11 @@ function hasRole(element, { role, name, exact, level, includeHidden, ...states }
   if (!includeHidden && (!drawn.checkVisibility({ visibilityProperty: true }) || matches(element, '[aria-hidden=true], [aria-hidden=true] *'))) return false;
   if (level !== undefined && Number(element.ariaLevel ?? tag[1]) !== level) return false;
   const flags = flagsOf(element, tag, role);
-  if (['checked', 'disabled', 'expanded', 'pressed', 'selected'].some(state => state in states && flags.includes(state) !== states[state])) return false;
+  if (ROLE_STATES.some(state => state in states && flags.includes(state) !== states[state])) return false;
   return name === undefined || matcher(name, exact)(nameOf(element, tag, role));
 }
 
+/** @param {ParentNode} scope @param {SearchStep} step */
 function byStep(scope, step) {
   if (step.by === 'css') return bySelector(scope, step.selector);
   const all = descendantsOf(scope);
@@ -66,10 +77,12 @@ function byStep(scope, step) {
   const fits = matcher(step.text, step.exact);
   if (step.by === 'attribute') return all.filter(element => attributeOf(element, step.name) !== null && fits(PROPERTIES.attribute(element, step.name)));
   if (step.by === 'label') return all.filter(element => [givenName(element), labelText(element)].some(text => text && fits(text)));
+  /** @param {AnyNode} element */
   const holds = element => element instanceof Element && textOf(element) && fits(textOf(element));
   return all.filter(element => holds(element) && !childrenOf(element).some(holds));
 }
 
+/** @param {AnyElement} element @param {FilterStep} step @returns {boolean} */
 function passes(element, { hasText, hasNotText, has, hasNot, visible }) {
   return (hasText === undefined || matcher(hasText)(textOf(element)))
     && (hasNotText === undefined || !matcher(hasNotText)(textOf(element)))
@@ -78,8 +91,9 @@ function passes(element, { hasText, hasNotText, has, hasNot, visible }) {
     && (visible === undefined || isVisible(element) === visible);
 }
 
+/** @param {Step[]} steps @param {ParentNode} start @returns {AnyElement[]} */
 function follow(steps, start) {
-  let found = [start];
+  let found = [/** @type {AnyElement} */ (start)]; // Or the document, which the last line leaves out.
   for (const step of steps) {
     if (step.by === 'nth') found = found.slice(step.place, step.place + 1 || undefined);
     else if (step.by === 'filter') found = found.filter(element => passes(element, step));
@@ -91,23 +105,26 @@ function follow(steps, start) {
   return found.filter(each => each instanceof Element);
 }
 
+/** @param {Step[]} steps */
 function locate(steps) {
   refreshStyles();
   texts = new Map();
   return follow(steps, document);
 }
 
+/** @param {AnyElement} element */
 function maskedHtml(element) {
   let html = element.outerHTML;
   for (const field of [element, ...element.querySelectorAll('input')]) {
     if (!(field instanceof HTMLInputElement && field.defaultValue && isSecret(field))) continue;
-    const masked = field.cloneNode();
+    const masked = /** @type {HTMLInputElement} */ (field.cloneNode());
     masked.defaultValue = MASK;
     html = html.replaceAll(field.outerHTML, () => masked.outerHTML);
   }
   return html;
 }
 
+/** @satisfies {Record<string, (element: AnyElement, argument?: string) => unknown>} */
 const PROPERTIES = {
   index: indexOf,
   count: () => 1,
@@ -125,7 +142,11 @@ const PROPERTIES = {
   },
 };
 
+/** @param {Step[]} steps @param {keyof typeof PROPERTIES} property @param {string} argument */
 export const query = (steps, property, argument) => locate(steps).map(element => PROPERTIES[property](element, argument));
+/** @param {number[]} list */
 export const elementsAt = list => list.map(elementAt);
+/** @param {number} index */
 export const isReady = index => isVisible(elementAt(index)) && !isDisabled(elementAt(index));
+/** @param {string} text */
 export const showsText = text => matcher(text)(document.body?.innerText ?? '');

@@ -2,6 +2,7 @@
 import { attributeOf, childrenOf, hasAttributes, isVisible, listening, matches, tagOf, tidy, typeOf } from './dom.js';
 import { generatedText, styles } from './styles.js';
 
+/** @param {string} text */
 export const words = text => new Set(text.split(/\s+/));
 export const CONTROLS = words(`link button textbox searchbox checkbox radio combobox slider spinbutton switch tab
   menuitem menuitemcheckbox menuitemradio option treeitem`);
@@ -25,6 +26,7 @@ export const NOT_RENDERED = words('script style noscript template title desc');
 const NOT_IN_NAMES = words('menu tree group listbox dialog navigation');
 export const MASK = '••••••••';
 
+/** @param {AnyElement} element @param {string} tag */
 export function roleOf(element, tag) {
   const written = attributeOf(element, 'role');
   if (written) {
@@ -38,25 +40,31 @@ export function roleOf(element, tag) {
   return TAG_ROLES.get(tag) ?? (attributeOf(element, 'contenteditable') !== null && element.isContentEditable ? 'textbox' : undefined);
 }
 
+/** @param {AnyElement} element */
 export const isListenedTo = element => listening.has(element) || attributeOf(element, 'onclick') !== null;
 
 // A "show password" button changes the type, so a field that was ever seen as a secret stays one.
 const secrets = new WeakSet();
 new MutationObserver(changes => changes.forEach(({ target, oldValue }) => /^password$/i.test(oldValue) && secrets.add(target)))
   .observe(document, { subtree: true, attributeFilter: ['type'], attributeOldValue: true });
+/** @param {AnyElement} element */
 export function isSecret(element) {
   if (element.type === 'password' || /password/.test(attributeOf(element, 'autocomplete') ?? '')
     || (element instanceof HTMLInputElement && /disc|circle|square/.test(getComputedStyle(element).webkitTextSecurity))) secrets.add(element);
   return secrets.has(element);
 }
 
+/** @param {AnyElement} element */
 export function fieldValue(element) {
   if (tagOf(element) === 'select') return Array.from(element.selectedOptions, option => option.label).join(', ');
   if (element.type === 'file') return Array.from(element.files, file => file.name).join(', ');
   return isSecret(element) ? element.value && MASK : element.value;
 }
 
-// The text that an element's content gives to the name of `named`.
+/**
+ * The text that an element's content gives to the name of `named`.
+ * @param {AnyElement} element @param {AnyElement} named @param {boolean} [withHidden]
+ */
 function contentText(element, named, withHidden) {
   let text = '';
   for (const child of childrenOf(element)) {
@@ -67,6 +75,7 @@ function contentText(element, named, withHidden) {
   return styles.mayGenerate(element) ? generatedText(element, '::before') + text + generatedText(element, '::after') : text;
 }
 
+/** @param {AnyElement} element @param {AnyElement} named @param {boolean} [withHidden] @returns {string} */
 function partText(element, named, withHidden) {
   const tag = tagOf(element);
   if (NOT_RENDERED.has(tag)) return '';
@@ -84,6 +93,7 @@ function partText(element, named, withHidden) {
 }
 
 let followingLabels = false;
+/** @param {AnyElement} element @returns {string} */
 export function givenName(element, follow = true) {
   if (follow && !followingLabels && attributeOf(element, 'aria-labelledby') !== null) {
     followingLabels = true;
@@ -95,6 +105,7 @@ export function givenName(element, follow = true) {
   return label ? tidy(label) : '';
 }
 
+/** @param {AnyElement} element @param {string} tag */
 export function nativeName(element, tag) {
   if (tag === 'img' || tag === 'area') return attributeOf(element, 'alt') ?? attributeOf(element, 'title') ?? '';
   if (tag === 'svg') return element.querySelector(':scope > title')?.textContent ?? '';
@@ -105,18 +116,23 @@ export function nativeName(element, tag) {
   return attributeOf(element, 'value') ?? { submit: 'Submit', reset: 'Reset' }[element.type] ?? '';
 }
 
-// A control's own `labels` searches the whole document, which for every button of a long table takes far too long.
+/**
+ * A control's own `labels` searches the whole document, which for every button of a long table takes far too long.
+ * @param {AnyElement} element
+ */
 function labelsOf(element) {
-  const root = Node.prototype.getRootNode.call(element);
+  const root = /** @type {Document | ShadowRoot} */ (Node.prototype.getRootNode.call(element));
   if (!styles.labels.has(root)) styles.labels.set(root, Map.groupBy(root.querySelectorAll('label'), label => label.control));
   return styles.labels.get(root).get(element);
 }
 
+/** @param {AnyElement} element */
 export function labelText(element) {
   const labels = labelsOf(element)?.filter(label => label.checkVisibility() || isVisible(label));
   return labels ? tidy(labels.map(label => givenName(label) || contentText(label, element)).join(' ')) : '';
 }
 
+/** @param {AnyElement} element @param {string} tag @param {string} role */
 export function nameOf(element, tag, role) {
   return givenName(element)
     || (FIELDS.has(tag) || tag === 'button' ? labelText(element) : '')

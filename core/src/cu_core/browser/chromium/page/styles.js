@@ -1,17 +1,25 @@
-// Generated text and pointer cursors. Asking each element is slow, so on a large page the style sheets
-// first say which elements are worth asking.
+// Generated text and pointer cursors. Computing each element's style is slow, so on a large page the
+// style sheets' selectors first narrow down which elements could have either.
 import { listening, matches, parentOf } from './dom.js';
 
 const DIRECT_LOOKUPS = 600;
 const MARKED_CLICKABLE = '[onclick], [onmousedown], [draggable=true], [tabindex="0"]';
 const PSEUDO = /::?(?:before|after)\b/g;
+
+/**
+ * A sheet's selectors, by what their rules set. `partial` means that some rules could not be understood.
+ * @typedef {{content: string[], cursor: string[], hover: string[], partial: boolean, count?: number}} Selectors
+ * @typedef {'content' | 'cursor' | 'hover'} SelectorKind
+ */
+/** @type {WeakMap<CSSStyleSheet, Selectors>} */
 const sheetRules = new WeakMap();
 
+/** @param {Iterable<AnyRule>} rules @param {Selectors} found */
 function collectRules(rules, found) {
   for (const rule of rules) {
     if (rule.styleSheet) collectRules(rule.styleSheet.cssRules, found);
     if (rule.cssRules?.length) {
-      found.partial ||= rule.selectorText !== undefined || rule.start !== undefined; // Nested or scoped.
+      found.partial ||= rule.selectorText !== undefined || rule.start !== undefined; // Nested and scoped selectors do not stand alone.
       collectRules(rule.cssRules, found);
     }
     const selector = rule.selectorText;
@@ -24,7 +32,9 @@ function collectRules(rules, found) {
   }
 }
 
+/** @param {CSSStyleSheet} sheet */
 function rulesOf(sheet) {
+  /** @type {Selectors} */
   const found = { content: [], cursor: [], hover: [], partial: false };
   try {
     found.count = sheet.cssRules.length;
@@ -33,19 +43,30 @@ function rulesOf(sheet) {
   } catch {
     found.partial = true; // Another origin's sheet cannot be read.
   }
-  for (const kind of ['content', 'cursor', 'hover']) found[kind] = found[kind].filter(selector => CSS.supports(`selector(:is(${selector}))`) || (found.partial = true, false));
+  for (const kind of /** @type {const} */ (['content', 'cursor', 'hover'])) found[kind] = found[kind].filter(selector => CSS.supports(`selector(:is(${selector}))`) || (found.partial = true, false));
   sheetRules.set(sheet, found);
   return found;
 }
 
+/**
+ * What is known of the page's styles and labels during one operation.
+ * @type {{
+ *   sawShadow: boolean, labels: Map<Node, Map<Element, HTMLLabelElement[]>>,
+ *   mayGenerate(element: Element): boolean, mayBeClickable(element: Element): boolean, pointsOnHover(element: Element): boolean,
+ * }}
+ */
 export let styles;
 export function refreshStyles(isLongJob = false) {
   const sheets = [...document.styleSheets, ...document.adoptedStyleSheets].map(rulesOf);
+  /** @param {SelectorKind} kind */
   const selectorFor = kind => sheets.flatMap(sheet => sheet[kind]).join(',');
   const isPartial = sheets.some(sheet => sheet.partial);
+  /** @param {SelectorKind} kind @param {string} always */
   const worthAsking = (kind, always) => {
-    let asked = isLongJob ? DIRECT_LOOKUPS : 0, styled;
-    return element => {
+    let asked = isLongJob ? DIRECT_LOOKUPS : 0;
+    /** @type {Set<Element>} */
+    let styled;
+    return (/** @type {AnyElement} */ element) => {
       if (isPartial || styles.sawShadow || ++asked < DIRECT_LOOKUPS) return true;
       styled ??= new Set(document.querySelectorAll([always, selectorFor(kind)].filter(Boolean).join(',')));
       return styled.has(element);
@@ -61,17 +82,21 @@ export function refreshStyles(isLongJob = false) {
   };
 }
 
+/** @param {string} text */
 const unescapeCss = text => text.replace(/\\([0-9a-f]{1,6}) ?|\\(.)/gi, (_, hex, plain) => plain ?? String.fromCodePoint(parseInt(hex, 16)));
 
+/** @param {AnyElement} element @param {string} side */
 export function generatedText(element, side) {
   const { content, display, visibility } = getComputedStyle(element, side);
   if (content === 'none' || display === 'none' || visibility !== 'visible') return '';
+  /** @type {string[]} */
   const tokens = content.match(/url\("(?:[^"\\]|\\.)*"\)|"(?:[^"\\]|\\.)*"|\//g) ?? [];
-  // What follows a slash is the text for those who cannot see it.
+  // In `content`, what follows a slash is the alternative text for screen readers.
   const text = tokens.slice(tokens.indexOf('/') + 1).filter(token => token[0] === '"').map(token => unescapeCss(token.slice(1, -1))).join('');
   return text && display !== 'inline' ? ` ${text} ` : text;
 }
 
+/** @param {AnyElement} element @param {CSSStyleDeclaration} style */
 export function isClickable(element, style) {
   if (listening.has(element)) return true;
   if (!styles.mayBeClickable(element)) return false;

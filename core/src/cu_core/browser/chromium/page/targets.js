@@ -15,32 +15,39 @@ const EDITOR_DELAY_MS = 120;
 const PAST_MIDDLE = 0.15;
 const SPOTS = [[0.5, 0.5], [0.2, 0.5], [0.8, 0.5], [0.5, 0.2], [0.5, 0.8], [0.05, 0.1], [0.95, 0.9]];
 
+/** @param {number} x @param {number} y */
 function topElementAt(x, y) {
   let element = document.elementFromPoint(x, y);
   for (let inner; element && (inner = rootOf(element)?.elementFromPoint(x, y)) && inner !== element; ) element = inner;
   return element;
 }
 
+/** @param {HTMLAreaElement} area */
 function areaBox(area) {
-  const image = area.getRootNode().querySelector(`img[usemap="#${CSS.escape(area.closest('map').name)}"]`);
+  const image = /** @type {Document | ShadowRoot} */ (area.getRootNode()).querySelector(`img[usemap="#${CSS.escape(area.closest('map').name)}"]`);
   const box = boxOf(image), numbers = area.coords.split(',').map(Number);
   const [xs, ys] = [0, 1].map(side => (/^circ/i.test(area.shape) ? [numbers[side] - 1, numbers[side] + 1] : numbers.filter((_, at) => at % 2 === side)));
   const left = Math.min(...xs), top = Math.min(...ys);
   return new DOMRect(box.left + left, box.top + top, Math.max(...xs) - left, Math.max(...ys) - top);
 }
 
+/** @param {Node} node */
 function boxesOf(node) {
   if (node instanceof HTMLAreaElement) return [areaBox(node)];
+  /** @type {Iterable<DOMRect>} */
   const own = node instanceof Element ? Element.prototype.getClientRects.call(node) : [];
   const range = document.createRange();
   range.selectNodeContents(node);
   const isLine = node instanceof Element && (!CONTROLS.has(roleOf(node, tagOf(node))) || wrapsOneControl(node));
-  // A line's words come first, since its block may be wide and empty, or hold a control in its middle.
+  // For a line of text, its words are tried first: its block may be mostly empty, or hold a control in its middle.
   const boxes = isLine ? [...range.getClientRects(), ...own] : [...own, ...range.getClientRects()];
   return boxes.filter(box => box.width > 0 && box.height > 0).slice(0, 50);
 }
 
-// A hit on a control inside the target would work that control, which has an index of its own.
+/**
+ * Whether a click on `hit` works the target. One on a control inside the target would work that control instead.
+ * @param {AnyElement} hit @param {AnyElement} target
+ */
 function landsOn(hit, target) {
   let passedControl = false;
   for (let at = hit; at; at = parentOf(at)) {
@@ -51,12 +58,16 @@ function landsOn(hit, target) {
   return false;
 }
 
-// As a tab does its link: both are the same thing to whoever looks.
+/**
+ * Whether the element and its only control look like one thing, as a tab and the link inside it do.
+ * @param {AnyElement} element
+ */
 export function wrapsOneControl(element) {
   const inner = (rootOf(element) ?? element).querySelectorAll(NESTED_CONTROLS);
   return inner.length === 1 && (rootOf(element) !== undefined || tidy(inner[0].textContent) === tidy(element.textContent));
 }
 
+/** @param {AnyNode} node @param {AnyElement} target @returns {{point?: Point, cover?: AnyElement}} */
 function findPoint(node, target) {
   let cover = null;
   for (const box of [...boxesOf(node), ...Array.from(target.labels ?? [], boxesOf).flat()]) {
@@ -72,32 +83,45 @@ function findPoint(node, target) {
   return { cover };
 }
 
+/** @param {AnyElement} cover */
 function describeCover(cover) {
   const shown = tidy(cover.innerText ?? '').slice(0, 80), id = attributeOf(cover, 'id');
   return `<${tagOf(cover)}${id ? ` id=${JSON.stringify(id.slice(0, 40))}` : ''}>${shown ? ` ${JSON.stringify(shown)}` : ''}`;
 }
 
+/** @param {number} ms */
 const pause = ms => new Promise(done => setTimeout(done, ms));
 
-// A menu that is still sliding in would not be under the point by the time of the click.
+/**
+ * Waits for animations that move the target. A menu that is still sliding in would have left the point before the click.
+ * @param {AnyElement} target
+ */
 function stillness(target) {
+  /** @param {Keyframe} frame */
   const moves = frame => Object.keys(frame).some(name => /^(transform|translate|scale|top|left|right|bottom|margin.*|(max)?(height|width))$/i.test(name));
   const moving = document.getAnimations().filter(({ effect, playState }) => playState === 'running'
-    && effect.getComputedTiming().endTime < Infinity && isWithin(target, effect.target) && effect.getKeyframes().some(moves));
+    && Number(effect.getComputedTiming().endTime) < Infinity && isWithin(target, effect.target) && effect.getKeyframes().some(moves));
   if (!moving.length) return null;
   return Promise.race([Promise.allSettled(moving.map(each => each.finished)), pause(ANIMATION_MS)]);
 }
 
+/** @param {AnyElement} target @param {ScrollLogicalPosition} block */
 function reveal(target, block) {
   const drawn = target instanceof HTMLAreaElement ? target.closest('map') : isVisible(target) ? target : target.labels?.[0] ?? target;
   Element.prototype.scrollIntoView.call(drawn, { block, inline: 'center', behavior: 'instant' });
 }
+/** @param {number} index */
 export const revealAt = index => reveal(elementAt(index), 'center');
 
-// Scripts animate too, unseen by `getAnimations`: a cover may be fading, or the target on its way out from under it.
-// On a page that is still, the answer comes at once.
+/**
+ * Looks for a point again while the page is changing, since a cover may be fading or the target moving out from
+ * under it. Attributes are watched because `getAnimations` misses what scripts animate.
+ * @param {AnyNode} node @param {AnyElement} target
+ */
 async function pointOnceClear(node, target) {
-  let found = {}, changed = performance.now();
+  /** @type {ReturnType<typeof findPoint>} */
+  let found = {};
+  let changed = performance.now();
   const watcher = new MutationObserver(() => (changed = performance.now()));
   watcher.observe(document, { subtree: true, attributes: true });
   const isChanging = () => performance.now() - changed < STILL_MS || getComputedStyle(target).content.startsWith('url(')
@@ -112,27 +136,37 @@ async function pointOnceClear(node, target) {
   return found;
 }
 
-// Rich text editors note the selection up to 100 ms late, and their toolbars act on what they noted.
+/**
+ * Rich text editors note the selection up to 100 ms late, and their toolbars act on what they noted.
+ * @param {AnyElement} target
+ */
 function isLeavingSelection(target) {
   const editor = focusedElement();
   return editor?.isContentEditable && !getSelection().isCollapsed && !isWithin(target, editor);
 }
 
-// Where the mouse lay when something appeared under it, unless it has moved since.
+// Where the mouse was when an element appeared under it. Null once the mouse has moved.
+/** @type {Point} */
 let resting = null;
 addEventListener('mouseover', event => (resting = [event.clientX, event.clientY]), true);
 addEventListener('mousemove', () => (resting = null), true);
 
-// Where the mouse must stop on its way, in the rare case that jumping and pressing at once would go wrong.
+/**
+ * Where the mouse must stop on its way, in the rare case that jumping and pressing at once would go wrong.
+ * @param {AnyElement} target @param {Point} point
+ */
 function stopover(target, point) {
-  // Hovering may swap such a picture, and the new one has no size until it has loaded.
+  // Hovering may swap a picture that CSS `content` draws, and the new one has no size until it has loaded.
   if (getComputedStyle(target).content.startsWith('url(')) return point;
   // A list that opens under the mouse may select that item at the first movement, wherever that goes.
   const under = resting && topElementAt(...resting), list = parentOf(target)?.closest('ul, ol, [role=listbox], [role=menu]');
   return under && list && isWithin(under, list) && !isWithin(under, target) && !frameIds.has(under) ? resting : null;
 }
 
-// Gives the point, whether the page had to scroll, and any stopover.
+/**
+ * Gives the point, whether the page had to scroll, and any stopover.
+ * @param {number} index @param {boolean} mustBeEnabled @param {boolean} mayScroll
+ */
 export async function pointOf(index, mustBeEnabled, mayScroll) {
   await stillness(elementAt(index));
   if (isLeavingSelection(elementAt(index))) await pause(EDITOR_DELAY_MS);
@@ -140,28 +174,35 @@ export async function pointOf(index, mustBeEnabled, mayScroll) {
   if (mustBeEnabled && isDisabled(target)) throw new Refusal(`element ${index} is disabled`);
   let found = findPoint(node, target), scrolled = false;
   // A sticky header or footer may cover one place and not another.
-  for (const block of mayScroll ? ['center', 'end', 'start'] : []) {
+  for (const block of mayScroll ? /** @type {const} */ (['center', 'end', 'start']) : []) {
     if (found.point) break;
     reveal(target, block);
     scrolled = true;
     found = findPoint(node, target);
   }
   if (!found.point && mayScroll) found = await pointOnceClear(node, target);
-  nodeAt(index); // It may have gone meanwhile.
+  nodeAt(index); // Throws if the node left the page during the waits.
   if (found.point) return [...found.point, scrolled, stopover(target, found.point)];
   throw new Refusal(found.cover ? `element ${index} is covered by ${describeCover(found.cover)}` : `element ${index} is not visible`);
 }
 
-// A list that sorts moves an item past its sibling only once the mouse has crossed that sibling's middle.
+/**
+ * How far to move a drop point. A sortable list moves an item past its sibling only once the mouse has crossed that sibling's middle.
+ * @param {number} start @param {number} end @param {number} x @param {number} y
+ */
 export function dropShift(start, end, x, y) {
   const [item, sibling] = [start, end].map(elementAt), from = boxOf(item), to = boxOf(sibling);
   if (item === sibling || parentOf(item) !== parentOf(sibling)) return [0, 0];
+  /** @param {'x' | 'y'} side @param {'width' | 'height'} size */
   const past = (side, size) => to[side] + to[size] * (0.5 + PAST_MIDDLE * Math.sign(Math.round(to[side] - from[side])));
   const [pastX, pastY] = [past('x', 'width'), past('y', 'height')];
   return landsOn(topElementAt(pastX, pastY), sibling) ? [pastX - x, pastY - y] : [0, 0];
 }
 
-// Where a frame's content starts, its scale, and its size.
+/**
+ * Where a frame's content starts, its scale, and its size.
+ * @param {string} id
+ */
 export function frameBox(id) {
   const element = frameElements.get(id);
   if (!element?.isConnected) return [0, 0, 1, 1, 0, 0];
@@ -172,7 +213,10 @@ export function frameBox(id) {
   return isDrawn ? [box.left + left, box.top + top, scaleX, scaleY, box.width - left, box.height - top] : [0, 0, 1, 1, 0, 0];
 }
 
-// What lies at a point: the frame, if it is one, and words for it.
+/**
+ * What lies at a point: the frame, if it is one, and words for it.
+ * @param {number} x @param {number} y
+ */
 export function whatIsAt(x, y) {
   const hit = topElementAt(x, y);
   if (!hit) return [null, null];
@@ -181,14 +225,19 @@ export function whatIsAt(x, y) {
   return [frame, describeCover(hit)];
 }
 
-// Nested, since a page in quirks mode lets a bare :hover match only links.
+/**
+ * The selector is a double negative because, in quirks mode, a bare :hover matches only links.
+ * @param {number} x @param {number} y
+ */
 export function isUnderMouse(x, y) {
   const hit = topElementAt(x, y);
   return hit !== null && matches(hit, ':not(:not(:hover))');
 }
 
+/** @param {number} index */
 export const frameAt = index => frameIds.get(elementAt(index)) ?? null;
 
+/** @param {number} index */
 export function boxAt(index) {
   const { x, y, width, height } = boxOf(elementAt(index));
   if (!width || !height) throw new Refusal(`element ${index} is not visible`);
@@ -197,9 +246,13 @@ export function boxAt(index) {
 
 const NEAR_PIXELS = 32;
 const CLEARLY_NEARER = 8;
-// What a point that was read from a picture stands for: a control's index, nothing, or why that cannot be told.
+/**
+ * Finds the control that a point from a screenshot was meant for. Gives its index, or the reason for doubt, or
+ * an empty object if the point should be used as it is.
+ * @param {number} x @param {number} y
+ */
 export function controlNear(x, y) {
-  const hit = topElementAt(x, y), isControl = element => CONTROLS.has(roleOf(element, tagOf(element)));
+  const hit = topElementAt(x, y), isControl = (/** @type {AnyElement} */ element) => CONTROLS.has(roleOf(element, tagOf(element)));
   refreshStyles();
   for (let at = hit; at; at = parentOf(at)) if (isControl(at)) return { index: indexOf(at), isUnder: true };
   if (!hit || matches(hit, 'canvas, img, video, label, label *, svg, svg *')) return {};
@@ -216,7 +269,10 @@ export function controlNear(x, y) {
   return first ? { index: indexOf(first.element) } : {};
 }
 
-// Scrolls the nearest area that can move that way, and gives whether one did.
+/**
+ * Scrolls the nearest area that can move that way, and gives whether one did.
+ * @param {number | Point | null} at @param {number} across @param {number} down @param {boolean} inPages
+ */
 export function scrollFrom(at, across, down, inPages) {
   const page = document.scrollingElement ?? document.documentElement;
   const [x, y] = Array.isArray(at) ? at : [innerWidth / 2, innerHeight / 2];

@@ -14,9 +14,13 @@ export const NESTED_CONTROLS = 'a[href], button, input, select, textarea, iframe
 export const MAX_CHARACTERS = 8e6;
 const SMALL_DOCUMENT = 5000;
 const BLOCKS_SUSPECTED = 200;
+/** @param {string} overflow */
 export const scrolls = overflow => overflow === 'auto' || overflow === 'scroll';
 
-// Descendants count too: fixed and overflowing ones show although their parent does not.
+/**
+ * Whether any of an element is in the viewport. Fixed and overflowing descendants can be although it is not.
+ * @param {AnyElement} element @param {number} width @param {number} height
+ */
 function reachesScreen(element, width, height) {
   const box = boxOf(element);
   if ((box.bottom > 0 && box.top < height && box.right > 0 && box.left < width) || element instanceof HTMLSlotElement) return true;
@@ -27,9 +31,11 @@ function reachesScreen(element, width, height) {
   return false;
 }
 
+/** @param {AnyElement} element */
 function scrollPosition(element) {
+  /** @param {number} before @param {number} size @param {number} total @param {string} first @param {string} second */
   const say = (before, size, total, first, second) => {
-    const screens = pixels => Math.ceil((pixels / Math.max(size, 1)) * 10) / 10, after = total - size - before;
+    const screens = (/** @type {number} */ pixels) => Math.ceil((pixels / Math.max(size, 1)) * 10) / 10, after = total - size - before;
     return before >= 1 || after >= 2 ? `${screens(before)} screens ${first}, ${screens(after < 2 ? 0 : after)} ${second}` : '';
   };
   return [
@@ -38,24 +44,39 @@ function scrollPosition(element) {
   ].filter(Boolean).join('; ');
 }
 
-// Gives the document in parts, each of which ends with the line of a frame. With `records`, lines are objects.
+/**
+ * Gives the document in parts, each of which ends with the line of a frame. With `records`, lines are objects.
+ * @param {ReadOptions} options
+ */
 export function readDocument({ whole, urls, records, depth }) {
-  const parts = [], width = innerWidth, height = innerHeight;
+  /** Each part's lines, the frame that follows them, and that frame's depth. @type {[unknown, string, number][]} */
+  const parts = [];
+  const width = innerWidth, height = innerHeight;
   const isSmall = document.getElementsByTagName('*').length <= SMALL_DOCUMENT;
   refreshStyles(whole && !isSmall);
-  let lines = [], indent = '\t'.repeat(depth), size = 0, blocksSeen = 0, linesAdded = 0;
-  // The line being built. `owner` is the block that it opens, and takes its index from.
-  let text = '', owner = null, ownerRole = 'text', ownerFlags = NO_FLAGS, firstNode = null, controls = [], hasWords = false;
-  let keepSpaces = false, inRow = false;
-  let inName = null; // The element whose name is being passed over.
+  /** @type {(string | Line & {depth: number})[]} */
+  let lines = [];
+  let indent = '\t'.repeat(depth), size = 0, blocksSeen = 0, linesAdded = 0;
+  // The line being built.
+  let text = '', ownerRole = 'text', ownerFlags = NO_FLAGS, hasWords = false, keepSpaces = false, inRow = false;
+  /** The block that starts with this line. The line takes its index. @type {AnyElement} */
+  let owner = null;
+  /** The line's first words, whose index it takes if it has no owner. @type {AnyNode} */
+  let firstNode = null;
+  /** @type {Line[]} */
+  let controls = [];
+  /** The control being walked, whose text is already printed as its name. @type {AnyElement} */
+  let inName = null;
 
+  /** @param {Line} item */
   function addLine(item, deeper = 0) {
     const line = records ? { ...item, depth: indent.length + deeper } : indent + wordsFor(item);
-    size += records ? item.name.length + 100 : line.length;
+    size += records ? item.name.length + 100 : /** @type {string} */ (line).length;
     linesAdded++;
     lines.push(line);
   }
 
+  /** @param {AnyNode} node @param {string} role @param {string} name */
   const lineOf = (node, role, name, flags = NO_FLAGS) => ({ index: indexOf(node), role, flags, name, value: '', more: '' });
 
   function endLine() {
@@ -77,24 +98,30 @@ export function readDocument({ whole, urls, records, depth }) {
     hasWords = keepSpaces = false;
   }
 
+  /** @param {string} frame */
   function endPart(frame) {
     parts.push([records ? lines : lines.join('\n').toWellFormed(), frame, indent.length + 1]);
     lines = [];
   }
 
+  /** @param {Line} control */
   function addControl(control) {
     text += records ? control.name : `[${wordsFor(control)}]`;
     controls.push(control);
   }
 
+  /** @param {AnyElement} element @param {string} tag @param {boolean} showText @param {boolean} keepLines */
   function visitChildren(element, tag, showText, keepLines) {
     const root = rootOf(element), slotted = tag === 'slot' ? element.assignedNodes() : null;
     if (root) styles.sawShadow = true;
-    if (slotted?.length) for (const child of slotted) visit(child, showText, keepLines);
+    if (slotted?.length) for (const child of /** @type {AnyNode[]} */ (slotted)) visit(child, showText, keepLines);
     else for (let child = firstChildOf(root ?? element); child; child = nextOf(child)) visit(child, showText, keepLines);
   }
 
-  // Words that are already a control's name are not printed again, but controls among them are.
+  /**
+   * Words that are already a control's name are not printed again, but controls among them are.
+   * @param {AnyElement} element @param {string} tag
+   */
   function visitNameParts(element, tag) {
     const outer = inName;
     inName = element;
@@ -102,6 +129,7 @@ export function readDocument({ whole, urls, records, depth }) {
     inName = outer;
   }
 
+  /** @param {AnyElement} element @param {string} tag @param {Line} line @param {boolean} shown */
   function visitGroup(element, tag, line, shown) {
     endLine();
     addLine(line);
@@ -118,6 +146,7 @@ export function readDocument({ whole, urls, records, depth }) {
     }
   }
 
+  /** @param {AnyElement} element @param {string} tag */
   function visitFrame(element, tag) {
     const box = boxOf(element);
     if (box.width < 2 || box.height < 2 || !(whole || reachesScreen(element, width, height))) return;
@@ -126,6 +155,7 @@ export function readDocument({ whole, urls, records, depth }) {
     endPart(frameIds.get(element) ?? null);
   }
 
+  /** @param {AnyElement} element @param {string} tag @param {string} role @param {boolean} block */
   function visitControl(element, tag, role, block) {
     if (block && !inRow) endLine();
     addControl(controlOf(element, tag, role, urls));
@@ -135,7 +165,10 @@ export function readDocument({ whole, urls, records, depth }) {
     if (block && !inRow) endLine();
   }
 
-  // A label stands for its control where a page hides the real one and draws its own.
+  /**
+   * A label stands for its control where a page hides the real one and draws its own.
+   * @param {AnyElement} label @param {boolean} block
+   */
   function visitLabel(label, block) {
     const control = label.control;
     if (!control) return false;
@@ -148,6 +181,7 @@ export function readDocument({ whole, urls, records, depth }) {
     return true;
   }
 
+  /** @param {AnyNode} node @param {boolean} showText @param {boolean} keepLines @returns {unknown} */
   function visit(node, showText, keepLines) {
     const type = typeOf(node);
     if (type === 3) {
@@ -166,7 +200,7 @@ export function readDocument({ whole, urls, records, depth }) {
     if (NOT_RENDERED.has(tag)) return;
     const style = getComputedStyle(node), display = style.display;
     if (display === 'none') return;
-    if (display === '') return suspect(parentOf(node)); // It is outside the rendered tree: no slot takes it.
+    if (display === '') return suspect(parentOf(node)); // No slot shows this node, so its parent may have a closed root.
     const inline = display.startsWith('inline') || display === 'contents' || display.startsWith('ruby');
     if (!whole && !inline && !inRow && !reachesScreen(node, width, height)) return;
     const plain = !hasAttributes(node);
@@ -211,7 +245,7 @@ export function readDocument({ whole, urls, records, depth }) {
       ownerRole = LINE_ROLES.has(role) ? role : 'text';
       ownerFlags = clickable && role ? flagsOf(node, tag, 'generic') : NO_FLAGS;
     }
-    // A table that lays out other tables is no row of data.
+    // A row that holds tables, headings or frames is page layout, so it is not joined into one line.
     inRow = role === 'row' && !node.querySelector('table, h1, h2, h3, iframe');
     if (tag === 'details' && !node.open) {
       const summary = node.querySelector(':scope > summary');
@@ -234,10 +268,16 @@ export function readDocument({ whole, urls, records, depth }) {
   return { title: pageTitle(), parts, position, isCut: size > MAX_CHARACTERS, isSmall, hasSuspects: suspects.length > 0 };
 }
 
-// As the anchor in a tab may, which a click on the tab lands on.
+/**
+ * Whether an element only repeats the control around it, as the link inside a tab does.
+ * @param {AnyElement} element @param {AnyElement} control
+ */
 const repeats = (element, control) => control !== null && !rootOf(control) && matches(element, NESTED_CONTROLS) && wrapsOneControl(control);
 
-// Whether a clickable element is one thing, and not a card or a list that listens for its children.
+/**
+ * Whether a clickable element is one thing, and not a card or a list that listens for its children.
+ * @param {AnyElement} element @param {boolean} block
+ */
 function isLeaf(element, block) {
   if (!firstElementOf(element)) return true;
   if (element.querySelector(NESTED_CONTROLS) || element.textContent.length > 300) return false;
@@ -245,4 +285,5 @@ function isLeaf(element, block) {
   return !block || [...element.children].every(child => getComputedStyle(child).display.startsWith('inline') && !FIELDS.has(tagOf(child)));
 }
 
-const areasOf = image => image.getRootNode().querySelectorAll(`map[name="${CSS.escape(image.useMap.slice(1))}"] area[href]`);
+/** @param {AnyElement} image */
+const areasOf = image => /** @type {Document | ShadowRoot} */ (image.getRootNode()).querySelectorAll(`map[name="${CSS.escape(image.useMap.slice(1))}"] area[href]`);

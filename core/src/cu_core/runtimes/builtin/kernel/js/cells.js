@@ -1,6 +1,6 @@
 // A cell's life: its bindings, its calls to the runtime, its timers and its end.
 // Model code runs only while a cell does: a timer that falls due between cells waits for the next one.
-import { ArrayBuffer, Boolean, Error, InternalError, Map, Math, Number, Object, Promise, ReferenceError, Set, String, TypeError, parse, performance, stringify } from './builtins.js';
+import { ArrayBuffer, Boolean, Error, InternalError, Map, Math, Number, Object, Promise, ReferenceError, Reflect, Set, String, TypeError, parse, performance, stringify } from './builtins.js';
 import { inspect } from './inspect.js';
 import { WatchedPromise, caught, then, thrown } from './rejections.js';
 
@@ -8,17 +8,44 @@ const MAX_OPEN_CALLS = 1000;
 const MAX_TIMERS = 1000;
 const SPARE_BYTES = 2 ** 20;
 
+/**
+ * @typedef {object} Cell
+ * @property {Set<unknown>} uncaught Errors that nothing has caught yet.
+ * @property {Map<string, () => unknown>} unset For each declared name that has no value yet, how to undeclare it.
+ * @property {boolean} [returned]
+ * @property {unknown} [value]
+ * @property {{error: unknown}} [failure]
+ * @property {boolean} [outOfMemory]
+ *
+ * @typedef {{id: number, owner: Cell | null, repeats: boolean, callback: Function, args: unknown[], delay: number, due: number}} Timer
+ */
+
+/** The cell that is running. @type {Cell | null} */
 export let cell = null;
 let lastNumber = 0;
+/** @type {Map<number, {resolve(value: unknown): void, reject(error: Error): void}>} */
 const calls = new Map();
+/** @type {Map<number, Timer>} */
 export const timers = new Map();
+/** The cell that declared each constant. @type {Map<string, Cell | null>} */
 const constants = new Map();
 
+/** @param {unknown[]} message */
 const send = (...message) => host(stringify(message));
+/**
+ * Calls a function of natives.py.
+ * @param {unknown[]} message
+ */
 export const borrow = (...message) => parse(native(stringify(message)));
+/** @param {string} text @param {string | null} [item] */
 export const write = (text, item = null) => cell && send('write', text, item);
+/** @param {string} text */
 export const warn = text => write(`Warning: ${text}\n`, 'cua.warnings');
 
+/**
+ * Asks the runtime to carry out an operation.
+ * @param {string} name @param {unknown[]} args @returns {Promise<any>}
+ */
 export function call(name, ...args) {
   const { promise, resolve, reject } = Promise.withResolvers();
   if (calls.size >= MAX_OPEN_CALLS) throw new Error(`more than ${MAX_OPEN_CALLS} calls are waiting: await each one`);
@@ -27,16 +54,19 @@ export function call(name, ...args) {
   return promise;
 }
 
+/** @param {string} name @param {unknown} value */
 function define(name, value) {
   Object.defineProperty(globalThis, name, { value, writable: true, enumerable: true, configurable: true });
 }
 
-// A declared name keeps its old value until its initialiser runs, and is removed if it never gets one.
-function declare(name, kind) {
+/**
+ * A declared name keeps its old value until its initialiser runs, and is removed if it never gets one.
+ * @param {Cell} owner @param {string} name @param {string} kind
+ */
+function declare(owner, name, kind) {
   const earlier = Object.getOwnPropertyDescriptor(globalThis, name);
   if (kind === 'var' && !earlier) return define(name, undefined);
-  const owner = cell;
-  const restore = () => (earlier ? Object.defineProperty(globalThis, name, earlier) : delete globalThis[name]);
+  const restore = () => (earlier ? Object.defineProperty(globalThis, name, earlier) : Reflect.deleteProperty(globalThis, name));
   owner.unset.set(name, restore);
   Object.defineProperty(globalThis, name, {
     configurable: true,
@@ -53,6 +83,7 @@ function declare(name, kind) {
   });
 }
 
+/** @param {string} name @param {unknown} value */
 function defineConstant(name, value) {
   constants.set(name, cell);
   Object.defineProperty(globalThis, name, {
@@ -66,20 +97,22 @@ function defineConstant(name, value) {
   });
 }
 
+/** @param {string} name */
 function warnIfConstant(name) {
   if (constants.delete(name)) {
     warn(`${name} was declared with const; use let for reassignable variables.`);
   }
 }
 
+/** @param {unknown} error */
 function describe(error) {
   if (error === null) return 'Uncaught null. If no code threw that, a function needed more memory than the kernel has.';
   if (!(error instanceof Error)) return `Uncaught ${inspect(error)}`;
   if (error.name === 'Error') return String(error.message) || 'Error, with no message';
   const inPage = /^(document|window|location|localStorage) is not defined$/.test(error.message);
   const hint = inPage ? '. A cell does not run in the page: use a tab\'s methods.' : '';
-  const line = /__cu_cell \(<input>:(\d+)/.exec(error.stack)?.[1];
-  return `${error.name}: ${error.message}${line ? ` (line ${line - 1})` : ''}${hint}`;
+  const line = /__cu_cell \(<input>:(\d+)/.exec(error.stack ?? '')?.[1];
+  return `${error.name}: ${error.message}${line ? ` (line ${Number(line) - 1})` : ''}${hint}`;
 }
 
 function hasMemoryToSpare() {
@@ -90,8 +123,9 @@ function hasMemoryToSpare() {
   }
 }
 
+/** @param {Cell} owner @param {unknown} error */
 function fail(owner, error) {
-  // With too little memory left to build an error, QuickJS throws null. So may a cell.
+  // QuickJS throws null when it has too little memory left to build an error, but a cell can throw null too.
   if (error === null ? !hasMemoryToSpare() : error instanceof InternalError && error.message === 'out of memory') {
     owner.outOfMemory = true;
   }
@@ -104,12 +138,13 @@ function dropWork() {
 }
 
 function close() {
-  for (const restore of cell.unset.values()) restore();
+  for (const restore of cell?.unset.values() ?? []) restore();
   cell = null;
 }
 
-function finish() {
-  if (cell.outOfMemory) throw null;
+/** @param {Cell} cell */
+function finish(cell) {
+  if (cell.outOfMemory) throw null; // The Python loop reports whatever escapes as running out of memory.
   if (cell.uncaught.size) fail(cell, [...cell.uncaught][0]);
   if ([...timers.values()].some(timer => timer.owner === cell)) {
     warn('this cell ended before a timer that it set. Whatever waits on it runs only during a later cell. Await it or clear it.');
@@ -135,50 +170,57 @@ function fireTimer() {
   if (!timer || timer.due > performance.now()) return;
   if (timer.repeats) timer.due = performance.now() + timer.delay;
   else timers.delete(timer.id);
-  const owner = cell;
+  const owner = /** @type {Cell} */ (cell); // Timers fire only while a cell runs.
   then.call((async () => timer.callback(...timer.args))(), undefined, error => {
     timers.delete(timer.id);
     fail(owner, error);
   });
 }
 
+/** @param {boolean} repeats @param {Function} callback @param {unknown} delay @param {unknown[]} args */
 export function addTimer(repeats, callback, delay, args) {
   if (typeof callback !== 'function') throw new TypeError('a timer needs a function');
   if (timers.size >= MAX_TIMERS) throw new Error(`more than ${MAX_TIMERS} timers are set`);
-  const timer = { id: ++lastNumber, owner: cell, repeats, callback, args, delay: Math.min(Math.max(Number(delay) || 0, 0), 2 ** 31) };
-  timers.set(timer.id, Object.assign(timer, { due: performance.now() + timer.delay }));
-  return timer.id;
+  const id = ++lastNumber, wait = Math.min(Math.max(Number(delay) || 0, 0), 2 ** 31);
+  timers.set(id, { id, owner: cell, repeats, callback, args, delay: wait, due: performance.now() + wait });
+  return id;
 }
 
+// What rewritten cells and the Python loop call.
 Object.defineProperty(globalThis, '__cu', {
   value: Object.freeze({
     caught,
     thrown,
+    /** @param {unknown} type */
     watching: type => (type === Promise ? WatchedPromise : type),
+    /** @param {Function} fn @param {string} name */
     named: (fn, name) => Object.defineProperty(fn, 'name', { value: name }),
     refuseImport: () => Promise.reject(new Error('import() is not available: cells have no modules, files or network')),
 
+    /** @param {Function} body @param {string} declared */
     run(body, declared) {
       const owner = (cell = { uncaught: new Set(), unset: new Map() });
       const start = async () => {
         for (let due = timers.size; due--; ) fireTimer();
-        for (const [name, kind] of Object.entries(parse(declared))) declare(name, kind);
+        for (const [name, kind] of Object.entries(parse(declared))) declare(owner, name, kind);
         return body();
       };
       then.call(start(), value => Object.assign(owner, { value, returned: true }), error => fail(owner, error));
     },
 
+    /** @param {string} line */
     receive(line) {
       const [kind, number, value, code] = parse(line);
       if (kind === 'timer') return fireTimer();
       if (kind === 'cancel') {
-        // What the cell awaits never settles, so not even a `catch` lets it carry on.
+        // The cell's calls and timers are dropped instead of rejected, so that a `catch` cannot keep it running.
         dropWork();
-        if (cell) close();
+        close();
         return send('cancelled');
       }
       const waiting = calls.get(number);
-      if (!calls.delete(number)) return;
+      if (!waiting) return;
+      calls.delete(number);
       if (kind === 'resolve') return waiting.resolve(value ?? undefined);
       waiting.reject(Object.assign(new Error(value), code == null ? {} : { code }));
     },
@@ -186,8 +228,9 @@ Object.defineProperty(globalThis, '__cu', {
     // Called when no job is left. Gives the milliseconds until the next timer, or -1.
     pause() {
       if (cell?.failure && !cell.returned) timers.clear();
-      if (cell && (cell.returned || cell.failure) && !calls.size) finish();
-      return cell && timers.size ? Math.max(0, soonestTimer().due - performance.now()) : -1;
+      if (cell && (cell.returned || cell.failure) && !calls.size) finish(cell);
+      const timer = cell && soonestTimer();
+      return timer ? Math.max(0, timer.due - performance.now()) : -1;
     },
   }),
 });

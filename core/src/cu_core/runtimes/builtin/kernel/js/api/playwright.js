@@ -10,37 +10,65 @@ import { lacking } from './tabs.js';
 const LOCATOR_MS = 5000;
 const WAIT_MS = 20000;
 const POLL_MS = 50;
+
+/**
+ * @typedef {{by: string, [more: string]: unknown}} Step The page script's `Step` type lists the kinds.
+ * @typedef {{timeout?: number, timeoutMs?: number}} Timeout
+ * @typedef {Timeout & {button?: string, clickCount?: number, modifiers?: string[]}} ClickOptions
+ * @typedef {{hasText?: unknown, hasNotText?: unknown, has?: object, hasNot?: object, visible?: boolean}} Filter
+ * @typedef {string | RegExp | ((url: URL) => boolean)} UrlPattern
+ * @typedef {Timeout & {waitUntil?: string, url?: UrlPattern}} NavigationOptions
+ * @typedef {{url: string, navigations: number}} TabInfo
+ */
+
+/** @type {WeakMap<object, Step[]>} */
 const locatorSteps = new WeakMap();
 
+/** @param {Timeout | undefined} options @param {number} usual */
 const timeoutOf = (options, usual) => options?.timeoutMs ?? options?.timeout ?? usual;
+/** @param {number} ms */
 const pause = ms => new Promise(done => addTimer(false, done, ms, []));
-// The rewrite renames a cell's functions. One gets its own name back here, so that it can call itself in a page.
+/**
+ * The rewrite renames a cell's functions. One gets its own name back here, so that it can call itself in a page.
+ * @param {Function} script
+ */
 const sourceOf = script => functionSource.call(script).replace(/^((?:async\s+)?function[\s*]+)__cu_/, '$1');
+/** @param {string | Function} script */
 const scriptOf = script => (typeof script === 'function' ? `(${sourceOf(script)})` : script);
 
+/** @param {unknown} text */
 function textPattern(text) {
   if (text instanceof RegExp) return { source: text.source, flags: text.flags };
   if (text !== undefined && typeof text !== 'string') throw new TypeError(`text must be a string or a RegExp, not ${inspect(text)}`);
   return text;
 }
 
+/** @param {object | undefined} locator */
 function stepsOf(locator) {
   if (locator === undefined) return undefined;
   if (!locatorSteps.has(locator)) throw new TypeError(`${inspect(locator)} is not a locator`);
   return locatorSteps.get(locator);
 }
 
+/** @param {Filter} filter */
 const filterStep = ({ hasText, hasNotText, has, hasNot, visible }) =>
   ({ by: 'filter', hasText: textPattern(hasText), hasNotText: textPattern(hasNotText), has: stepsOf(has), hasNot: stepsOf(hasNot), visible });
 
-// The ways to go on from a page, a frame or a locator.
+/**
+ * The methods that make a locator, which a page, a frame and a locator all have.
+ * @param {string} id @param {Step[]} steps @param {string} label @returns {object}
+ */
 function finders(id, steps, label) {
+  /** @param {string} method @param {unknown[]} args */
   const name = (method, ...args) => `${label ? `${label}.` : ''}${method}(${args.filter(each => each !== undefined).map(each => (typeof each === 'string' ? stringify(each) : inspect(each))).join(', ')})`;
-  const byText = (method, step) => (text, options) =>
+  /** @param {string} method @param {Step} step */
+  const byText = (method, step) => (/** @type {string} */ text, /** @type {{exact?: boolean}=} */ options) =>
     makeLocator(id, [...steps, { ...step, text: textPattern(text ?? null), exact: step.exact ?? options?.exact }], name(method, text));
   return {
+    /** @param {unknown} selector @param {Filter} [options] */
     locator: (selector, options) =>
       makeLocator(id, [...steps, { by: 'css', selector: String(selector) }, ...(options ? [filterStep(options)] : [])], name('locator', selector)),
+    /** @param {unknown} role @param {{name?: unknown}} [options] */
     getByRole: (role, options) =>
       makeLocator(id, [...steps, { ...options, by: 'role', role, name: textPattern(options?.name) }], name('getByRole', role, options)),
     getByText: byText('getByText', { by: 'text' }),
@@ -49,24 +77,34 @@ function finders(id, steps, label) {
     getByAltText: byText('getByAltText', { by: 'attribute', name: 'alt' }),
     getByTitle: byText('getByTitle', { by: 'attribute', name: 'title' }),
     getByTestId: byText('getByTestId', { by: 'attribute', name: 'data-testid', exact: true }),
+    /** @param {unknown} selector */
     frameLocator: selector => withHints('frameLocator', addMethods({},
       finders(id, [...steps, { by: 'css', selector: String(selector) }, { by: 'frame' }], name('frameLocator', selector)))),
   };
 }
 
+/** @param {string} id @param {Step[]} steps @param {string} label @returns {object} */
 function makeLocator(id, steps, label) {
+  /** @param {Step} step @param {string} words */
   const next = (step, words) => makeLocator(id, [...steps, step], `${label}.${words}`);
+  /** @param {number} place */
   const nth = place => next({ by: 'nth', place }, `nth(${place})`);
+  /** @param {string} property @param {string} [argument] */
   const all = (property, argument) => call('locator.query', id, steps, property, argument);
+  /** @param {Timeout | undefined} options @param {object} [wanted] */
   const one = (options, wanted) => call('locator.queryOne', id, timeoutOf(options, LOCATOR_MS), { steps, label, ...wanted });
-  const read = property => options => one(options, { property });
-  const act = (method, need) => async (value, options) => call(method, id, await one(options, { need }), value);
-  const clicker = clickCount => async options => call('tab.click', id, await one(options, { need: 'pointer' }),
+  /** @param {string} property */
+  const read = property => (/** @type {Timeout=} */ options) => one(options, { property });
+  /** @param {string} method @param {string} need */
+  const act = (method, need) => async (/** @type {unknown} */ value, /** @type {Timeout=} */ options) => call(method, id, await one(options, { need }), value);
+  /** @param {number} clickCount */
+  const clicker = clickCount => async (/** @type {ClickOptions=} */ options) => call('tab.click', id, await one(options, { need: 'pointer' }),
     { mouseButton: options?.button, clickCount: options?.clickCount ?? clickCount, key: options?.modifiers?.join('+') });
   const isVisible = async () => {
     const shown = await all('visible');
     return shown.length > 1 ? one({}, { property: 'visible' }) : shown[0] === true;
   };
+  /** @param {boolean} checked @param {Timeout} [options] */
   async function setChecked(checked, options) {
     if (await read('checked')(options) !== checked) await clicker(1)(options);
     if (await read('checked')(options) !== checked) throw new Error(`${label} was clicked, but is still ${checked ? 'unchecked' : 'checked'}`);
@@ -76,27 +114,38 @@ function makeLocator(id, steps, label) {
     first: () => nth(0),
     last: () => nth(-1),
     nth,
+    /** @param {Filter} options */
     filter: options => next(filterStep(options), 'filter(…)'),
+    /** @param {object} other */
     and: other => next({ by: 'and', steps: stepsOf(other) }, 'and(…)'),
+    /** @param {object} other */
     or: other => next({ by: 'or', steps: stepsOf(other) }, 'or(…)'),
     click: clicker(1),
     dblclick: clicker(2),
+    /** @param {Timeout} [options] */
     hover: async options => call('tab.hover', id, await one(options, { need: 'hover' })),
+    /** @param {{index(options?: Timeout): Promise<number>}} other @param {Timeout} [options] */
     dragTo: async (other, options) => call('tab.drag', id, await one(options, { need: 'hover' }), await other.index(options)),
+    /** @param {Timeout} [options] */
     scrollIntoViewIfNeeded: async options => call('tab.reveal', id, await one(options)),
     fill: act('tab.setValue', 'ready'),
+    /** @param {Timeout} [options] */
     clear: options => act('tab.setValue', 'ready')('', options),
     type: act('tab.typeText', 'ready'),
     pressSequentially: act('tab.typeText', 'ready'),
     press: act('tab.pressKey', 'ready'),
     setInputFiles: act('tab.upload', 'attached'),
+    /** @param {unknown} choices @param {Timeout} [options] */
     selectOption: (choices, options) => act('locator.selectOption', 'ready')([choices].flat(), options),
     setChecked,
+    /** @param {Timeout} [options] */
     check: options => setChecked(true, options),
+    /** @param {Timeout} [options] */
     uncheck: options => setChecked(false, options),
+    /** @param {Timeout & {state?: string}} [options] */
     waitFor: options => call('playwright.wait', id, 'wait_for', timeoutOf(options, WAIT_MS), { steps, label, state: options?.state }),
     count: async () => (await all('count')).length,
-    all: async () => (await all('count')).map((_, place) => nth(place)),
+    all: async () => (await all('count')).map((/** @type {unknown} */ _, /** @type {number} */ place) => nth(place)),
     allTextContents: () => all('textContent'),
     allInnerTexts: () => all('innerText'),
     index: read('index'),
@@ -106,8 +155,11 @@ function makeLocator(id, steps, label) {
     isChecked: read('checked'),
     isEnabled: read('enabled'),
     isVisible,
+    /** @param {unknown} argument @param {Timeout} [options] */
     getAttribute: async (argument, options) => await one(options, { property: 'attribute', argument }) ?? null,
+    /** @param {string | Function} script @param {unknown} argument @param {Timeout} [options] */
     evaluate: async (script, argument, options) => call('playwright.evaluate', id, scriptOf(script), argument, await one(options)),
+    /** @param {string | Function} script @param {unknown} argument */
     evaluateAll: async (script, argument) => call('playwright.evaluate', id, scriptOf(script), argument, await all('index')),
     downloadMedia: lacking('locator.downloadMedia', 'Click a download link, with tab.playwright.waitForEvent("download").'),
   }));
@@ -115,15 +167,20 @@ function makeLocator(id, steps, label) {
   return locator;
 }
 
+/** @param {UrlPattern} wanted */
 function urlTest(wanted) {
-  if (typeof wanted === 'function') return url => wanted(new URL(url));
+  if (typeof wanted === 'function') return (/** @type {string} */ url) => wanted(new URL(url));
+  /** @param {string} text */
   const glob = text => text.replace(/[\\^$.+?()[\]{}|]/g, '\\$&').replace(/\*\*|\*/g, stars => (stars === '*' ? '[^/]*' : '.*'));
   const pattern = wanted instanceof RegExp ? wanted : new RegExp(`^${glob(String(wanted))}/?$`);
-  return url => url.search(pattern) >= 0;
+  return (/** @type {string} */ url) => url.search(pattern) >= 0;
 }
 
+/** @param {string} id */
 export function makePlaywright(id) {
+  /** @param {string} what @param {Timeout | undefined} options */
   const wait = (what, options, wanted = {}) => call('playwright.wait', id, what, timeoutOf(options, WAIT_MS), wanted);
+  /** @param {(page: TabInfo) => boolean} isThere @param {string} what @param {NavigationOptions} [options] */
   async function waitUntil(isThere, what, options) {
     const limit = timeoutOf(options, WAIT_MS), deadline = performance.now() + limit;
     for (let page; !isThere((page = await call('tab.info', id))); await pause(POLL_MS)) {
@@ -134,17 +191,23 @@ export function makePlaywright(id) {
   return withHints('tab.playwright', addMethods({}, {
     ...finders(id, [], ''),
     domSnapshot: () => call('tab.getAXState', id, { whole: true, emit: false }),
+    /** @param {string | Function} script @param {unknown} argument */
     evaluate: (script, argument) => call('playwright.evaluate', id, scriptOf(script), argument),
     waitForTimeout: pause,
+    /** @param {string | Timeout & {state?: string}} [state] @param {Timeout} [options] */
     waitForLoadState: (state, options) =>
       wait('wait_for_load', typeof state === 'object' ? state : options, { stage: (typeof state === 'object' ? state.state : state) ?? 'load' }),
+    /** @param {UrlPattern} url @param {NavigationOptions} [options] */
     waitForURL: (url, options) => waitUntil(page => urlTest(url)(page.url), `the URL ${url}`, options),
+    /** @param {() => unknown} action @param {NavigationOptions} [options] */
     async expectNavigation(action, options) {
       const before = await call('tab.info', id), result = await action();
+      /** @param {TabInfo} page */
       const fits = page => page.navigations > before.navigations && (options?.url === undefined || urlTest(options.url)(page.url));
       await waitUntil(fits, 'a navigation', options);
       return result;
     },
+    /** @param {string} event @param {Timeout} [options] */
     async waitForEvent(event, options) {
       if (event === 'download') {
         const { path, name } = await wait('wait_for_download', options);
@@ -152,7 +215,7 @@ export function makePlaywright(id) {
       }
       if (event !== 'filechooser') throw new Error(`waitForEvent takes "download" or "filechooser", not ${inspect(event)}. Dialogs and new tabs are reported as they open.`);
       const isMultiple = await wait('wait_for_chooser', options);
-      return addMethods({}, { isMultiple: () => isMultiple, setFiles: paths => call('tab.upload', id, null, paths) });
+      return addMethods({}, { isMultiple: () => isMultiple, setFiles: (/** @type {unknown} */ paths) => call('tab.upload', id, null, paths) });
     },
   }));
 }

@@ -6,14 +6,19 @@ import { unavailable } from '../globals.js';
 import { makePlaywright } from './playwright.js';
 
 const UNPRINTED = { emit: false };
+/** @type {string | undefined} */
 let lastTabId;
 
-// A member that other runtimes have and this one lacks: it, and anything on it, says what to use.
+/**
+ * Stands in for a member that only other runtimes have. Calling it, or any method on it, says what to use instead.
+ * @param {string} name @param {string} instead
+ */
 export const lacking = (name, instead) => {
   const refuse = unavailable(`${name} is not available. ${instead}`);
   return new Proxy(refuse, { get: (target, key) => (typeof key === 'symbol' || key === 'then' ? undefined : refuse) });
 };
 
+/** @param {string} id */
 function makeTab(id) {
   lastTabId = id;
   const reading = readers('tab', id);
@@ -23,17 +28,19 @@ function makeTab(id) {
       'pressKey', 'paste', 'selectText', 'upload', 'close'], id),
     title: async () => (await call('tab.info', id)).title,
     url: async () => (await call('tab.info', id)).url,
+    /** @param {object} [options] */
     screenshot: options => reading.getScreenshot({ ...options, ...UNPRINTED }),
     async getJsDialog() {
       const dialog = await call('tab.getJsDialog', id);
       return dialog && addMethods(dialog, {
+        /** @param {string} [text] */
         accept: text => call('tab.answerDialog', id, true, text),
         dismiss: () => call('tab.answerDialog', id, false),
       });
     },
     dev: withHints('tab.dev', addMethods({}, forwarded('tab.dev', ['logs'], id))),
     playwright: makePlaywright(id),
-    // Here every tab outlives its turn, which is all that these ask for.
+    // These ask for a tab to outlive its turn, which every tab here does.
     async markDeliverable() {},
     async markHandoff() {},
     performSecondaryAction: lacking('tab.performSecondaryAction', 'Use tab.click(index, {mouseButton: "right"}), hover or scroll.'),
@@ -43,8 +50,9 @@ function makeTab(id) {
   }));
 }
 
+/** @param {unknown} tab */
 async function claimTab(tab) {
-  const id = tab?.id ?? tab;
+  const id = /** @type {{id?: string} | undefined} */ (tab)?.id ?? tab;
   return makeTab(await call('cua.getTab', id, UNPRINTED));
 }
 
@@ -54,8 +62,9 @@ function makeBrowser() {
     tabs: withHints('browser.tabs', addMethods({}, {
       list,
       get: claimTab,
+      /** @param {unknown} url */
       new: async url => makeTab(await call('browser.tabs.new', url)),
-      selected: async () => ((await list()).some(tab => tab.id === lastTabId) ? claimTab(lastTabId) : undefined),
+      selected: async () => ((await list()).some((/** @type {{id: string}} */ tab) => tab.id === lastTabId) ? claimTab(lastTabId) : undefined),
     })),
     user: withHints('browser.user', addMethods({}, { openTabs: list, claimTab })),
     documentation: () => call('cua.rewriteDocumentation'),
@@ -66,6 +75,7 @@ function makeBrowser() {
   }));
 }
 
+/** @param {string | {id?: string}} [wanted] */
 async function getBrowser(wanted) {
   await call('cua.getBrowser', (typeof wanted === 'string' ? wanted : wanted?.id) ?? 'chrome');
   return makeBrowser();
@@ -74,7 +84,9 @@ async function getBrowser(wanted) {
 const browsers = withHints('cua.browsers', addMethods({}, { list: () => call('cua.listBrowsers', UNPRINTED), get: getBrowser }));
 addMethods(cua, {
   ...forwarded('cua', ['listTabs', 'listBrowsers']),
+  /** @param {unknown[]} args */
   createBrowserTab: async (...args) => makeTab(await call('cua.createBrowserTab', ...args)),
+  /** @param {unknown[]} args */
   getTab: async (...args) => makeTab(await call('cua.getTab', ...args)),
   getBrowser,
   browsers,

@@ -1,0 +1,45 @@
+// Shapes that the page scripts share with each other and with the service.
+
+/**
+ * An element of any kind. The scripts tell kinds apart by tag or by a member's presence, which is faster than
+ * `instanceof`, so the members of each kind that they use are optional here.
+ */
+type AnyElement = Element
+  & Partial<Pick<HTMLElement, 'focus' | 'innerText' | 'isContentEditable' | 'offsetHeight' | 'offsetWidth' | 'style' | 'title'>>
+  & Partial<Pick<HTMLInputElement, 'alt' | 'defaultValue' | 'files' | 'labels' | 'list' | 'max' | 'min' | 'multiple'
+    | 'readOnly' | 'required' | 'select' | 'size' | 'src' | 'step' | 'type' | 'useMap' | 'value'>>
+  & Partial<Pick<HTMLSelectElement, 'options' | 'selectedOptions'>>
+  & Partial<Pick<HTMLOptionElement, 'label' | 'selected'>>
+  & { assignedNodes?(): Node[]; control?: AnyElement; href?: string | SVGAnimatedString; open?: boolean };
+
+/** A child that `typeOf` has yet to tell apart: an element, or text with its `data`. */
+type AnyNode = AnyElement & Partial<Pick<Text, 'data'>>;
+
+/** A CSS rule of any kind. */
+type AnyRule = CSSRule & Partial<Pick<CSSStyleRule, 'cssRules' | 'selectorText' | 'style'>>
+  & { styleSheet?: CSSStyleSheet; start?: string };
+
+type Point = [x: number, y: number];
+
+/** One line of a snapshot. `more` holds the further fields, already in words. */
+interface Line { index: number; role: string; flags: string[]; name: string; value: string; more: string }
+interface ReadOptions { whole: boolean; urls: boolean; records: boolean; depth: number }
+
+/** An option of a <select>. A string is its label or its value. */
+type Choice = string | { label?: string; value?: string; index?: number };
+
+type TextPattern = string | { source: string; flags: string };
+type RoleState = 'checked' | 'disabled' | 'expanded' | 'pressed' | 'selected';
+type RoleStep = { by: 'role'; role: string; name?: TextPattern; exact?: boolean; level?: number; includeHidden?: boolean }
+  & Partial<Record<RoleState, boolean>>;
+interface FilterStep { by: 'filter'; hasText?: TextPattern; hasNotText?: TextPattern; has?: Step[]; hasNot?: Step[]; visible?: boolean }
+/** A step that searches under each element found so far. */
+type SearchStep = RoleStep
+  | { by: 'css'; selector: string }
+  | { by: 'text' | 'label'; text: TextPattern; exact?: boolean }
+  | { by: 'attribute'; name: string; text: TextPattern; exact?: boolean };
+type Step = SearchStep | FilterStep | { by: 'nth'; place: number } | { by: 'and'; steps: Step[] } | { by: 'or'; steps: Step[] };
+
+// What Chrome has and TypeScript's library lacks.
+interface CSSStyleDeclaration { webkitTextSecurity: string }
+interface AnimationEffect extends Pick<KeyframeEffect, 'getKeyframes' | 'target'> {}
