@@ -33,7 +33,7 @@ export default [
   },
   {
     files: [`${KERNEL}/**/*.js`],
-    languageOptions: { globals: readonly('host', 'native') },
+    languageOptions: { globals: readonly('host', 'native', 'operations') },
     rules: {
       'no-restricted-globals': ['error', ...replaceable.map(name => ({ name, message: 'A cell can replace it: import it from builtins.js.' }))],
     },

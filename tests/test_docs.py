@@ -14,7 +14,7 @@ from support.home import CU, ROOT
 from support.terminal import Terminal
 from support.waiting import until
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md")), ROOT / "CONTRIBUTING.md"]
 SHOP = """<h1>Basket</h1><table><tr><td>Tea<td>2<td><button
 onclick="this.closest('table').replaceWith('Your basket is empty')"
 >Remove</button></table><p><label>Name <input id=who></label><p><a href=#more>Learn more</a><p><button>Help</button>
@@ -55,7 +55,7 @@ def test_links_lead_somewhere_and_commands_parse(page):
 
 def test_the_readme_links_every_page_and_every_setting_is_described():
     readme, settings = (ROOT / "README.md").read_text(), (ROOT / "docs/settings.md").read_text()
-    assert [page.name for page in PAGES[1:] if f"docs/{page.name}" not in readme] == []
+    assert [page.name for page in PAGES[1:] if f"({page.relative_to(ROOT)})" not in readme] == []
     assert [key for key in Settings.__struct_fields__ if f"| `{key}` |" not in settings] == []
 
 

@@ -4,6 +4,8 @@
 declare function host(line: string): void;
 /** Calls a function of natives.py, with JSON in and out. */
 declare function native(message: string): string;
+/** Each operation that a cell can call, with the kind of its result. */
+declare const operations: Record<string, 'bytes' | 'object' | 'data'>;
 
 // What QuickJS has and TypeScript's library lacks.
 declare var InternalError: new (message?: string) => Error & { name: 'InternalError' };

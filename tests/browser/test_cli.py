@@ -12,7 +12,7 @@ from pathlib import Path
 import pytest
 from PIL import Image
 
-from cu_core.cli.browser_commands import COMMANDS
+from cu_core.cli.commands.browser import COMMANDS
 from support.browser_cli import BrowserCli
 from support.client import Client
 from support.home import CU, PATIENCE, ROOT
@@ -260,7 +260,7 @@ def test_a_command_imports_no_event_loop(cli):
 def test_the_manual_names_every_command_and_flag():
     manual = (ROOT / "docs/browser.md").read_text()
     for name, command in COMMANDS.items():
-        flags = [word for word, _ in command.arguments if word.startswith("-")]
+        flags = [word for word in command["arguments"] if word.startswith("-")]
         assert re.search(rf"`(cu browser )?{name}[ `]", manual) and all(flag in manual for flag in flags), (
             json.dumps(name)
         )

@@ -5,7 +5,7 @@ import ctypes
 import pytest
 
 from cu_core.desktop.linux.atspi.constants import ROLES
-from cu_core.runtimes.builtin.operations import guide
+from cu_core.runtimes.builtin.general import guide
 from cu_core.system.installed_apps import InstalledApp, app_of_program, find_app, program_of
 from cu_core.ui.keys import is_desktop_chord, parse_chord
 

@@ -8,18 +8,21 @@ RUNTIME = """
 import sys
 from cu_core.cli import main
 from cu_core.errors import CuError
-from cu_core.runtimes.builtin.operations import OPERATIONS
+from cu_core.runtimes.builtin.calls import OPERATIONS
+from cu_core.runtimes.builtin.cell import Cell
+from cu_core.operations.declaration import declaration_of, operation
 
 async def divide(): 1 / 0
 
-async def faulty(cell, how: str) -> object:
+@operation("cua.getTab", "read")
+async def faulty(cell: Cell, how: str) -> object:
     match how:
         case "raises": await divide()
         case "answers": return object()
         case "names a file": raise CuError("cannot read caf\\udce9")
         case "reads": cell.unseen["tab"] = divide
 
-OPERATIONS["cua.getTab"] = faulty
+OPERATIONS["cua.getTab"] = declaration_of(faulty)
 sys.argv[1:] = ["runtime"]
 main()
 """

@@ -79,3 +79,7 @@ def test_a_frozen_runtime_fails_the_call_and_a_slow_one_does_not(home):
     runtime.send_signal(signal.SIGSTOP)
     assert "had stopped answering" in frozen.js_error("2")
     assert frozen.js("3") == "3" and not slow.result(waiting).is_error
+
+
+def test_the_command_can_come_from_its_variable(home):
+    assert Client(home, CU_RUNTIME="command", CU_RUNTIME_COMMAND=f"{CU},runtime").js("6 * 7") == "42"

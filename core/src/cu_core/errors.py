@@ -55,6 +55,8 @@ class FileProblem(CuError):
         self.path = path
 
 
+ERROR_KIND = "cu/kind"
+"""The key under which a JSON-RPC error's `data` names its kind."""
 ERROR_KINDS = {each.kind: each for each in (BadInput, Refused, Gone, Blocked, TimedOut, Unavailable)}
 
 

@@ -13,7 +13,7 @@ from cu_core.errors import CuError
 from cu_core.settings import load_settings
 from cu_core.system.launching import module_command
 from cu_core.wire.mcp import GUIDE_HEADING
-from cu_core.wire.sdk_client import open_relay, save_images, texts_of
+from cu_core.wire.sdk_client import error_of, open_relay, save_images, texts_of
 
 
 class DemoRelay:
@@ -25,7 +25,7 @@ class DemoRelay:
         result = await self._relay.call_tool("js", {"code": code})
         texts = [text for text in texts_of(result) if not text.startswith(GUIDE_HEADING)]
         if result.is_error:
-            raise CuError(f"the demo failed: {texts[0]}")
+            raise CuError(f"the demo failed: {error_of(result)}")
         seen = "\n".join(texts)
         if seen:
             print(f"The model sees:\n{textwrap.indent(seen, '    ')}")

@@ -24,9 +24,9 @@ from cu_core.desktop.engine import (
 from cu_core.desktop.input_queue import input_turn
 from cu_core.desktop.lines import WindowIndexes, one_line
 from cu_core.errors import BadInput, Blocked, CuError, Gone
+from cu_core.operations.parameters import At
 from cu_core.ui.images import fitting_scale
 from cu_core.ui.keys import Chord, desktop_chord, is_desktop_chord
-from cu_core.ui.pointer import At
 from cu_core.ui.views import View
 
 EFFECT_SECONDS = 0.5
@@ -72,7 +72,7 @@ class AppWindow:
         others = ", ".join(f'{other.id} "{one_line(other.title)}"' for other in self._others)
         footer = [tree.remark, others and f"Other windows of this app, by windowId: {others}"]
         header = f'{kind}: "{one_line(front.title)}", App: {one_line(front.app.name)}.'
-        return View(header, body, "\n".join(filter(None, footer)))
+        return View(header, body, "\n".join(filter(None, footer)), whole)
 
     async def screenshot(self) -> bytes:
         await self._settle()

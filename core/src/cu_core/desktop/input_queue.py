@@ -5,7 +5,6 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 
 import anyio
-import filelock
 
 from cu_core.errors import Blocked
 from cu_core.system import paths
@@ -15,7 +14,9 @@ WAIT_SECONDS = 20
 
 @asynccontextmanager
 async def input_turn(app_id: str) -> AsyncIterator[None]:
-    """The system ends the turn of a process that dies."""
+    """Hold the keyboard and pointer for this block. The system frees them if this process dies."""
+    import filelock
+
     folder = paths.run_dir()
     lock, holder = filelock.FileLock(folder / "input.lock", thread_local=False), folder / "input.holder"
     deadline = anyio.current_time() + WAIT_SECONDS

@@ -12,6 +12,8 @@ class View(Struct, frozen=True):
     header: str
     body: str
     footer: str = ""
+    is_whole: bool = False
+    """It holds what is out of sight too, so it is no base for the next diff."""
 
     def render(self) -> str:
         return _join(self.header, self.body, self.footer)
@@ -40,7 +42,7 @@ def render_matches(view: View, text: str) -> str:
     matches = [line for line in lines if wanted in line.partition(" ")[2].casefold()]
     left_out = len(matches) - MAX_MATCHES
     ending = f"{left_out} more lines match. Search for longer text." if left_out > 0 else ""
-    return _join(view.header, *matches[:MAX_MATCHES] or ["No line matches."], ending)
+    return _join(view.header, *matches[:MAX_MATCHES] or ["No line matches."], ending, view.footer)
 
 
 def _join(*parts: str) -> str:

@@ -15,7 +15,7 @@ import anyio.abc
 import msgspec
 from msgspec import Raw, Struct
 
-from cu_core.errors import ERROR_KINDS, CuError, Unavailable, report_fault
+from cu_core.errors import ERROR_KIND, ERROR_KINDS, CuError, Unavailable, report_fault
 from cu_core.system.tasks import background
 from cu_core.wire.channel import MAX_MESSAGE_BYTES, Channel
 from cu_core.wire.codec import decode, encode
@@ -27,7 +27,6 @@ INVALID_PARAMS = -32602
 INTERNAL_ERROR = -32603
 FAILED = -32000
 CANCELLED = "notifications/cancelled"
-ERROR_KIND = "cu/kind"
 
 T = TypeVar("T")
 RequestId = int | str

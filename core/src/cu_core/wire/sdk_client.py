@@ -11,6 +11,7 @@ from mcp import Client, MCPError, StdioServerParameters, types
 from cu_core.errors import CuError
 from cu_core.system.artifacts import save_artifact
 from cu_core.system.shared_files import write_atomically
+from cu_core.ui.untrusted import is_marker
 
 Choose = Callable[[str, Mapping[str, str]], Awaitable[str | None]]
 """Takes a question and the choices with their labels. Gives the one chosen, or None if dismissed."""
@@ -41,6 +42,11 @@ async def open_relay(
 
 def texts_of(result: types.CallToolResult) -> list[str]:
     return [block.text for block in result.content if isinstance(block, types.TextContent)]
+
+
+def error_of(result: types.CallToolResult) -> str:
+    """The message of a cell that failed."""
+    return next((text for text in texts_of(result) if not is_marker(text)), "")
 
 
 def images_of(result: types.CallToolResult) -> list[tuple[bytes, str]]:

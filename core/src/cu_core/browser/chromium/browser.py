@@ -12,6 +12,7 @@ from cu_core.browser.chromium.changes import Changes
 from cu_core.browser.chromium.downloads import Downloads
 from cu_core.browser.chromium.tab import Tab
 from cu_core.browser.errors import PAGE_OUT_OF_REACH, CdpError, DialogOpen, NoSuchTab, Unanswered
+from cu_core.browser.notices import NewTabNotice
 from cu_core.errors import CuError, Refused
 from cu_core.ui.urls import BLANK, is_same_endpoint
 
@@ -192,7 +193,7 @@ class Browser:
             # What a person opens from their own tab stays theirs.
             if self.identity.is_ours or opener.is_acted_on:
                 self.opened[tab_id] = opener.id
-                opener.tell(f"A new tab opened: {tab_id}.")
+                opener.tell(NewTabNotice(f"A new tab opened: {tab_id}."))
                 self._tasks.start_soon(self._adopt, tab_id)
 
     async def _adopt(self, tab_id: str) -> None:

@@ -1,12 +1,12 @@
 """Sends keys to a tab as a US keyboard would."""
 
 import sys
+from collections.abc import Iterable
 
 import anyio
 
 from cu_core.browser.chromium.cdp import CdpSession
-from cu_core.errors import CuError
-from cu_core.ui.keys import Chord, parse_chord
+from cu_core.ui.keys import Chord, Modifier
 
 _BITS = {"alt": 1, "ctrl": 2, "super": 4, "shift": 8}
 # For each keysym: KeyboardEvent.key, KeyboardEvent.code and the Windows virtual key code.
@@ -45,14 +45,13 @@ _KEYS = {**{key: (key, code, number) for *keys, code, number in _LAYOUT for key 
 _MAC_COMMANDS = {"a": "selectAll", "c": "copy", "x": "cut", "v": "paste", "z": "undo", "Z": "redo"}
 
 
-def modifier_bits(held: str) -> int:
-    """For keys that are held during a click, such as `ctrl+shift`."""
-    if not held:
-        return 0
-    chord = parse_chord(held)
-    if chord.key not in _BITS:
-        raise CuError(f"only ctrl, alt, shift and super can be held during a click, not {held!r}")
-    return sum(_BITS[name] for name in {*chord.modifiers, chord.key})
+def modifier_bits(held: Iterable[Modifier]) -> int:
+    return sum(_BITS[name] for name in held)
+
+
+async def insert_text(session: CdpSession, text: str) -> None:
+    """All at once, with no key events."""
+    await session.call("Input.insertText", text=text)
 
 
 def has_key(character: str) -> bool:

@@ -80,7 +80,7 @@ async def launch(options: LaunchOptions) -> AsyncIterator[Browser]:
     async with _spawn(browser_command(options), options.environment) as child, background() as tasks:
         connection = CdpConnection(child.channel)
         tasks.start_soon(connection.serve)
-        with ownership.recorded(child.pid, options):
+        async with ownership.recorded(child.pid, options):
             try:
                 await connection.browser.call("Browser.getVersion", START_SECONDS)
             except CuError:

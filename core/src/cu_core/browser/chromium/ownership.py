@@ -2,11 +2,13 @@
 
 import os
 import socket
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
 from pathlib import Path
 from typing import Literal
 
+import anyio
+import anyio.to_thread
 import psutil
 from msgspec import Struct
 
@@ -67,18 +69,24 @@ def kill_service() -> None:
                 process.kill()
 
 
-@contextmanager
-def recorded(pid: int, options: LaunchOptions) -> Iterator[None]:
+@asynccontextmanager
+async def recorded(pid: int, options: LaunchOptions) -> AsyncIterator[None]:
+    """In threads, since another process may hold the record's lock."""
+    await anyio.to_thread.run_sync(_record, pid, options)
+    try:
+        yield
+    finally:
+        with anyio.CancelScope(shield=True):
+            await anyio.to_thread.run_sync(prune)
+
+
+def _record(pid: int, options: LaunchOptions) -> None:
     if browser := ProcessId.of(pid):
         launch = LaunchRecord(
             browser, ProcessId.of(os.getpid()), str(profile_dir()), options.port, options.headless
         )
         with _store().editing() as record:
             record.launches.append(launch)
-    try:
-        yield
-    finally:
-        prune()
 
 
 def _judge(launch: LaunchRecord) -> Reason:

@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import partial
 
 import anyio
@@ -14,7 +14,8 @@ from cu_core.browser.chromium.document import Document, TabIndexes
 from cu_core.browser.chromium.downloads import Download
 from cu_core.browser.chromium.frames import Frame, Frames
 from cu_core.browser.chromium.tab_log import TabLog
-from cu_core.browser.errors import DialogOpen, TabCrashed
+from cu_core.browser.errors import CdpError, DialogOpen, TabCrashed
+from cu_core.browser.notices import ChooserNotice, Notice
 from cu_core.errors import CuError
 
 LOAD_SECONDS = 20
@@ -25,6 +26,7 @@ FETCH_SECONDS = 2
 START_SECONDS = 1
 """How long a navigation or a window that the page asked for may take to start."""
 PAINT_SECONDS = 0.2
+CAPTURE_SECONDS = 25
 MAX_NOTICES = 20
 
 
@@ -43,6 +45,8 @@ class FileChooser(Struct, frozen=True):
 
 
 class Tab:
+    """The state of one tab, kept up to date from Chrome's events."""
+
     def __init__(self, tab_id: str, target_id: str, session: CdpSession) -> None:
         self.id = tab_id
         self.target_id = target_id
@@ -54,7 +58,7 @@ class Tab:
         self.dialog: PageDialog | None = None
         self.chooser: FileChooser | None = None
         self.downloads: list[Download] = []
-        self.notices: list[str] = []
+        self.notices: list[Notice] = []
         """What happened beside the page, and has not been told yet."""
         self.has_crashed = False
         self.windows_due = 0
@@ -106,30 +110,33 @@ class Tab:
 
     @contextmanager
     def painting(self) -> Iterator[None]:
-        """A tab that is behind another hardly paints unless it is filmed, and pictures and the mouse wait for paint."""
-        is_filming = False
+        """Make sure that the tab paints during this block, since screenshots and the mouse wait for that.
 
-        def film() -> None:
-            nonlocal is_filming
-            is_filming = True
+        A tab behind another hardly paints unless it is being recorded, so a tiny screencast starts if the block is slow.
+        """
+        is_recording = False
+
+        def record() -> None:
+            nonlocal is_recording
+            is_recording = True
             self.session.send("Page.startScreencast", format="jpeg", quality=0, maxWidth=16, maxHeight=16)
 
-        timer = asyncio.get_running_loop().call_later(PAINT_SECONDS, film)
+        timer = asyncio.get_running_loop().call_later(PAINT_SECONDS, record)
         try:
             yield
         finally:
             timer.cancel()
-            if is_filming:
+            if is_recording:
                 self.session.send("Page.stopScreencast")
 
     def set_acted_on(self, acted_on: bool) -> None:
-        """File choosers are intercepted only meanwhile: a person needs the real one."""
+        """File choosers are intercepted only while an agent acts on the tab. Otherwise a person needs the real one."""
         if acted_on != self.is_acted_on:
             self.is_acted_on = acted_on
             for session in self.frames.sessions.values():
                 session.send("Page.setInterceptFileChooserDialog", enabled=acted_on)
 
-    def tell(self, notice: str) -> None:
+    def tell(self, notice: Notice) -> None:
         self.notices = [*self.notices[1 - MAX_NOTICES :], notice]
         self.changed.notify()
 
@@ -139,6 +146,26 @@ class Tab:
         if self.dialog:
             raise DialogOpen
 
+    async def answer_dialog(self, dialog: PageDialog, accept: bool, text: str | None) -> None:
+        self.begin_action()
+        answer = dialog.default_text if text is None else text
+        with suppress(DialogOpen, CdpError):  # The page opened another, or a person answered first.
+            await self.session.call("Page.handleJavaScriptDialog", accept=accept, promptText=answer)
+        await self.changed.until(lambda: self.dialog is not dialog, FETCH_SECONDS)
+        await self.settle(dialog.frame.document)
+
+    async def capture(self, **options: object) -> str:
+        """A screenshot, in base64."""
+        with self.painting():
+            reply = await self.session.call(
+                "Page.captureScreenshot", CAPTURE_SECONDS, optimizeForSpeed=True, **options
+            )
+        return str(reply["data"])
+
+    async def resize(self, width: int, height: int) -> None:
+        size = {"width": width, "height": height, "deviceScaleFactor": 0, "mobile": False}
+        await self.session.call("Emulation.setDeviceMetricsOverride", **size)
+
     def begin_action(self) -> None:
         self.fetches.clear()
         self.frames.started.clear()
@@ -147,7 +174,7 @@ class Tab:
         self.set_acted_on(True)
 
     async def wait(self, reached: Callable[[], object], seconds: float) -> bool:
-        """Also ends when the page can no longer move on."""
+        """Wait for a condition, and return whether it holds. A dialog, a crash or a closed tab ends the wait early."""
         await self.changed.until(
             lambda: reached() or self.dialog or self.has_crashed or self.session.ended, seconds
         )
@@ -211,7 +238,7 @@ class Tab:
             self.chooser = FileChooser(
                 frame.document, event["backendNodeId"], event["mode"] == "selectMultiple"
             )
-            self.tell("A file chooser is open. Answer it with upload.")
+            self.tell(ChooserNotice("A file chooser is open. Answer it with upload."))
 
     def _on_window_open(self, event: Params) -> None:
         self.windows_due += 1

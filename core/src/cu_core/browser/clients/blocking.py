@@ -4,12 +4,14 @@ import json
 import os
 from typing import Any
 
-from cu_core.browser.clients.starting import end_frozen_service, open_stream, start_service
-from cu_core.errors import CuError, warn
+from cu_core.browser.clients.starting import end_frozen_service, open_stream, outdated_service, start_service
+from cu_core.errors import ERROR_KIND, ERROR_KINDS, CuError, warn
+
+UNKNOWN_METHOD = -32601
 
 
 def send_command(
-    route: str, body: dict[str, Any], session: str, *, is_typed: bool, as_text: bool
+    name: str, body: dict[str, Any], sender: dict[str, object], *, as_text: bool
 ) -> dict[str, Any]:
     try:
         stream = open_stream()
@@ -21,23 +23,25 @@ def send_command(
         stream.write(json.dumps(message).encode() + b"\n")
         stream.flush()
 
-    caller = {
-        "door": "cli",
-        "session": session,
-        "is_typed": is_typed,
-        "policy": os.environ.get("CU_POLICY", ""),
-    }
+    sender = {**sender, "interface": "cli", "policy": os.environ.get("CU_POLICY", "")}
     try:
         with stream:
             send(
                 id=1,
-                method="api",
-                params={"route": route, "body": body, "caller": caller, "as_text": as_text},
+                method="command",
+                params={"command": name, "body": body, "sender": sender, "as_text": as_text},
             )
             for line in stream:
                 message = json.loads(line)
+                if "error" in message and message["error"]["code"] == UNKNOWN_METHOD:
+                    if name != "stop":
+                        raise outdated_service()
+                    send(id=2, method="stop", params={})  # Every version knows this one.
+                    stream.read()  # It closes the connection once the browser has gone.
+                    return {"text": "stopped", "fields": {"ok": True}, "failed": False}
                 if "error" in message:
-                    raise CuError(message["error"]["message"])
+                    kind = message["error"].get("data", {}).get(ERROR_KIND)
+                    raise ERROR_KINDS.get(kind, CuError)(message["error"]["message"])
                 if "result" in message:
                     return dict(message["result"])
                 if "id" in message:
@@ -64,4 +68,4 @@ def _call_back(method: str, params: dict[str, Any]) -> dict[str, Any]:
 
         return {"result": anyio.run(lambda: CALLBACKS[method](**params))}
     except CuError as error:
-        return {"error": {"message": str(error)}}
+        return {"error": {"message": str(error), "data": {ERROR_KIND: error.kind}}}

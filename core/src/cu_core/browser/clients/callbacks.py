@@ -1,24 +1,42 @@
-"""What the service has the CLI's or the HTTP server's own process do, since that has the user's display and keys."""
+"""What the service has the CLI's or the HTTP server's own process do, since that has the user's display and plugins."""
 
-from functools import lru_cache
+from functools import cache, lru_cache, partial
 from pathlib import Path
 from typing import Any
 
 import anyio
+import msgspec
 
 from cu_core.approvals.broker import Broker
-from cu_core.approvals.dialog import ask_by_dialog
 from cu_core.approvals.kinds import build_request
 from cu_core.approvals.stores import ConversationStore
 from cu_core.browser.chromium.options import browser_options
 from cu_core.contract.approval import Target
+from cu_core.contract.operation import Operation, Outcome
 from cu_core.errors import CuError
+from cu_core.plugins.asking import NoHarness, ask_for_approval
+from cu_core.plugins.loading import load_plugins
+from cu_core.plugins.manager import Plugins
 from cu_core.settings import load_settings, watch_settings
+
+
+@cache
+def plugins() -> Plugins:
+    return load_plugins().for_harness(None)
 
 
 @lru_cache(maxsize=1)
 def _broker(key: str, owner: int) -> Broker:
-    return Broker(watch_settings(), ConversationStore(key, owner), ask_by_dialog)
+    ask_anyone = partial(ask_for_approval, plugins=plugins(), host=NoHarness())
+    return Broker(watch_settings(), ConversationStore(key, owner), ask_anyone)
+
+
+async def before_operation(operation: dict[str, Any]) -> None:
+    await plugins().before_operation(msgspec.convert(operation, Operation))
+
+
+async def after_operation(operation: dict[str, Any], outcome: Outcome) -> None:
+    await plugins().after_operation(msgspec.convert(operation, Operation), outcome)
 
 
 async def ask(target: dict[str, str], name: str, key: str, owner: int) -> None:
@@ -31,8 +49,6 @@ async def options() -> object:
 
 async def look(provider: str, prompt: str, image: str, seconds: float) -> str | None:
     """None if the provider took too long."""
-    from cu_core.plugins.loading import load_plugins
-
     providers = load_plugins().vision_providers()
     if provider not in providers:
         raise CuError(f"unknown vision provider {provider[:100]!r}. Choose from: {', '.join(providers)}.")
@@ -41,4 +57,6 @@ async def look(provider: str, prompt: str, image: str, seconds: float) -> str | 
     return None
 
 
-CALLBACKS: dict[str, Any] = {each.__name__: each for each in (ask, options, look)}
+CALLBACKS: dict[str, Any] = {
+    each.__name__: each for each in (ask, before_operation, after_operation, options, look)
+}

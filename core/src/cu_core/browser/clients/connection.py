@@ -12,8 +12,13 @@ import anyio.to_thread
 from msgspec import Raw
 
 from cu_core.browser.chromium.options import Options, browser_options
-from cu_core.browser.clients.starting import SILENCE_SECONDS, end_frozen_service, start_service
-from cu_core.browser.clients.starting import socket_path as socket_path
+from cu_core.browser.clients.starting import (
+    SILENCE_SECONDS,
+    end_frozen_service,
+    outdated_service,
+    socket_path,
+    start_service,
+)
 from cu_core.contract.approval import Target
 from cu_core.errors import CuError, Unavailable
 from cu_core.settings import load_settings
@@ -21,7 +26,7 @@ from cu_core.system.tasks import OnDemand, background
 from cu_core.wire import local
 from cu_core.wire.channel import Channel
 from cu_core.wire.codec import decode
-from cu_core.wire.peer import Disconnected, Handler, Peer
+from cu_core.wire.peer import UNKNOWN_METHOD, Disconnected, Handler, Peer, RpcError
 
 REPORT_SECONDS = 5
 
@@ -53,6 +58,8 @@ class ServiceLink:
         self._calls += 1
         try:
             return await peer.request(method, params)
+        except RpcError as error:
+            raise outdated_service() if error.code == UNKNOWN_METHOD else error from None
         except Disconnected:
             ended = Unavailable("the browser service has ended, and its tabs with it. Open a new tab.")
             raise self._failure or ended from None
@@ -113,7 +120,9 @@ class BrowserClient:
         return result
 
     async def look_up(self, operation: str, /, **arguments: object) -> Any:
-        """About the tabs that are open. It starts no browser, but connects to the user's if that is the choice."""
+        """Ask about the open tabs, or return None if there is no service. It launches no browser, though it does
+        connect to the user's own if the settings choose that.
+        """
         connect = load_settings().chrome
         is_worth_asking = connect or self._link.is_open or socket_path().exists()
         return await self.call(operation, connect=connect, **arguments) if is_worth_asking else None

@@ -29,8 +29,18 @@ def open_stream() -> io.BufferedRWPair:
             return connection.makefile("rwb")
 
 
+def outdated_service() -> CuError:
+    """The error for a service that does not know a request."""
+    from cu_core.system.launching import spoken_command
+
+    return Unavailable(
+        "the browser service that is running is from another version of cu. Its tabs are still open. "
+        f"To restart it, the user can run: {spoken_command('browser', 'stop')}"
+    )
+
+
 def end_frozen_service() -> CuError:
-    """So that the next call starts another. Gives the error for this one."""
+    """Kill the service, so that the next call starts another. Returns the error for this call."""
     from cu_core.browser.chromium.ownership import kill_service
 
     socket_path().unlink(missing_ok=True)  # A killed process accepts connections until it has quite gone.

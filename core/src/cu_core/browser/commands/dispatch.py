@@ -1,21 +1,24 @@
 """Carries out one command of the CLI or request of the HTTP API. A failure's code is its HTTP status."""
 
 import time
+from contextlib import nullcontext
 from typing import Any
 
-import msgspec
 from msgspec import Raw, Struct
 
 from cu_core.activity import log_activity
 from cu_core.browser import errors
-from cu_core.browser.commands import acts, lifecycle, pages, tabs, vision_click  # noqa: F401 (they fill the table)
-from cu_core.browser.commands.request import CommandRequest, CommandSender, Refused
-from cu_core.browser.commands.routes import ROUTES as ROUTES
-from cu_core.browser.commands.routes import Answer
+from cu_core.browser.chromium.browser import short_id
+from cu_core.browser.commands import lifecycle
+from cu_core.browser.commands.request import CommandRequest, CommandSender
+from cu_core.browser.commands.spelling import Answer, SpelledOperation
+from cu_core.browser.commands.table import COMMANDS
+from cu_core.browser.tabs.access import TabAccess
 from cu_core.browser.tabs.shared_browser import SharedBrowser
 from cu_core.contract.approval import as_text
-from cu_core.errors import CuError, TimedOut
-from cu_core.wire.peer import Peer, RpcError, parse_params
+from cu_core.errors import CuError, Refused, TimedOut
+from cu_core.operations.results import Matches
+from cu_core.wire.peer import UNKNOWN_METHOD, Peer, RpcError, parse_params
 
 _STATUSES = {
     Refused: 403,
@@ -29,46 +32,44 @@ _STATUSES = {
 }
 
 
-class Request(Struct):
-    route: str
+class _Sent(Struct):
+    command: str
     body: dict[str, Any]
-    caller: CommandSender
+    sender: CommandSender
     as_text: bool = False
 
 
 async def dispatch(shared: SharedBrowser, peer: Peer, params: Raw) -> object:
-    request = parse_params(params, Request)
-    door = CommandRequest(shared, peer, request.caller, prints_text=request.as_text)
-    started, outcome = time.monotonic(), "failed"
-    door.session.commands += 1
+    sent = parse_params(params, _Sent)
+    if (command := COMMANDS.get(sent.command)) is None:
+        raise RpcError(f"unknown command {sent.command!r}", UNKNOWN_METHOD)
+    name, started, outcome = command.declaration.name, time.monotonic(), "failed"
+    request = CommandRequest(shared, peer, sent.sender, name, prints_text=sent.as_text)
+    request.session.commands += 1
     try:
         with shared.command():
-            answer = await _answer(door, request)
+            answer = await _answer(request, command, sent.body)
         outcome = "failed" if answer.failed else "ok"
     except errors.StaleIndex as error:
-        raise RpcError(f"ref e{error.index} not found — re-run snapshot", 409) from None
+        raise RpcError(f"ref e{error.index} not found — re-run snapshot", 409, error.kind) from None
     except CuError as error:
         status = next((status for kind, status in _STATUSES.items() if isinstance(error, kind)), 400)
-        raise RpcError(as_text(str(error)), status) from None
+        raise RpcError(as_text(str(error)), status, error.kind) from None
     finally:
-        door.session.commands -= 1
-        if not door.session.commands:
-            shared.release(door.session)
+        request.session.commands -= 1
+        if not request.session.commands:
+            shared.release(request.session)
         log_activity(
             "operation",
-            request.route,
-            session=request.caller.door,
-            target=door.site,
+            name,
+            session=sent.sender.interface,
+            target=request.site,
             since=started,
             outcome=outcome,
         )
-    notices = door.agent.notices
-    if request.as_text:  # A page must not be able to move a terminal's cursor.
-        return {
-            "text": as_text(answer.text),
-            "notices": [as_text(each) for each in notices],
-            "failed": answer.failed,
-        }
+    notices = [notice.text for notice in request.tabs.notices]
+    if sent.as_text:  # A page must not be able to move a terminal's cursor.
+        return {"text": as_text(answer.text), "notices": list(map(as_text, notices)), "failed": answer.failed}
     profile = {"profile": shared.browser.identity.profile_name} if shared.browser else {}
     return {
         "fields": {**answer.fields, **profile, **({"notices": notices} if notices else {})},
@@ -76,19 +77,36 @@ async def dispatch(shared: SharedBrowser, peer: Peer, params: Raw) -> object:
     }
 
 
-async def _answer(door: CommandRequest, request: Request) -> Answer:
-    if (route := ROUTES.get(request.route)) is None:
-        raise CuError(
-            f"the running browser service does not know {request.route!r}. It may be an older version."
-        )
-    try:
-        body = msgspec.convert(request.body, route.body, strict=False)
-    except msgspec.ValidationError as error:
-        raise CuError(f"{'invalid clip' if '$.clip' in str(error) else 'invalid request'}: {error}") from None
-    if (
-        body.port
-        and request.route not in ("start", "doctor", "status")
-        and body.port != lifecycle.port_of(door.shared)
+async def _answer(request: CommandRequest, command: SpelledOperation, body: dict[str, Any]) -> Answer:
+    declared, arguments = command.declaration, command.arguments(body)
+    if command.checks_port and (port := arguments.pop("port")) and port != lifecycle.port_of(request.shared):
+        raise CuError(f"cu is using no browser on port {port}")
+    arguments |= {
+        name: request.index_of(arguments[name]) for name in command.elements if arguments[name] is not None
+    }
+    is_on_a_tab = not declared.name.startswith(("browser.", "cua."))
+    tab = (
+        short_id(arguments["target_id"])
+        if "target_id" in arguments
+        else request.current_tab
+        if is_on_a_tab
+        else None
+    )
+    # No plugin may keep the user from stopping the browser.
+    async with (
+        nullcontext()
+        if command.name == "stop"
+        else request.reported(declared, tab, arguments.get("url") or "")
     ):
-        raise CuError(f"cu is using no browser on port {body.port}")
-    return await route.handle(door, body)
+        if declared.works_on is TabAccess:
+            result = await request.run(declared.function, **arguments)
+        else:
+            result = await declared.function(request, **arguments)
+    answer = command.answer(body, result)
+    if isinstance(result, Matches):
+        request.session.snapshot_tab = tab
+    if declared.effect == "act" and is_on_a_tab and tab in (None, request.current_tab):
+        await request.note_dialog()
+        if request.current_tab:
+            answer.fields.setdefault("url", await request.shown_url())
+    return answer

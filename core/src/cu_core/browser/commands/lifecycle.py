@@ -6,7 +6,8 @@ import sys
 import time
 from contextlib import suppress
 from datetime import UTC, datetime
-from typing import Any, Literal
+from functools import partial
+from typing import Annotated, Any, Literal
 from urllib.parse import urlsplit
 
 import anyio
@@ -17,27 +18,25 @@ from msgspec.structs import replace
 from cu_core.browser.chromium import ownership
 from cu_core.browser.chromium.options import AttachChoice, AttachOptions, attach_choice, attach_options
 from cu_core.browser.commands.request import CommandRequest
-from cu_core.browser.commands.routes import Answer, Body, done, route
+from cu_core.browser.commands.spelling import Answer, Port, done
 from cu_core.browser.errors import BrowserUnavailable
 from cu_core.browser.tabs.shared_browser import SharedBrowser
-from cu_core.errors import CuError
+from cu_core.errors import BadInput, CuError
+from cu_core.operations.declaration import Command, Switch, operation
+from cu_core.operations.parameters import (
+    Mark,
+)
 from cu_core.settings import save_settings
 from cu_core.system import paths
 
-
-class Start(Body):
-    headless: bool = False
-    mode: Literal["manual", "agent"] = "manual"
-
-
-class Attach(Body):
-    url: str | None = None
-    folder: str | None = None
-
-
-class Cleanup(Body):
-    close: bool = False
-    force: bool = False
+Force = Annotated[bool, "confirm it"]
+AnyPort = Port | None
+for_the_user = partial(
+    operation, not_in_js="the user manages the browser, and an agent's first call starts it"
+)
+at_a_terminal = partial(
+    for_the_user, not_in_http="it changes what the user has stored, so it is not offered over a port"
+)
 
 
 def timestamp(loop_time: float) -> str:
@@ -67,13 +66,16 @@ def _runtime(shared: SharedBrowser) -> dict[str, Any]:
     }
 
 
-@route("GET", "status")
-async def status(door: CommandRequest, body: Body) -> Answer:
-    """Whether a browser is in use: `running`, `tabs` (a count), `cdpUrl` and `runtime`."""
-    if door.shared.browser:
+@for_the_user("browser.status", "read")
+async def status(request: CommandRequest, *, port: AnyPort = None) -> Answer:
+    """Say which browser is in use.
+
+    Gives `running`, `tabs` (a count), `cdpUrl` and `runtime`.
+    """
+    if request.shared.browser:
         with suppress(BrowserUnavailable):  # It is closing, which is then the answer.
-            await door.shared.browser.pages()
-    browser, runtime = door.shared.browser, _runtime(door.shared)
+            await request.shared.browser.pages()
+    browser, runtime = request.shared.browser, _runtime(request.shared)
     fields = {
         "running": browser is not None,
         "tabs": len(browser.known) if browser else 0,
@@ -84,113 +86,138 @@ async def status(door: CommandRequest, body: Body) -> Answer:
         f"tabs: {fields['tabs']}",
         f"cdpUrl: {fields['cdpUrl'] or 'none'}",
         f"owner: {runtime['ownership']}",
-        f"idleClose: {f'after {door.shared.idle_seconds:g} s' if runtime['autoCloseEnabled'] else 'off'}",
+        f"idleClose: {f'after {request.shared.idle_seconds:g} s' if runtime['autoCloseEnabled'] else 'off'}",
         f"profile: {browser.identity.profile_name if browser else 'none'}",
     ]
     return Answer({**fields, "runtime": runtime}, "\n".join(lines))
 
 
-@route("POST", "start")
-async def start(door: CommandRequest, body: Start) -> Answer:
-    """Start the browser, with a debugging port only if `port` is given.
+@for_the_user("browser.start", "act", Command(switches=(Switch("--agent", "mode", "agent"),)))
+async def start(
+    request: CommandRequest,
+    *,
+    port: AnyPort = None,
+    headless: Annotated[bool, "show no window"] = False,
+    mode: Annotated[Literal["manual", "agent"], "agent is headless"] = "manual",
+) -> Answer:
+    """Start the browser, which other commands do by themselves. It has a debugging port only if one is given.
 
-    Mode `agent` is headless. Gives the status.
+    Gives the status.
     """
-    options, headless = await door.browser_options(), body.headless or body.mode == "agent"
+    options, headless = await request.browser_options(), headless or mode == "agent"
     if not isinstance(options, AttachOptions):
-        options = replace(options, port=body.port, headless=headless or options.headless)
-    elif body.port or headless:
+        options = replace(options, port=port, headless=headless or options.headless)
+    elif port or headless:
         raise CuError(
             "cu is set to use your own browser, which it does not start. Run `cu browser detach` first."
         )
-    browser = await door.agent.browser(options)
-    if (body.port and body.port != port_of(door.shared)) or (headless and not browser.identity.headless):
+    browser = await request.tabs.browser(options)
+    if (port and port != port_of(request.shared)) or (headless and not browser.identity.headless):
         raise CuError("the browser is already running, and was started another way. Stop it first.")
-    return await status(door, body)
+    return await status(request)
 
 
-@route("POST", "stop")
-async def stop(door: CommandRequest, body: Body) -> Answer:
-    """Close cu's own browser, or let go of another. Gives `ok`."""
-    browser = door.shared.browser
-    await door.shared.close_browser()
+@for_the_user("browser.stop", "act")
+async def stop(request: CommandRequest) -> Answer:
+    """Close cu's own browser, or disconnect from yours."""
+    browser = request.shared.browser
+    await request.shared.close_browser()
     return done("not running" if not browser else "stopped" if browser.identity.is_ours else "disconnected")
 
 
-@route(None, "attach")
-async def attach(door: CommandRequest, body: Attach) -> Answer:
-    choice, shared = AttachChoice(url=body.url, folder=body.folder), door.shared
+@at_a_terminal("browser.attach", "act")
+async def attach(
+    request: CommandRequest,
+    address: str | None = None,
+    *,
+    user_data_dir: Annotated[str | None, Mark.PATH, "where it keeps DevToolsActivePort"] = None,
+) -> Answer:
+    """Use your own Chrome, or the browser at a CDP address, from now on."""
+    choice, shared = AttachChoice(url=address, folder=user_data_dir), request.shared
     options = attach_options(choice)
     if shared.browser and (shared.browser.identity.is_ours or choice != attach_choice().read()):
         await shared.make_way()
-    await door.agent.browser(options)
+    await request.tabs.browser(options)
+    await anyio.to_thread.run_sync(_remember, choice)
+    return await status(request)
+
+
+def _remember(choice: AttachChoice) -> None:
     with attach_choice().editing() as stored:
         stored.url, stored.folder = choice.url, choice.folder
     save_settings({"chrome": True})
-    return await status(door, body)
 
 
-@route(None, "detach")
-async def detach(door: CommandRequest, body: Body) -> Answer:
-    save_settings({"chrome": False})
+@at_a_terminal("browser.detach", "act")
+async def detach(request: CommandRequest) -> Answer:
+    """Go back to cu's own profile."""
+    await anyio.to_thread.run_sync(save_settings, {"chrome": False})
     attach_choice().path.unlink(missing_ok=True)
-    if door.shared.browser and not door.shared.browser.identity.is_ours:
-        await door.shared.close_browser()
+    if request.shared.browser and not request.shared.browser.identity.is_ours:
+        await request.shared.close_browser()
     return done("cu will use its own profile")
 
 
-@route(None, "reset")
-async def reset(door: CommandRequest, body: Body) -> Answer:
-    if door.shared.browser and door.shared.browser.identity.is_ours:
-        await door.shared.close_browser()
+@at_a_terminal("browser.reset", "act")
+async def reset(request: CommandRequest, *, force: Force = False) -> Answer:
+    """Delete cu's own profile, with its logins, and the screenshots."""
+    if not force:
+        raise BadInput("reset requires force=true")
+    if request.shared.browser and request.shared.browser.identity.is_ours:
+        await request.shared.close_browser()
     await anyio.to_thread.run_sync(ownership.clear_the_way)
     for folder in (ownership.profile_dir(), paths.private_dir("screenshots")):
         await anyio.to_thread.run_sync(shutil.rmtree, folder)
     return done("deleted cu's own browser profile and its screenshots")
 
 
-@route("POST", "cleanup-runtimes")
-async def cleanup(door: CommandRequest, body: Cleanup) -> Answer:
-    """List the browsers that cu launched; with `close` and `force`, end the lost ones.
+@for_the_user("browser.cleanupRuntimes", "act")
+async def cleanup(
+    request: CommandRequest,
+    *,
+    close: Annotated[bool, "close the lost ones; needs force"] = False,
+    force: Force = False,
+) -> Answer:
+    """List the browsers that cu launched, and close the lost ones.
 
     Gives `dryRun`, `closed`, `pruned` and `candidates`.
     """
-    if body.close and not body.force:
+    if close and not force:
         raise CuError("cleanup-runtimes close requires force=true")
     found = ownership.candidates()
-    pruned = ownership.prune() if body.close else 0
-    closed = await anyio.to_thread.run_sync(ownership.close_orphans) if body.close else 0
+    pruned = await anyio.to_thread.run_sync(ownership.prune) if close else 0
+    closed = await anyio.to_thread.run_sync(ownership.close_orphans) if close else 0
     if closed:
-        ownership.prune()
+        await anyio.to_thread.run_sync(ownership.prune)
     lines = [f"pid {each.pid}: {each.reason}, action: {each.action}" for each in found]
-    summary = f"closed: {closed}, pruned: {pruned}" if body.close else "dry run: add --close --force to act"
+    summary = f"closed: {closed}, pruned: {pruned}" if close else "dry run: add --close --force to act"
     candidates = msgspec.to_builtins(found)
     return done(
         "\n".join([*lines, summary]),
-        dryRun=not body.close,
+        dryRun=not close,
         closed=closed,
         pruned=pruned,
         candidates=candidates,
     )
 
 
-@route("GET", "doctor")
-async def doctor(door: CommandRequest, body: Body) -> Answer:
-    """Look for lost browsers and locks.
+@for_the_user("browser.doctor", "read")
+async def doctor(request: CommandRequest, *, port: AnyPort = None) -> Answer:
+    """Look for lost browsers and stale locks. A warning makes it fail.
 
     Gives `ok`, `status`, `runtime`, `cleanup`, `orphanCandidates`, `issues` and `recommendations`.
     """
-    state, found = await status(door, body), ownership.candidates()
+    state, found = await status(request), ownership.candidates()
     orphans = [each for each in found if each.reason != "current-runtime"]
-    issues = _issues(door.shared, orphans)
+    issues = _issues(request.shared, orphans)
     fixes = list(dict.fromkeys(fix for *_, fix in issues if fix))
     is_ok = all(severity != "warn" for _, severity, _, _ in issues)
     fields = {
         "ok": is_ok,
-        "port": body.port or port_of(door.shared),
+        "port": port or port_of(request.shared),
         "status": state.fields,
         "runtime": state.fields["runtime"],
-        "cleanup": (await cleanup(door, Cleanup())).fields,
+        "cleanup": (await cleanup(request)).fields,
         "orphanCandidates": msgspec.to_builtins(orphans),
         "issues": [
             {"code": code, "severity": severity, "message": words} for code, severity, words, _ in issues

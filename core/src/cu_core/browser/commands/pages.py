@@ -1,79 +1,37 @@
-"""Routes that read the current tab, or wait for it."""
+"""Commands on the current tab whose words or answers are not those of the tab operation behind them.
+
+Each is declared under that operation's name, which is what plugins and the log see.
+"""
 
 import base64
 from collections import Counter
 from typing import Annotated, Any, Literal
 
 import anyio
-import msgspec
-from msgspec import Meta
 
 from cu_core.browser.commands.request import CommandRequest
-from cu_core.browser.commands.routes import Answer, Body, Filled, Milliseconds, done, route
-from cu_core.browser.operations import locators, navigation, reading, screenshots
-from cu_core.browser.operations.screenshots import Box, Shot
-from cu_core.errors import CuError
+from cu_core.browser.commands.spelling import Answer, as_json, done
+from cu_core.browser.notices import DownloadNotice
+from cu_core.browser.operations import fields, locators, mouse, navigation, reading, screenshots, scripts
+from cu_core.browser.operations.screenshots import Clip, box_of
+from cu_core.errors import BadInput, CuError
+from cu_core.operations.declaration import Command, operation
+from cu_core.operations.parameters import (
+    Count,
+    Filled,
+    Index,
+    SomeText,
+    Text,
+    TimeoutMs,
+)
 from cu_core.system.artifacts import save_artifact
 from cu_core.wire.codec import encode
 
-MAX_NODES = 5000
-"""Unless `maxNodes` says otherwise."""
 MAX_TEXT = 1_000_000
 _PASSIVE_ROLES = frozenset({"text", "heading", "row", "listitem", "status", "img", "region", "navigation", "dialog",
     "alertdialog", "alert", "menu", "menubar", "tablist", "tree", "radiogroup", "progressbar", "meter"})  # fmt: skip
-Count = Annotated[int, Meta(ge=1)]
-Clip = Box | tuple[float, float, Annotated[float, Meta(gt=0)], Annotated[float, Meta(gt=0)]]
-
-
-class Snapshot(Body):
-    interactive: bool = False
-    max_nodes: Count = MAX_NODES
-    json: bool = False
-
-
-class Screenshot(Body):
-    full_page: bool = False
-    ref: str | None = None
-    clip: Clip | None = None
-    type: screenshots.Format = "png"
-
-
-class Text(Body):
-    format: Literal["text", "html"] = "text"
-
-
-class Dom(Body):
-    selector: Filled | None = None
-    max_chars: Count = 20_000
-
-
-class WaitForSelector(Body):
-    selector: Filled
-    timeout: Milliseconds = 30_000
-    state: locators.State = "visible"
-
-
-class WaitForText(Body):
-    text: Filled
-    timeout: Milliseconds = 30_000
-
-
-class Journal(Body):
-    limit: Count = 50
-    reload: bool = False
-    duration: Milliseconds | None = None
-
-
-class Console(Journal):
-    clear: bool = False
-
-
-class Network(Journal):
-    filter: str = ""
-
-
-def box_of(clip: Clip | None) -> Box | None:
-    return Box(*clip) if isinstance(clip, tuple) else clip
+Reload = Annotated[bool, "load the page again first"]
+ListenMs = Annotated[TimeoutMs | None, "listen this long first, in milliseconds"]
 
 
 def _css(selector: str) -> list[dict[str, str]]:
@@ -100,45 +58,59 @@ def _line(node: dict[str, Any]) -> str:
     return f"{line} {node['details']}" if "details" in node else line
 
 
-@route("GET", "snapshot")
-async def snapshot(door: CommandRequest, body: Snapshot) -> Answer:
-    """The whole page as `nodes`, each with `ref`, `role`, `name`, `depth`, `occurrence` and any `value` and
-    `states`; and `meta`.
+@operation("tab.getAXState", "read", Command("snapshot"))
+async def snapshot(
+    request: CommandRequest,
+    *,
+    interactive: Annotated[bool, "only the controls"] = False,
+    max_nodes: Count = 5000,
+) -> Answer:
+    """List the whole page's text and controls, frames included, each with a ref.
+
+    Gives `nodes`, each with `ref`, `role`, `name`, `depth`, `occurrence` and any `value` and `states`; and `meta`.
     """
     seen: Counter[tuple[str, str]] = Counter()
     nodes, total = [], 0
-    for record in await door.run(reading.records):
+    for record in await request.run(reading.records):
         kind = (record["role"], record["name"])
-        if not body.interactive or record["role"] not in _PASSIVE_ROLES or "clickable" in record["flags"]:
+        if not interactive or record["role"] not in _PASSIVE_ROLES or "clickable" in record["flags"]:
             total += 1
-            if total <= body.max_nodes:
+            if total <= max_nodes:
                 nodes.append(_node(record, seen[kind]))
         seen[kind] += 1
     if total > len(nodes):
-        door.agent.notices.append(f"Showing {len(nodes)} of {total} nodes. Raise max-nodes to see more.")
-    door.session.snapshots += 1
-    door.session.snapshot_tab = door.tab
-    meta = {"total": total, "shown": len(nodes), "snapshotId": f"{door.tab}-{door.session.snapshots}"}
-    return Answer({"nodes": nodes, "meta": meta}, "\n".join(map(_line, nodes)) if door.prints_text else "")
+        request.tell(f"Showing {len(nodes)} of {total} nodes. Raise max-nodes to see more.")
+    request.session.snapshots += 1
+    request.session.snapshot_tab = request.tab
+    meta = {"total": total, "shown": len(nodes), "snapshotId": f"{request.tab}-{request.session.snapshots}"}
+    return Answer({"nodes": nodes, "meta": meta}, "\n".join(map(_line, nodes)) if request.prints_text else "")
 
 
-@route("POST", "screenshot")
-async def screenshot(door: CommandRequest, body: Screenshot) -> Answer:
-    """Save a picture, at the screen's density, to a private file. Gives `path`, `dpr`, `viewport` and any `clip`."""
-    if body.ref is not None and body.clip:
-        raise CuError("screenshot cannot combine ref and clip")
-    index = None if body.ref is None else door.index_of(body.ref)
-    what = {"full_page": body.full_page, "clip": box_of(body.clip), "index": index}
-    shot: Shot = await door.run(screenshots.capture, format=body.type, purpose="file", **what)
-    path = str(save_artifact("screenshots", base64.b64decode(shot.data), body.type.replace("jpeg", "jpg")))
-    clip = {"clip": msgspec.to_builtins(shot.box)} if body.clip or body.ref else {}
+@operation("tab.getScreenshot", "read", Command("screenshot", method="POST"))
+async def screenshot(
+    request: CommandRequest,
+    *,
+    full_page: Annotated[bool, "the whole page"] = False,
+    index: Annotated[Index | None, "only this element"] = None,
+    clip: Clip = None,
+    type: screenshots.Format = "png",
+) -> Answer:
+    """Save a picture at the screen's density to a private file, kept for a week, and print its path.
+
+    Gives `path`, `dpr`, `viewport` and any `clip`.
+    """
+    if index is not None and clip:
+        raise BadInput("screenshot cannot combine ref and clip")
+    shot = await request.run(screenshots.capture, full_page, box_of(clip), index, type, "file")
+    path = str(save_artifact("screenshots", base64.b64decode(shot.data), type.replace("jpeg", "jpg")))
+    box = {"clip": shot.box} if clip or index is not None else {}
     return Answer(
-        {"path": path, "dpr": shot.viewport.pixel_ratio, "viewport": shot.viewport.size, **clip}, path
+        {"path": path, "dpr": shot.viewport.pixel_ratio, "viewport": shot.viewport.size, **box}, path
     )
 
 
-async def _first(door: CommandRequest, selector: str, property: locators.Property) -> str:
-    found = await door.run(
+async def _first(request: CommandRequest, selector: str, property: locators.Property) -> str:
+    found = await request.run(
         locators.query, steps=[*_css(selector), {"by": "nth", "place": 0}], property=property
     )
     if not found:
@@ -146,65 +118,141 @@ async def _first(door: CommandRequest, selector: str, property: locators.Propert
     return str(found[0])
 
 
-def _cut(door: CommandRequest, whole: str, most: int) -> str:
+def _cut(request: CommandRequest, whole: str, most: int) -> str:
     if len(whole) > most:
-        door.agent.notices.append(f"Showing {most} of {len(whole)} characters.")
+        request.tell(f"Showing {most} of {len(whole)} characters.")
     return whole[:most]
 
 
-@route("GET", "text")
-async def text(door: CommandRequest, body: Text) -> Answer:
-    """The page's `text`, or its HTML, up to a million characters."""
-    whole = await _first(door, ":root", "html" if body.format == "html" else "innerText")
-    shown = _cut(door, whole, MAX_TEXT)
+@operation("locator.query", "read", Command("text"))
+async def text(request: CommandRequest, *, format: Literal["text", "html"] = "text") -> Answer:
+    """Print the main frame's text or HTML, up to a million characters.
+
+    Gives `text` and `truncated`.
+    """
+    whole = await _first(request, ":root", "html" if format == "html" else "innerText")
+    shown = _cut(request, whole, MAX_TEXT)
     return Answer({"text": shown, "truncated": shown != whole}, shown)
 
 
-@route("GET", "dom")
-async def dom(door: CommandRequest, body: Dom) -> Answer:
-    """The `html` of the page, or of the first match of `selector`, with `truncated`, `chars` and `totalChars`."""
-    whole = await _first(door, body.selector or ":root", "html")
-    html = _cut(door, whole, body.max_chars)
+@operation("locator.query", "read", Command("get-dom", route="dom"))
+async def dom(
+    request: CommandRequest,
+    *,
+    selector: Annotated[Filled | None, "only the first match of this CSS selector"] = None,
+    max_chars: Count = 20_000,
+) -> Answer:
+    """Print the main frame's HTML, with passwords masked.
+
+    Gives `html`, `truncated`, `chars` and `totalChars`.
+    """
+    whole = await _first(request, selector or ":root", "html")
+    html = _cut(request, whole, max_chars)
     sizes = {"truncated": html != whole, "chars": len(html), "totalChars": len(whole)}
-    return Answer({"html": html, "selector": body.selector, **sizes}, html)
+    return Answer({"html": html, "selector": selector, **sizes}, html)
 
 
-@route("POST", "wait-for-selector")
-async def wait_for_selector(door: CommandRequest, body: WaitForSelector) -> Answer:
-    """Wait until a match of `selector` is in a `state`."""
-    how = {"label": repr(body.selector[:200]), "seconds": body.timeout / 1000, "state": body.state}
-    await door.run(locators.wait_for, steps=_css(body.selector), **how)
-    return done(f"{body.selector} is {body.state}")
+@operation("locator.waitFor", "wait", Command("wait-for-selector"))
+async def wait_for_selector(
+    request: CommandRequest,
+    selector: Filled,
+    *,
+    state: locators.State = "visible",
+    timeout: TimeoutMs = 30_000,
+) -> Answer:
+    """Wait until a match of a CSS selector is in a state."""
+    await request.run(locators.wait_for, _css(selector), repr(selector[:200]), timeout, state)
+    return done(f"{selector} is {state}")
 
 
-@route("POST", "wait-for-text")
-async def wait_for_text(door: CommandRequest, body: WaitForText) -> Answer:
-    """Wait until the page shows `text`."""
-    await door.run(locators.wait_for_text, text=body.text, seconds=body.timeout / 1000)
-    return done(f"found {body.text}")
+async def _listen(request: CommandRequest, reload: bool, duration: float | None) -> None:
+    if reload:
+        await request.run(navigation.reload)
+        await request.note_dialog()
+    if duration:
+        await anyio.sleep(duration / 1000)
 
 
-async def _listen(door: CommandRequest, body: Journal) -> None:
-    if body.reload:
-        await door.act(navigation.reload)
-    if body.duration:
-        await anyio.sleep(body.duration / 1000)
+@operation("tab.dev.logs", "read", Command("console"))
+async def console(
+    request: CommandRequest, *, reload: Reload = False, duration: ListenMs = None, **options: Any
+) -> Answer:
+    """Print the console's messages since the tab was first used, with credentials masked.
 
-
-@route("GET", "console")
-async def console(door: CommandRequest, body: Console) -> Answer:
-    """The tab's console messages as `entries` of `type`, `text` and `ts`, with tokens and cookies masked."""
-    await _listen(door, body)
-    entries = await door.run(reading.console, limit=body.limit, clear=body.clear)
+    Gives `entries` of `type`, `text` and `ts`.
+    """
+    await _listen(request, reload, duration)
+    entries = await request.run(reading.console, **options)
     return Answer({"entries": entries}, "\n".join(f"[{each['type']}] {each['text']}" for each in entries))
 
 
-@route("GET", "network")
-async def network(door: CommandRequest, body: Network) -> Answer:
-    """The tab's requests as `entries` of `method`, `origin`, `path`, `type`, `source` and `redacted`, with
-    no queries.
+@operation("tab.dev.network", "read")
+async def network(
+    request: CommandRequest, *, reload: Reload = False, duration: ListenMs = None, **options: Any
+) -> Answer:
+    """Print the tab's requests, without their queries.
+
+    Gives `entries` of `method`, `origin`, `path`, `type`, `source` and `redacted`.
     """
-    await _listen(door, body)
-    entries = await door.run(reading.network, limit=body.limit, containing=body.filter)
+    await _listen(request, reload, duration)
+    entries = await request.run(reading.network, **options)
     lines = (f"{each['method']} {each['origin']}{each['path']} ({each['type']})" for each in entries)
     return Answer({"entries": entries}, "\n".join(lines))
+
+
+@operation(
+    "tab.click",
+    "act",
+    Command("mouse-click", "act", fields=mouse.BUTTON_FIELD, switches=(mouse.DOUBLE, mouse.RIGHT)),
+)
+async def mouse_click(request: CommandRequest, x: float, y: float, **options: Any) -> Answer:
+    """Click a point."""
+    await request.run(mouse.click, mouse.CssPoint(x, y), **options)
+    return done(f"clicked at ({x:g}, {y:g})", success=True, clicked={"x": x, "y": y})
+
+
+@operation("tab.hover", "act", Command("move-mouse", "act"))
+async def move_mouse(request: CommandRequest, x: float, y: float) -> Answer:
+    """Move the mouse to a point."""
+    await request.run(mouse.hover, mouse.CssPoint(x, y))
+    return done(f"moved to ({x:g}, {y:g})")
+
+
+@operation("playwright.evaluate", "act")
+async def evaluate(request: CommandRequest, expression: SomeText) -> Answer:
+    """Run JavaScript in the page, which needs its own approval, and print the result as JSON.
+
+    Gives `result`.
+    """
+    result = await request.run(scripts.evaluate, expression)
+    return done(as_json(result), result=result)
+
+
+@operation("tab.getJsDialog", "read", Command("dialog", method="POST"))
+async def dialog(
+    request: CommandRequest, action: Literal["show", "accept", "dismiss"] = "show", text: Text | None = None
+) -> Answer:
+    """Show, accept or dismiss the page's alert, confirm, prompt or beforeunload.
+
+    Gives `dialog`.
+    """
+    shown = await request.run(reading.dialog)
+    if action == "show":
+        return done(f"{shown['type']}: {as_json(shown['message'])}" if shown else "no dialog", dialog=shown)
+    await request.run(fields.answer_dialog, action == "accept", text)
+    await request.note_dialog()
+    return done(f"{action}ed", dialog=shown)
+
+
+@operation("playwright.waitForDownload", "wait", Command("download"))
+async def download(request: CommandRequest, index: Index, *, timeout: TimeoutMs = 30_000) -> Answer:
+    """Click an element, wait for the download that it starts, and print the file's path.
+
+    Gives `path` and `name`.
+    """
+    async with request.tabs.accessing(request.tab) as access:
+        earlier = len(access.tab.downloads)
+    await request.run(mouse.click, index)
+    file = await request.run(navigation.wait_for_download, timeout, earlier)
+    request.tabs.notices[:] = [each for each in request.tabs.notices if not isinstance(each, DownloadNotice)]
+    return done(file.path, path=file.path, name=file.name)

@@ -2,10 +2,12 @@
 
 import os
 import re
-from collections.abc import Awaitable, Callable
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import asynccontextmanager, nullcontext, suppress
 from functools import cache
-from typing import Any, Literal
+from typing import Any, Concatenate, Literal, ParamSpec, TypeVar
 
+import anyio
 import msgspec
 from msgspec import Struct
 
@@ -14,30 +16,38 @@ from cu_core.approvals.stores import lasting_store
 from cu_core.browser.chromium.browser import Browser
 from cu_core.browser.chromium.options import Options
 from cu_core.browser.errors import StaleIndex
-from cu_core.browser.tabs.leased_tabs import LeasedTabs, Operation
+from cu_core.browser.notices import Notice
+from cu_core.browser.tabs.access import TabAccess
+from cu_core.browser.tabs.leased_tabs import LeasedTabs
 from cu_core.browser.tabs.shared_browser import CommandSession, SharedBrowser
 from cu_core.contract.approval import Target
-from cu_core.errors import CuError
+from cu_core.contract.operation import Operation, outcome_of
+from cu_core.errors import BadInput, CuError
+from cu_core.operations.declaration import Declaration, declaration_of
+from cu_core.operations.targets import site_at
 from cu_core.settings import Settings, watch_settings
 from cu_core.system.shared_files import WatchedFile
 from cu_core.system.versioned_json import VersionedFile
 from cu_core.wire.codec import decode
-from cu_core.wire.peer import Peer, RpcError
+from cu_core.wire.peer import Disconnected, Peer
 
+REPORT_SECONDS = 10
 _REF = re.compile(r"(?:@?e|ref)?([0-9]{1,15})")
 
 
+P = ParamSpec("P")
+T = TypeVar("T")
+
+
 class CommandSender(Struct, frozen=True):
-    door: Literal["cli", "http"]
+    interface: Literal["cli", "http"]
     session: str
     is_typed: bool = False
     """By a person at a terminal."""
     policy: str = ""
     """From its environment. With none, the settings file decides."""
-
-
-class Refused(CuError):
-    pass
+    watches_operations: bool = False
+    """Whether one of its plugins has an operation hook."""
 
 
 @cache
@@ -46,17 +56,20 @@ def _files() -> tuple[WatchedFile[Settings], VersionedFile[Grants]]:
 
 
 class CommandRequest:
+    """One `cu browser` command or HTTP request, while the service carries it out."""
+
     dialog_hint = "the dialog command: accept [TEXT], or dismiss"
 
     def __init__(
-        self, shared: SharedBrowser, peer: Peer, caller: CommandSender, *, prints_text: bool
+        self, shared: SharedBrowser, peer: Peer, sender: CommandSender, operation: str, *, prints_text: bool
     ) -> None:
         self.shared = shared
         self.session = shared.sessions.setdefault(
-            caller.session, CommandSession(f"cu browser --session {caller.session}")
+            sender.session, CommandSession(f"cu browser --session {sender.session}")
         )
-        self.agent = LeasedTabs(shared, self.session, self)
-        self.caller = caller
+        self.tabs = LeasedTabs(shared, self.session, self)
+        self.sender = sender
+        self.operation = operation
         self.prints_text = prints_text
         self.site: Target | None = None
         self._peer = peer
@@ -76,46 +89,70 @@ class CommandRequest:
     def index_of(self, ref: str) -> int:
         """Every tab counts from 1, so a ref from another tab's snapshot would name some element here too."""
         if not (found := _REF.fullmatch(ref)):
-            raise CuError(f"{ref[:100]!r} is not a ref. A snapshot gives refs such as e12.")
+            raise BadInput(f"{ref[:100]!r} is not a ref. A snapshot gives refs such as e12.")
         if self.session.snapshot_tab not in (None, self.tab):
             raise StaleIndex(int(found[1]))
         return int(found[1])
 
-    async def run(self, operation: Operation, /, **arguments: object) -> Any:
-        return await self.agent.run(operation, self.tab, **arguments)
+    async def run(
+        self,
+        function: Callable[Concatenate[TabAccess, P], Awaitable[T]],
+        /,
+        *arguments: P.args,
+        **options: P.kwargs,
+    ) -> T:
+        """Run a function on the current tab. One that is not declared as an operation counts as a read."""
+        declared, tab = declaration_of(function), self.tab
+        is_another = declared and declared.name != self.operation
+        async with self.reported(declared, tab) if declared and is_another else nullcontext():
+            effect = declared.effect if declared else "read"
+            return await self.tabs.run(tab, effect, lambda access: function(access, *arguments, **options))
 
-    async def act(self, operation: Operation, /, **arguments: object) -> Any:
-        result = await self.run(operation, **arguments)
-        await self.note_dialog()
-        return result
+    @asynccontextmanager
+    async def reported(self, declared: Declaration, tab: str | None, url: str = "") -> AsyncIterator[None]:
+        """Tell the sender's plugins about an operation, which they may refuse."""
+        if not self.sender.watches_operations:
+            yield
+            return
+        target = site_at(url) if url or not tab else await self.tabs.site_of(tab)
+        operation, failure = Operation(declared.name, declared.effect, target, tab), None
+        try:
+            await self.call_back("before_operation", operation=operation)
+            yield
+        except BaseException as error:
+            failure = error
+            raise
+        finally:
+            with anyio.move_on_after(REPORT_SECONDS, shield=True), suppress(Disconnected):
+                await self.call_back("after_operation", operation=operation, outcome=outcome_of(failure))
+
+    def tell(self, text: str) -> None:
+        self.tabs.notices.append(Notice(text))
 
     async def note_dialog(self) -> None:
         browser, tab = self.shared.browser, self.current_tab
         if browser and tab in browser.attached and browser.attached[tab].dialog:
-            async with self.agent.accessing(tab) as access:
-                self.agent.notices.append(await access.describe_dialog())
+            async with self.tabs.accessing(tab) as access:
+                self.tell(await access.describe_dialog())
 
     async def shown_url(self) -> str:
         """Of the current tab. Only its origin, if it has gone on to a site that is not approved."""
         browser, tab = self.shared.browser, self.current_tab
         if not (browser and tab in browser.attached):
             return ""
-        async with self.agent.accessing(tab) as access:
+        async with self.tabs.accessing(tab) as access:
             return await access.shown_url()
 
     async def call_back(self, method: str, **params: object) -> Any:
-        """For what needs the caller's own environment: its display, its programs, its keys."""
+        """Have the sender run a function of `clients/callbacks.py`, since it has the user's display, plugins and keys."""
         return decode(await self._peer.request(method, params))
 
     async def require(self, target: Target, name: str, tab: str | None) -> None:
         self.site = target
         if not self._allows(target):
-            try:
-                await self.call_back(
-                    "ask", target=target, name=name, key=self.shared.answers_key, owner=os.getpid()
-                )
-            except RpcError as error:
-                raise Refused(str(error)) from None
+            await self.call_back(
+                "ask", target=target, name=name, key=self.shared.answers_key, owner=os.getpid()
+            )
 
     async def granted(self, origins: list[str]) -> list[bool]:
         return [self._allows(Target("site", origin)) for origin in origins]
@@ -129,8 +166,8 @@ class CommandRequest:
         return await connecting()
 
     def _allows(self, target: Target) -> bool:
-        if self.caller.is_typed and self.shared.browser and self.shared.browser.identity.is_ours:
+        if self.sender.is_typed and self.shared.browser and self.shared.browser.identity.is_ours:
             return True
         settings, lasting = _files()
-        policy = self.caller.policy or settings.read().policy
+        policy = self.sender.policy or settings.read().policy
         return rule(target, policy, lasting.read(), self.shared.answers.read()) == "allow"

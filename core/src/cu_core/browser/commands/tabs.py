@@ -1,145 +1,106 @@
-"""Routes that choose a tab, and take it somewhere."""
+"""Commands that choose a tab, and take it somewhere."""
 
 import re
 from contextlib import suppress
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any
 
 import anyio
 from msgspec import Meta
 
 from cu_core.browser.chromium.browser import short_id
+from cu_core.browser.chromium.loading import Stage
 from cu_core.browser.chromium.options import AttachOptions
-from cu_core.browser.commands.lifecycle import timestamp
+from cu_core.browser.commands.lifecycle import Force, timestamp
 from cu_core.browser.commands.request import CommandRequest
-from cu_core.browser.commands.routes import Answer, Body, Filled, Milliseconds, done, route
+from cu_core.browser.commands.spelling import Answer, done
 from cu_core.browser.errors import DialogOpen, NoSuchTab
-from cu_core.browser.operations import navigation, reading, screenshots
+from cu_core.browser.operations import navigation, reading
 from cu_core.errors import CuError
+from cu_core.operations.declaration import Command, operation
+from cu_core.operations.parameters import (
+    Filled,
+    TimeoutMs,
+)
 from cu_core.ui.urls import BLANK, destination
 
-FULL_SCREEN_WITHOUT_ONE = (1920, 1080)
 _UNITS = {"ms": 0.001, "": 0.001, "s": 1, "m": 60, "h": 3600}
 
 
-class Navigate(Body):
-    url: Filled
-    wait_until: navigation.Stage = "domcontentloaded"
-    timeout: Milliseconds = 30_000
-
-
-class NewTab(Body):
-    url: Filled = BLANK
-    activate: bool = True
-
-
-class Resize(Body):
-    width: int | None = None
-    height: int | None = None
-    fullscreen: bool = False
-
-
-class Switch(Body):
-    target: str | int = ""
-
-
-class Close(Body):
-    target_id: Filled
-
-
-class TabCleanup(Body):
-    idle_after: str | int = "30m"
-    max_tabs: Annotated[int, Meta(ge=0)] = 10
-    include_untracked: bool = False
-    force: bool = False
-
-
-async def _open(door: CommandRequest, url: str, **waiting: Any) -> dict[str, Any]:
+async def _open(request: CommandRequest, url: str, **waiting: Any) -> dict[str, Any]:
     destination(url)
-    if door.caller.is_typed:
-        await door.agent.browser()  # Whether the site is asked about depends on whose browser it is.
-    opened = await door.agent.open(url, **waiting)
-    if door.shared.browser and not door.shared.browser.identity.is_ours:
-        door.agent.notices.append(f"Using {door.shared.browser.identity.profile_name}.")
+    if request.sender.is_typed:
+        await request.tabs.browser()  # Whether the site is asked about depends on whose browser it is.
+    opened = await request.tabs.open(url, **waiting)
+    if request.shared.browser and not request.shared.browser.identity.is_ours:
+        request.tell(f"Using {request.shared.browser.identity.profile_name}.")
     return opened
 
 
-async def _make_current(door: CommandRequest, tab: str) -> None:
-    door.session.tab = tab
-    browser = door.shared.browser
+async def _make_current(request: CommandRequest, tab: str) -> None:
+    request.session.tab = tab
+    browser = request.shared.browser
     if browser and browser.identity.is_ours and not browser.identity.headless:
         await browser.bring_to_front(tab)
 
 
-async def _arrival(door: CommandRequest, verb: str, **fields: object) -> Answer:
-    async with door.agent.accessing(door.tab) as access:
+async def _arrival(request: CommandRequest, verb: str, **fields: object) -> Answer:
+    async with request.tabs.accessing(request.tab) as access:
         if access.tab.dialog and access.tab.dialog.type == "beforeunload":
             raise DialogOpen  # The tab has not left.
-    await door.note_dialog()
-    url = await door.shown_url()
+    url = await request.shown_url()
     return done(f"{verb} → {url}", url=url, **fields)
 
 
-@route("POST", "navigate")
-async def navigate(door: CommandRequest, body: Navigate) -> Answer:
-    """Take the current tab to `url`, or open one. Gives `url`, and in `degraded` what was not waited for."""
-    waiting = {"until": body.wait_until, "seconds": body.timeout / 1000}
-    if door.current_tab:
-        degraded = await door.run(navigation.goto, url=body.url, **waiting)
+@operation("tab.goto", "act", Command("navigate", aliases=("open",)))
+async def navigate(
+    request: CommandRequest,
+    url: Filled,
+    *,
+    wait_until: Stage = "domcontentloaded",
+    timeout: TimeoutMs = 30_000,
+) -> Answer:
+    """Take the current tab to an address, or open one. A page that arrives but is slow to load gets a notice.
+
+    Gives `url`, and that notice as `degraded`.
+    """
+    if request.current_tab:
+        degraded = await request.tabs.run(
+            request.tab, "act", lambda access: access.go_to(url, wait_until, timeout / 1000)
+        )
     else:
-        opened = await _open(door, body.url, **waiting)
-        await _make_current(door, opened["id"])
+        opened = await _open(request, url, until=wait_until, seconds=timeout / 1000)
+        await _make_current(request, opened["id"])
         degraded = opened["degraded"]
-    door.agent.notices += [degraded] if degraded else []
-    return await _arrival(door, "navigated", degraded=degraded)
+    if degraded:
+        request.tell(degraded)
+    return await _arrival(request, "navigated", degraded=degraded)
 
 
-@route("POST", "reload")
-async def reload(door: CommandRequest, body: Body) -> Answer:
-    """Load the page again. Gives `url`."""
-    await door.run(navigation.reload)
-    return await _arrival(door, "reloaded")
+@operation("tab.back", "act")
+async def back(request: CommandRequest) -> Answer:
+    """Go back in the tab's history."""
+    await request.run(navigation.back)
+    return await _arrival(request, "navigated")
 
 
-async def _step(door: CommandRequest, step: Literal[-1, 1]) -> Answer:
-    await door.run(navigation.history, step=step)
-    return await _arrival(door, "navigated")
+@operation("tab.forward", "act")
+async def forward(request: CommandRequest) -> Answer:
+    """Go forward in the tab's history."""
+    await request.run(navigation.forward)
+    return await _arrival(request, "navigated")
 
 
-@route("POST", "back")
-async def back(door: CommandRequest, body: Body) -> Answer:
-    """Go back in the tab's history. Gives `url`."""
-    return await _step(door, -1)
+@operation("tab.reload", "act")
+async def reload(request: CommandRequest) -> Answer:
+    """Load the page again."""
+    await request.run(navigation.reload)
+    return await _arrival(request, "reloaded")
 
 
-@route("POST", "forward")
-async def forward(door: CommandRequest, body: Body) -> Answer:
-    """Go forward in the tab's history. Gives `url`."""
-    return await _step(door, 1)
-
-
-@route("POST", "resize")
-async def resize(door: CommandRequest, body: Resize) -> Answer:
-    """Set the size of the tab's viewport, in CSS pixels. Gives `viewport`."""
-    async with door.agent.accessing(door.tab) as access:
-        if body.fullscreen and not access.browser.identity.headless:
-            await access.enter()
-            await access.browser.fill_screen(access.tab)
-            await access.tab.main.document.let_page_run(paint=True)
-        else:
-            width, height = (
-                FULL_SCREEN_WITHOUT_ONE if body.fullscreen else (body.width or 0, body.height or 0)
-            )
-            if not 100 <= min(width, height) <= max(width, height) <= 8000:
-                raise CuError(f"width and height must each be from 100 to 8000, not {width} and {height}")
-            await navigation.resize(access, width, height)
-        view = await screenshots.viewport(await access.enter())
-    return done(f"resized to {view.width:g}x{view.height:g}", viewport=view.size)
-
-
-async def _listed(door: CommandRequest) -> list[dict[str, Any]]:
-    connect = door.shared.browser is None and isinstance(await _options_or_none(door), AttachOptions)
-    tabs = await door.agent.tabs(connect)
-    attached = door.shared.browser.attached if door.shared.browser else {}
+async def _listed(request: CommandRequest) -> list[dict[str, Any]]:
+    connect = request.shared.browser is None and isinstance(await _options_or_none(request), AttachOptions)
+    tabs = await request.tabs.tabs(connect)
+    attached = request.shared.browser.attached if request.shared.browser else {}
     return [
         {
             "tabId": tab["id"],
@@ -148,7 +109,7 @@ async def _listed(door: CommandRequest) -> list[dict[str, Any]]:
             "title": tab.get("title", ""),
             "url": tab["url"],
             "type": "page",
-            "active": tab["id"] == door.session.tab,
+            "active": tab["id"] == request.session.tab,
             "attached": tab["id"] in attached,
             "lastActiveAt": timestamp(attached[tab["id"]].last_used) if tab["id"] in attached else None,
         }
@@ -156,9 +117,9 @@ async def _listed(door: CommandRequest) -> list[dict[str, Any]]:
     ]
 
 
-async def _options_or_none(door: CommandRequest) -> object:
+async def _options_or_none(request: CommandRequest) -> object:
     with suppress(CuError):  # With no browser installed, there are no tabs.
-        return await door.browser_options()
+        return await request.browser_options()
     return None
 
 
@@ -170,87 +131,118 @@ def _one(tab: dict[str, Any] | None, reason: str, words: str) -> Answer:
     return done(_line(tab), tab=tab) if tab else Answer({"ok": False, "reason": reason}, words, failed=True)
 
 
-@route("GET", "tabs")
-async def tabs(door: CommandRequest, body: Body) -> Answer:
-    """List the tabs, as `tabs` and `data.tabs`. One on a site that is not approved shows only its origin."""
-    listed = await _listed(door)
+@operation("cua.listTabs", "read", Command("tabs"))
+async def tabs(request: CommandRequest) -> Answer:
+    """List the tabs. One on a site that is not approved shows only its origin.
+
+    Gives `tabs`, and the same as `data.tabs`.
+    """
+    listed = await _listed(request)
     return done("\n".join(map(_line, listed)) or "no tabs", tabs=listed, data={"tabs": listed})
 
 
-@route("GET", "active-tab")
-async def active_tab(door: CommandRequest, body: Body) -> Answer:
-    """This session's current `tab`, or `ok: false` and a `reason`."""
-    return _one(next((tab for tab in await _listed(door) if tab["active"]), None), "none", "No active page")
+@operation("browser.activeTab", "read", not_in_js="a cell has no current tab: it keeps its tabs in variables")
+async def active_tab(request: CommandRequest) -> Answer:
+    """Print this session's current tab.
+
+    Gives `tab`, or `ok: false` and a `reason`.
+    """
+    return _one(
+        next((tab for tab in await _listed(request) if tab["active"]), None), "none", "No active page"
+    )
 
 
-@route("POST", "tab-switch")
-async def switch(door: CommandRequest, body: Switch) -> Answer:
-    """Make a tab, named by its place in the list or its id, this session's current one. Gives `tab`."""
-    if not (target := str(body.target)):
-        raise CuError("target required")
+@operation("cua.getTab", "read", Command("tab-switch", method="POST"))
+async def switch(request: CommandRequest, target: Filled | int) -> Answer:
+    """Make a tab, named by its place in the list or its id, this session's current one.
+
+    Gives `tab`.
+    """
+    target = str(target)
     found = [
         tab
-        for tab in await _listed(door)
+        for tab in await _listed(request)
         if target == str(tab["index"]) or short_id(target) == tab["targetId"]
     ]
     if found:
-        async with door.agent.accessing(found[0]["targetId"]) as access:
+        async with request.tabs.accessing(found[0]["targetId"]) as access:
             await access.enter()
-        await _make_current(door, found[0]["targetId"])
-        return await active_tab(door, body)
+        await _make_current(request, found[0]["targetId"])
+        return await active_tab(request)
     return _one(None, "not-found", f"no tab is {target[:100]!r}")
 
 
-@route("POST", "tab-new")
-async def new_tab(door: CommandRequest, body: NewTab) -> Answer:
-    """Open a tab, which becomes the current one unless `activate` is false. Gives the tab's fields."""
-    opened = await _open(door, body.url)
-    if body.activate:
-        await _make_current(door, opened["id"])
-        await door.note_dialog()
-    tab = next((tab for tab in await _listed(door) if tab["targetId"] == opened["id"]), None)
+@operation("cua.createBrowserTab", "act", Command("new-tab", route="tab-new"))
+async def new_tab(
+    request: CommandRequest,
+    url: Filled = BLANK,
+    *,
+    activate: Annotated[bool, "make it the current tab"] = True,
+) -> Answer:
+    """Open a tab.
+
+    Gives the tab's fields.
+    """
+    opened = await _open(request, url)
+    if activate:
+        await _make_current(request, opened["id"])
+        await request.note_dialog()
+    tab = next((tab for tab in await _listed(request) if tab["targetId"] == opened["id"]), None)
     if tab is None:
         raise CuError("the new tab closed itself")
     if tab["attached"] and tab["title"]:  # The browser's own list lags behind the page.
-        tab["title"] = (await door.agent.run(reading.info, opened["id"]))["title"]
+        tab["title"] = (await request.tabs.run(opened["id"], "read", reading.info))["title"]
     return done(_line(tab), **tab)
 
 
-@route("POST", "tab-close")
-async def close_tab(door: CommandRequest, body: Close) -> Answer:
-    """Close a tab. Gives `closed`, `targetId` and, if it was not open, `alreadyClosed`."""
-    tab = short_id(body.target_id)
+@operation("tab.close", "act", Command("tab-close"))
+async def close_tab(request: CommandRequest, target_id: Filled) -> Answer:
+    """Close a tab, named by its id.
+
+    Gives `closed`, `targetId` and, if it was not open, `alreadyClosed`.
+    """
+    tab = short_id(target_id)
     if not re.fullmatch("[0-9a-f]{8}", tab):
-        raise CuError(f"{body.target_id[:100]!r} is not a tab's id. List the tabs to see theirs.")
+        raise CuError(f"{target_id[:100]!r} is not a tab's id. List the tabs to see theirs.")
     try:
-        await door.agent.close(tab)
+        await request.tabs.close(tab)
     except NoSuchTab:
         return done(f"{tab} was not open", closed=True, targetId=tab, alreadyClosed=True)
     return done(f"closed {tab}", closed=True, targetId=tab)
 
 
-@route("POST", "tab-cleanup")
-async def cleanup(door: CommandRequest, body: TabCleanup) -> Answer:
-    """Close cu's idle tabs, and its oldest beyond `maxTabs`.
+@operation("browser.tabCleanup", "act", not_in_js="it closes other agents' tabs, which is for the user to do")
+async def cleanup(
+    request: CommandRequest,
+    *,
+    idle_after: Annotated[str | int, "a time, such as 90s or 2h"] = "30m",
+    max_tabs: Annotated[int, Meta(ge=0)] = 10,
+    include_untracked: Annotated[bool, "also those opened by hand in cu's browser; needs force"] = False,
+    force: Force = False,
+) -> Answer:
+    """Close cu's idle tabs, and its oldest beyond a number. Those that are held, current or have unsaved input stay.
 
     Gives `closed`, `idleClosed`, `limitClosed` and `untrackedClosed`.
     """
-    if not (duration := re.fullmatch(r"(\d+(?:\.\d+)?)(ms|s|m|h|)", str(body.idle_after))):
-        raise CuError(f"{body.idle_after!r} is not a duration, such as 90s, 30m or 2h")
-    if body.include_untracked and not body.force:
+    if not (duration := re.fullmatch(r"(\d+(?:\.\d+)?)(ms|s|m|h|)", str(idle_after))):
+        raise CuError(f"{idle_after!r} is not a duration, such as 90s, 30m or 2h")
+    if include_untracked and not force:
         raise CuError("tab-cleanup includeUntracked requires force=true")
     counts = {"idleClosed": 0, "limitClosed": 0, "untrackedClosed": 0}
-    if browser := door.shared.browser:
+    if browser := request.shared.browser:
         idle_since = anyio.current_time() - float(duration[1]) * _UNITS[duration[2]]
         used = {tab: each.last_used for tab, each in browser.attached.items()}
-        in_use = {*door.shared.leases.holders, *(session.tab for session in door.shared.sessions.values())}
+        in_use = {
+            *request.shared.leases.holders,
+            *(session.tab for session in request.shared.sessions.values()),
+        }
         for tab in sorted(await browser.pages(), key=lambda tab: used.get(tab, 0)):
             if tab not in browser.opened:
-                why = "untrackedClosed" if body.include_untracked and browser.may_close(tab) else None
+                why = "untrackedClosed" if include_untracked and browser.may_close(tab) else None
             elif used.get(tab, 0) < idle_since:
                 why = "idleClosed"
             else:
-                why = "limitClosed" if len(browser.opened) > body.max_tabs else None
+                why = "limitClosed" if len(browser.opened) > max_tabs else None
             if why and tab not in in_use and not await browser.has_unsaved_input(tab):
                 with suppress(NoSuchTab):
                     await browser.close_tab(tab)

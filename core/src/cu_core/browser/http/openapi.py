@@ -1,11 +1,14 @@
-"""The OpenAPI description, made from the table of routes."""
+"""The OpenAPI description, made from the table of commands."""
 
 from typing import Any
 
 import msgspec
 
 from cu_core import __version__
-from cu_core.browser.commands.dispatch import ROUTES
+from cu_core.browser.commands.spelling import Answer, SpelledOperation
+from cu_core.browser.http.routes import ROUTES
+from cu_core.errors import ERROR_KINDS, CuError
+from cu_core.operations.results import Matches
 
 PREFIX = "/api/browser/"
 SESSION_HEADER = "X-Cu-Session"
@@ -21,31 +24,69 @@ def _json(schema: dict[str, Any]) -> dict[str, Any]:
     return {"application/json": {"schema": schema}}
 
 
-def description(origin: str) -> dict[str, Any]:
-    routes = {name: route for name, route in ROUTES.items() if route.method}
-    references, schemas = msgspec.json.schema_components(
-        [route.body for route in routes.values()], ref_template="#/components/schemas/{name}"
+def _schema(annotation: Any, schemas: dict[str, Any]) -> dict[str, Any]:
+    (schema,), named = msgspec.json.schema_components(
+        [annotation], ref_template="#/components/schemas/{name}"
     )
-    error = {"type": "object", "properties": {"error": {"type": "string"}}, "required": ["error"]}
-    paths = {}
-    for (name, route), reference in zip(routes.items(), references, strict=True):
+    schemas.update(named)
+    return schema
+
+
+def _body(command: SpelledOperation, schemas: dict[str, Any]) -> dict[str, Any]:
+    _schema(command.parameters.struct, schemas)
+    body: dict[str, Any] = schemas.pop(command.parameters.struct.__name__)
+    body.update(title=command.name, description=" ".join(command.declaration.description.split()))
+    for field, parameter in command.parameters.by_field.items():
+        body["properties"][field].update({"description": parameter.help} if parameter.help else {})
+    body["required"] = [
+        field for field in body["required"] if type(None) not in command.parameters.by_field[field].parts
+    ]
+    if len(ROUTES[str(command.route)]) > 1:
+        body["properties"]["kind"] = {"const": command.name}
+        body["required"].append("kind")
+    return body
+
+
+def _answer(commands: list[SpelledOperation], schemas: dict[str, Any]) -> dict[str, Any]:
+    results = {
+        each.command.gives: each.declaration.result
+        for each in commands
+        if each.declaration.result not in (Answer, type(None))
+    }
+    fields = {field: _schema(str if kind is Matches else kind, schemas) for field, kind in results.items()}
+    return {"type": "object", "properties": fields}
+
+
+def description(origin: str) -> dict[str, Any]:
+    fields = {"error": {"type": "string"}, "kind": {"enum": [CuError.kind, *ERROR_KINDS]}}
+    error = {"type": "object", "properties": fields, "required": list(fields)}
+    paths, schemas = {}, dict[str, Any]()
+    for route, commands in ROUTES.items():
+        bodies = [_body(command, schemas) for command in commands]
+        one_of = f"Do one thing, by `kind`: {', '.join(each.name for each in commands)}."
         operation: dict[str, Any] = {
-            "operationId": name,
-            "description": " ".join((route.handle.__doc__ or "").split()),
+            "operationId": route,
+            "description": one_of if bodies[1:] else bodies[0]["description"],
             "parameters": [_SESSION],
             "responses": {
-                "200": {"description": "Done", "content": _json({"type": "object"})},
+                "200": {"description": "Done", "content": _json(_answer(commands, schemas))},
                 "default": {"description": "Failed", "content": _json(error)},
             },
         }
-        if route.method == "GET":
-            fields = schemas[route.body.__name__]["properties"]
+        if commands[0].method == "GET":
             operation["parameters"] += [
-                {"name": field, "in": "query", "schema": fields[field]} for field in fields
+                {
+                    "name": field,
+                    "in": "query",
+                    "required": field in bodies[0]["required"],
+                    "explode": False,
+                    "schema": schema,
+                }
+                for field, schema in bodies[0]["properties"].items()
             ]
         else:
-            operation["requestBody"] = {"content": _json(reference)}
-        paths[PREFIX + name] = {str(route.method).lower(): operation}
+            operation["requestBody"] = {"content": _json({"oneOf": bodies} if bodies[1:] else bodies[0])}
+        paths[PREFIX + route] = {commands[0].method.lower(): operation}
     return {
         "openapi": "3.1.0",
         "info": {"title": "cu browser", "version": __version__},

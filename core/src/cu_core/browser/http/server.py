@@ -14,12 +14,13 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response
 from starlette.types import Receive, Scope, Send
 
-from cu_core.browser.clients.callbacks import CALLBACKS
+from cu_core.browser.clients.callbacks import CALLBACKS, plugins
 from cu_core.browser.clients.connection import ServiceLink
-from cu_core.browser.commands.dispatch import ROUTES
+from cu_core.browser.commands.request import CommandSender
 from cu_core.browser.http import openapi
 from cu_core.browser.http.bearer import bearer_token, token_store
-from cu_core.errors import CuError
+from cu_core.browser.http.routes import ROUTES, command_for
+from cu_core.errors import BadInput, CuError, Refused
 from cu_core.settings import load_settings
 from cu_core.system.tasks import background
 from cu_core.wire.codec import decode, encode
@@ -27,7 +28,6 @@ from cu_core.wire.peer import RpcError
 
 MAX_BODY_BYTES = 2**20
 MAX_SESSION_NAME = 100
-_OTHER_SPELLINGS = {"max-nodes": "maxNodes", "max-chars": "maxChars"}
 
 
 class Api:
@@ -43,7 +43,7 @@ class Api:
             return
         except (CuError, OSError) as error:
             status = error.code if isinstance(error, RpcError) and error.code > 0 else 500
-            fields = {"error": str(error)}
+            fields = {"error": str(error), "kind": error.kind if isinstance(error, CuError) else CuError.kind}
         headers = {"Cache-Control": "no-store", **({"WWW-Authenticate": "Bearer"} if status == 401 else {})}
         await Response(encode(fields), status, headers, "application/json")(scope, receive, send)
 
@@ -52,17 +52,17 @@ class Api:
         name = request.scope["path"].removeprefix(openapi.PREFIX)
         if name == "openapi.json":
             return openapi.description(f"http://{self._hosts[0]}")
-        if name not in ROUTES or not (method := ROUTES[name].method):
-            raise RpcError(f"no such route: {request.scope['path'][:200]}", 404)
-        if request.method != method:
-            raise RpcError(f"{name} takes {method}", 405)
+        if name not in ROUTES:
+            raise RpcError(f"no such route: {request.scope['path'][:200]}", 404, BadInput.kind)
+        if request.method != (method := ROUTES[name][0].method):
+            raise RpcError(f"{name} takes {method}", 405, BadInput.kind)
         sent = {**request.query_params, **(await _body(request) if method == "POST" else {})}
         session = request.headers.get(openapi.SESSION_HEADER, "default")[:MAX_SESSION_NAME]
-        params = {
-            "route": name,
-            "body": {_OTHER_SPELLINGS.get(field, field): value for field, value in sent.items()},
-            "caller": {"door": "http", "session": session, "policy": os.environ.get("CU_POLICY", "")},
-        }
+        command, body = command_for(name, sent)
+        sender = CommandSender(
+            "http", session, False, os.environ.get("CU_POLICY", ""), plugins().watches_operations
+        )
+        params = {"command": command.name, "body": body, "sender": sender}
         async with background() as tasks:
             # A caller that hangs up withdraws its command, and any question that it raised.
             async def watch() -> None:
@@ -71,14 +71,14 @@ class Api:
                 tasks.cancel_scope.cancel()
 
             tasks.start_soon(watch)
-            return decode(await self._link.request("api", params), dict[str, Raw])["fields"]
+            return decode(await self._link.request("command", params), dict[str, Raw])["fields"]
         raise ClientDisconnect
 
     def _admit(self, request: Request) -> None:
         if request.headers.get("host", "").lower() not in self._hosts:
-            raise RpcError("Host not allowed", 403)
+            raise RpcError("Host not allowed", 403, Refused.kind)
         if request.headers.get("origin") not in (None, *(f"http://{host}" for host in self._hosts)):
-            raise RpcError("Origin not allowed", 403)
+            raise RpcError("Origin not allowed", 403, Refused.kind)
         scheme, _, given = request.headers.get("authorization", "").partition(" ")
         token = self._token.read().token
         if not (
@@ -86,7 +86,7 @@ class Api:
             and scheme.lower() == "bearer"
             and hmac.compare_digest(given.strip().encode(), token.encode())
         ):
-            raise RpcError("Unauthorized", 401)
+            raise RpcError("Unauthorized", 401, Refused.kind)
 
 
 async def _body(request: Request) -> dict[str, Any]:
@@ -95,13 +95,13 @@ async def _body(request: Request) -> dict[str, Any]:
     async for chunk in request.stream():
         raw += chunk
         if len(raw) > MAX_BODY_BYTES:
-            raise RpcError(f"the body is over the limit of {MAX_BODY_BYTES >> 20} MiB", 413)
+            raise RpcError(f"the body is over the limit of {MAX_BODY_BYTES >> 20} MiB", 413, BadInput.kind)
     if kind != "application/json" and raw:
-        raise RpcError("the body must be application/json", 415)
+        raise RpcError("the body must be application/json", 415, BadInput.kind)
     try:
         return decode(raw.removeprefix(b"\xef\xbb\xbf") or b"{}", dict[str, Any])
     except msgspec.DecodeError as error:
-        raise RpcError(f"the body is not a JSON object: {error}", 400) from None
+        raise RpcError(f"the body is not a JSON object: {error}", 400, BadInput.kind) from None
 
 
 async def _call_back(method: str, params: Raw) -> object:
@@ -110,6 +110,7 @@ async def _call_back(method: str, params: Raw) -> object:
 
 async def serve(port: int) -> None:
     load_settings()
+    plugins()
     bearer_token()
     try:
         listener = socket.create_server(("127.0.0.1", port))

@@ -1,1 +1,1 @@
-"""The operations on a tab."""
+"""The operations on a tab. Each function marked `@operation` in this package is offered by every interface."""

@@ -10,19 +10,20 @@ from msgspec import Meta
 from cu_core.browser.chromium import keyboard
 from cu_core.browser.chromium.cdp import Params
 from cu_core.browser.chromium.document import Document
+from cu_core.browser.chromium.file_fields import file_field_at, set_files
 from cu_core.browser.chromium.tab import FETCH_SECONDS
-from cu_core.browser.errors import CdpError, DialogOpen, DocumentChanged
+from cu_core.browser.errors import DialogOpen, DocumentChanged
 from cu_core.browser.operations import mouse
 from cu_core.browser.tabs.access import TabAccess
 from cu_core.contract.approval import upload_target
-from cu_core.errors import CuError
+from cu_core.errors import BadInput, CuError
+from cu_core.operations.declaration import Command, operation
+from cu_core.operations.parameters import Context, Filled, HoldMs, Index, Mark, SelectionType, SomeText, Text
 from cu_core.ui.keys import Chord, parse_chord
 
 MAX_TYPED_AS_KEYS = 500
 """Longer text is inserted at once, without key events."""
-Text = Annotated[str, Meta(max_length=1_000_000)]
-Paths = Annotated[list[str], Meta(min_length=1, max_length=100)]
-SelectionType = Literal["text", "cursor_before", "cursor_after"]
+Paths = Annotated[Filled | Annotated[list[str], Meta(min_length=1, max_length=100)], Mark.PATH]
 
 
 async def _focus(access: TabAccess, index: int | None, *, for_text: bool) -> Document:
@@ -37,7 +38,28 @@ async def _focus(access: TabAccess, index: int | None, *, for_text: bool) -> Doc
         document, index = await access.enter_frame(frame_id), None
 
 
-async def set_value(access: TabAccess, index: int, value: Text) -> None:
+@operation(
+    "tab.setValue", "act", Command("type", route="act", fields={"value": "text"}, says="typed into {ref}")
+)
+async def set_value(
+    access: TabAccess,
+    index: Index,
+    value: Text | int | float | list[str],
+    *,
+    submit: Annotated[bool, "then press Enter"] = False,
+) -> None:
+    """Replace a field's text and read it back. It also sets dates and ranges, and picks an option, or several from
+    an array.
+    """
+    if isinstance(value, list):
+        await select_option(access, index, [*value])
+    else:
+        await _fill(access, index, str(value))
+    if submit:
+        await press_key(access, None, "Return")
+
+
+async def _fill(access: TabAccess, index: int, value: str) -> None:
     async with access.acting():
         document = await access.element(index)
         await document.introduce_frames()
@@ -46,24 +68,32 @@ async def set_value(access: TabAccess, index: int, value: Text) -> None:
         if not is_typed:
             await document.call("setDirectly", index, value)
         elif value:
-            await access.tab.session.call("Input.insertText", text=value)
+            await keyboard.insert_text(access.tab.session, value)
         else:
             await keyboard.press(access.tab.session, Chord((), "Delete"))
         with suppress(DocumentChanged):  # The page took the value and moved on.
             await document.call("checkFill", index, value)
 
 
-async def choose(access: TabAccess, index: int, choices: list[str | Params]) -> list[str]:
+@operation(
+    "tab.selectOption",
+    "act",
+    Command("select", route="act", says="selected {result} in {ref}", gives="selected"),
+)
+async def select_option(access: TabAccess, index: Index, values: list[str | Params]) -> list[str]:
+    """Pick a `<select>`'s options by label or value, and return the values that it then holds."""
     chosen: list[str] = []
     async with access.acting():
         document = await access.element(index)
         await document.call("focusSelect", index)
         await access.before_input(document)
-        chosen += await document.call("choose", index, choices)
+        chosen += await document.call("choose", index, values)
     return chosen
 
 
-async def type_text(access: TabAccess, index: int | None, text: Text) -> None:
+@operation("tab.typeText", "act", Command(says="typed"))
+async def type_text(access: TabAccess, index: Index | None, text: Text) -> None:
+    """Type at the caret, key by key. Over 500 characters go in at once."""
     text, session, typed = text.replace("\r\n", "\n"), access.tab.session, 0
     async with access.acting():
         document = await _focus(access, index, for_text=True)
@@ -76,75 +106,84 @@ async def type_text(access: TabAccess, index: int | None, text: Text) -> None:
             if piece == "\n" or (len(piece) == 1 and keyboard.has_key(piece)):
                 await keyboard.press(session, Chord((), "Return" if piece == "\n" else piece))
             else:
-                await session.call("Input.insertText", text=piece)
+                await keyboard.insert_text(session, piece)
     if typed < len(text):
         raise DialogOpen
 
 
-async def press_key(access: TabAccess, index: int | None, key: str, hold_ms: mouse.HoldMs = 0) -> None:
+@operation("tab.pressKey", "act", Command("press", route="act", flags=("index",), says="pressed {key}"))
+async def press_key(
+    access: TabAccess,
+    index: Annotated[Index | None, "focus this element first"],
+    key: str,
+    *,
+    duration_ms: HoldMs = 0,
+) -> None:
+    """Press a key or a chord, by X11's or Playwright's names, such as `Return`, `Enter` or `ctrl+a`."""
     chord = parse_chord(key)
     async with access.acting():
         await _focus(access, index, for_text=False)
-        await keyboard.press(access.tab.session, chord, hold_ms)
+        await keyboard.press(access.tab.session, chord, duration_ms)
 
 
-async def paste(access: TabAccess, index: int | None, text: Text, is_html: bool = False) -> None:
+@operation("tab.paste", "act", Command(says="pasted"))
+async def paste(
+    access: TabAccess, index: Index | None, text: Text, *, format: Literal["text", "md", "html"] = "text"
+) -> None:
+    """Paste text, and leave the system's clipboard alone. HTML is sanitised, and Markdown goes in as text."""
     async with access.acting():
         document = await _focus(access, index, for_text=True)
-        if plain := await document.call("paste", text, is_html):
+        if plain := await document.call("paste", text, format == "html"):
             await access.before_input(document)
-            await access.tab.session.call("Input.insertText", text=plain)
+            await keyboard.insert_text(access.tab.session, plain)
 
 
+@operation("tab.selectText", "act", Command(says="selected in {ref}"))
 async def select_text(
     access: TabAccess,
-    index: int,
-    text: Annotated[str, Meta(min_length=1)],
-    prefix: str = "",
-    suffix: str = "",
-    kind: SelectionType = "text",
+    index: Index,
+    text: SomeText,
+    *,
+    prefix: Context = "",
+    suffix: Context = "",
+    selection_type: SelectionType = "text",
 ) -> None:
+    """Select text that occurs once in an element, or put the caret beside it."""
     async with access.acting():
-        await (await access.element(index)).call("selectText", index, text, prefix, suffix, kind)
+        await (await access.element(index)).call("selectText", index, text, prefix, suffix, selection_type)
 
 
-async def upload(access: TabAccess, index: int | None, paths: Paths) -> None:
-    """To a file field, through a button that opens a chooser, or with no index to the chooser that is open."""
-    tab, files = access.tab, [_real_file(path) for path in paths]
+@operation("tab.upload", "act", Command(says="uploaded {paths}"))
+async def upload(access: TabAccess, index: Index | None, paths: Paths) -> None:
+    """Give files to a file field, to a button that opens a chooser, or with no element to the open chooser."""
+    tab, files = access.tab, [_real_file(path) for path in ([paths] if isinstance(paths, str) else paths)]
     await access.enter()
-    field: Params | None = None
-    if index is not None:
-        document = await access.element(index)
-        if handle := await document.handle("fileField", index):
-            node = (await document.session.call("DOM.describeNode", objectId=handle))["node"]
-            field = {"backendNodeId": node["backendNodeId"]}
-            is_multiple = "multiple" in node["attributes"][::2]
-        else:
-            tab.chooser = None
-            await mouse.click(access, index)
-            await tab.wait(lambda: tab.chooser, FETCH_SECONDS)
+    field = tab.chooser if index is None else await file_field_at(await access.element(index), index)
+    if field is None and index is not None:
+        tab.chooser = None
+        await mouse.click(access, index)
+        await tab.wait(lambda: tab.chooser, FETCH_SECONDS)
+        field = tab.chooser
     if field is None:
-        if tab.chooser is None:
-            raise CuError(
-                "no file chooser is open" if index is None else f"element {index} opened no file chooser"
-            )
-        document, is_multiple = await access.enter(tab.chooser.document), tab.chooser.is_multiple
-        field = {"backendNodeId": tab.chooser.backend_id}
-    if len(files) > 1 and not is_multiple:
-        raise CuError(f"the field takes one file, not {len(files)}")
+        raise CuError(
+            "no file chooser is open" if index is None else f"element {index} opened no file chooser"
+        )
+    document = await access.enter(field.document)
+    if len(files) > 1 and not field.is_multiple:
+        raise BadInput(f"the field takes one file, not {len(files)}")
     if (origin := await access.origin_of(document)) is None:
         raise CuError("files cannot be given to a blank page")
     for file in files:
-        await access.permits.require(upload_target(origin, file), f"{file} to {origin}", tab.id)
+        await access.approvals.require(upload_target(origin, file), f"{file} to {origin}", tab.id)
     async with access.acting():
         await access.before_input(document)
-        await document.session.call("DOM.setFileInputFiles", files=files, **field)
-        tab.chooser = None
-        tab.notices = [notice for notice in tab.notices if "file chooser" not in notice]
+        await set_files(field, files)
 
 
 def _real_file(path: str) -> str:
     """The person is asked about the file that will be sent, not about a link to it."""
+    if not os.path.isabs(path):
+        raise BadInput(f"{path!r} is not an absolute path")
     try:
         real = os.path.realpath(path, strict=True)
         is_file = stat.S_ISREG(os.stat(real).st_mode)
@@ -155,7 +194,9 @@ def _real_file(path: str) -> str:
     return real
 
 
+@operation("tab.answerDialog", "act", not_in_commands="`dialog accept` and `dialog dismiss` do this")
 async def answer_dialog(access: TabAccess, accept: bool, text: Text | None = None) -> None:
+    """Accept or dismiss the open dialog. `text` answers a prompt."""
     tab = access.tab
     await access.enter()
     if (dialog := tab.dialog) is None:
@@ -164,9 +205,4 @@ async def answer_dialog(access: TabAccess, accept: bool, text: Text | None = Non
         await access.require_site(await access.dialog_site())
     if tab.dialog is not dialog:
         raise CuError("the dialog has closed")
-    tab.begin_action()
-    answer = dialog.default_text if text is None else text
-    with suppress(DialogOpen, CdpError):  # The page opened another, or a person answered first.
-        await tab.session.call("Page.handleJavaScriptDialog", accept=accept, promptText=answer)
-    await tab.changed.until(lambda: tab.dialog is not dialog, FETCH_SECONDS)
-    await tab.settle(dialog.frame.document)
+    await tab.answer_dialog(dialog, accept, text)

@@ -11,9 +11,10 @@ from cu_core.browser.chromium.cdp import Params
 from cu_core.browser.chromium.document import Document
 from cu_core.browser.errors import DocumentChanged, PageRefusal, StaleIndex
 from cu_core.browser.operations import mouse
-from cu_core.browser.operations.navigation import Seconds
 from cu_core.browser.tabs.access import TabAccess
 from cu_core.errors import CuError, TimedOut
+from cu_core.operations.declaration import Command, operation
+from cu_core.operations.parameters import SomeText, TimeoutMs
 
 T = TypeVar("T")
 POLL_SECONDS = 0.03
@@ -34,11 +35,12 @@ State = Literal["visible", "hidden", "attached", "detached"]
 Need = Literal["attached", "ready", "pointer", "hover"]
 
 
-class _NotYet(CuError):
-    pass
+class _NotYet(Exception):
+    """One attempt failed for a reason that may pass."""
 
 
-async def _poll(attempt: Callable[[], Awaitable[T]], what: str, seconds: float) -> T:
+async def _poll(attempt: Callable[[], Awaitable[T]], what: str, timeout_ms: float) -> T:
+    seconds = timeout_ms / 1000
     deadline, why = anyio.current_time() + seconds, "the page kept changing"
     while True:
         try:
@@ -68,17 +70,20 @@ async def scope_of(access: TabAccess, steps: Steps) -> tuple[Document | None, li
     return document, own
 
 
+@operation("locator.query", "read", None)
 async def query(access: TabAccess, steps: Steps, property: Property, argument: str = "") -> list[Any]:
     """A property of every match."""
     document, own = await scope_of(access, steps)
     return list(await document.counting("query", own, property, argument)) if document else []
 
 
+@operation("locator.queryOne", "read", not_in_commands="commands name an element by its ref")
 async def query_one(
     access: TabAccess,
     steps: Steps,
     label: str,
-    seconds: Seconds,
+    timeout: TimeoutMs,
+    *,
     property: Property = "index",
     argument: str = "",
     need: Need = "attached",
@@ -100,26 +105,35 @@ async def query_one(
             raise _NotYet(str(refusal)) from None
         return found[0]
 
-    return await _poll(attempt, label, seconds)
+    return await _poll(attempt, label, timeout)
 
 
+@operation("locator.waitFor", "wait", None)
 async def wait_for(
-    access: TabAccess, steps: Steps, label: str, seconds: Seconds, state: State = "visible"
+    access: TabAccess, steps: Steps, label: str, timeout: TimeoutMs, state: State = "visible"
 ) -> None:
+    """Wait until a match is in that state."""
+
     async def attempt() -> None:
         shown = await query(access, steps, "visible")
         is_there = any(shown) if state in ("visible", "hidden") else bool(shown)
         if is_there != (state in ("visible", "attached")):
             raise _NotYet(f"it is not {state}")
 
-    await _poll(attempt, label, seconds)
+    await _poll(attempt, label, timeout)
 
 
-async def wait_for_text(
-    access: TabAccess, text: Annotated[str, Meta(min_length=1)], seconds: Seconds
-) -> None:
+@operation(
+    "tab.waitForText",
+    "wait",
+    Command(says="found {text}"),
+    not_in_js="a cell has `getByText(text).waitFor()`",
+)
+async def wait_for_text(access: TabAccess, text: SomeText, *, timeout: TimeoutMs = 30_000) -> None:
+    """Wait until the page shows some text."""
+
     async def attempt() -> None:
         if not await (await access.enter()).call("showsText", text):
             raise _NotYet("the page does not show it")
 
-    await _poll(attempt, f"the text {text[:200]!r}", seconds)
+    await _poll(attempt, f"the text {text[:200]!r}", timeout)

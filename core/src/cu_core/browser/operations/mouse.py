@@ -1,26 +1,41 @@
 """Operations of the mouse. Each finds what is really under its point, through frames, before it sends anything."""
 
 from collections.abc import Sequence
-from typing import Annotated
+from typing import Annotated, NamedTuple
 
 import anyio
 from msgspec import Meta, Struct
 from msgspec.structs import replace
 
+from cu_core.browser.chromium import pointer
 from cu_core.browser.chromium.cdp import Params
 from cu_core.browser.chromium.document import Document
 from cu_core.browser.chromium.keyboard import modifier_bits
+from cu_core.browser.chromium.pointer import moved, pressed, released
 from cu_core.browser.errors import PageRefusal, StaleIndex
 from cu_core.browser.operations.screenshots import Box, on_page, viewport
 from cu_core.browser.tabs.access import TabAccess
 from cu_core.errors import BadInput
-from cu_core.ui.pointer import At, Button, Way
+from cu_core.operations.declaration import Command, Switch, operation
+from cu_core.operations.parameters import At, ClickCount, Direction, HeldKeys, HoldMs, Index, MouseButton
+from cu_core.ui.keys import parse_modifiers
+from cu_core.ui.pointer import full_button, full_direction
 
 DRAG_STEPS = 8
 ROUTING_SECONDS = 5
-HoldMs = Annotated[float, Meta(ge=0, le=10_000)]
-_BUTTON_BITS = {"left": 1, "right": 2, "middle": 4}
+SCROLL_PIXELS = 500
+BUTTON_FIELD = {"mouse_button": "button"}
+RIGHT = Switch("--right", "mouse_button", "right")
+DOUBLE = Switch("--double", "click_count", 2, "doubleClick")
+_LEAVES_IT_DOWN = "a cell could end with the button down. It has `drag`, and a click's `durationMs`"
 _WAYS = {"up": (0, -1), "down": (0, 1), "left": (-1, 0), "right": (1, 0)}
+
+
+class CssPoint(NamedTuple):
+    """A point in CSS pixels, as commands give it. A plain pair is in the pixels of a cell's screenshot."""
+
+    x: float
+    y: float
 
 
 class Spot(Struct, frozen=True):
@@ -35,14 +50,12 @@ class Spot(Struct, frozen=True):
     """A point of that document at which the mouse must stop before it clicks here."""
 
 
-async def spot_of(
-    access: TabAccess, at: At, *, css: bool = False, enabled: bool = True, scroll: bool = True
-) -> Spot:
-    """A point is in a screenshot's pixels, unless `css`."""
+async def spot_of(access: TabAccess, at: At, *, enabled: bool = True, scroll: bool = True) -> Spot:
     if isinstance(at, int):
         return await _spot_of_index(access, at, enabled, scroll)
     page = await access.enter()
     view = await viewport(page)
+    css = isinstance(at, CssPoint)
     scale = 1 if css else view.scale
     x, y = at[0] / scale, at[1] / scale
     if not (0 <= x < view.width and 0 <= y < view.height):
@@ -97,13 +110,8 @@ async def _cover_of(document: Document, x: float, y: float) -> str | None:
 
 
 async def _send(access: TabAccess, spot: Spot, events: Sequence[Params]) -> None:
-    """All at once, so that no cancellation can leave a button down."""
     await access.before_input(spot.document)
-    tab = access.tab
-    tab.pointer = (spot.x, spot.y)
-    for event in events[:-1]:
-        tab.session.send("Input.dispatchMouseEvent", x=spot.x, y=spot.y, **event)
-    await tab.session.call("Input.dispatchMouseEvent", x=spot.x, y=spot.y, **events[-1])
+    await pointer.send(access.tab, spot.x, spot.y, events)
 
 
 async def _approach(access: TabAccess, spot: Spot) -> None:
@@ -112,81 +120,95 @@ async def _approach(access: TabAccess, spot: Spot) -> None:
         return
     with anyio.move_on_after(ROUTING_SECONDS):
         while True:
-            await _send(access, spot, [_moved()])
+            await _send(access, spot, [moved()])
             if await spot.document.call("isUnderMouse", *spot.inside):
                 return
             await spot.document.let_page_run(paint=True)
     raise PageRefusal("the mouse does not reach that place, whose frame has not been painted. Try again.")
 
 
-def _moved(buttons: int = 0) -> Params:
-    held = next((name for name, bit in _BUTTON_BITS.items() if buttons & bit), "none")
-    return {"type": "mouseMoved", "button": held, "buttons": buttons}
-
-
-def _pressed(button: Button, count: int = 1) -> Params:
-    return {"type": "mousePressed", "button": button, "buttons": _BUTTON_BITS[button], "clickCount": count}
-
-
-def _released(button: Button, count: int = 1) -> Params:
-    return {"type": "mouseReleased", "button": button, "clickCount": count}
-
-
+@operation(
+    "tab.click",
+    "act",
+    Command(route="act", fields=BUTTON_FIELD, switches=(DOUBLE, RIGHT), says="clicked {ref}"),
+)
 async def click(
     access: TabAccess,
     at: At,
-    button: Button = "left",
-    count: Annotated[int, Meta(ge=1, le=3)] = 1,
-    modifiers: str = "",
-    hold_ms: HoldMs = 0,
-    css: bool = False,
+    *,
+    mouse_button: MouseButton = "left",
+    click_count: ClickCount = 1,
+    key: HeldKeys = "",
+    duration_ms: HoldMs = 0,
 ) -> None:
-    held = {"modifiers": modifier_bits(modifiers)}
+    """Scroll to an element and click it. A covered one fails and names the cover: at once, or within a second on a
+    page that is moving.
+    """
+    button, held = full_button(mouse_button), {"modifiers": modifier_bits(parse_modifiers(key))}
     async with access.acting():
-        spot = await spot_of(access, at, css=css)
+        spot = await spot_of(access, at)
         await _approach(access, spot)
         if spot.stopover:
             stop = await on_page(spot.document.frame, Box(*spot.stopover, 1, 1))
-            await _send(access, replace(spot, x=stop.x, y=stop.y), [_moved()])
+            await _send(access, replace(spot, x=stop.x, y=stop.y), [moved()])
             await spot.document.let_page_run(paint=True)
             spot = await spot_of(access, at)
         access.acted_on = None  # A dialog that the mouse opened on its way is not the click's.
-        presses = (make(button, nth) for nth in range(1, count + 1) for make in (_pressed, _released))
-        events = [{**event, **held} for event in (_moved(), *presses)]
-        if not hold_ms:
+        presses = (make(button, nth) for nth in range(1, click_count + 1) for make in (pressed, released))
+        events = [{**event, **held} for event in (moved(), *presses)]
+        if not duration_ms:
             await _send(access, spot, events)
             return
         try:
             await _send(access, spot, events[:-1])
-            await anyio.sleep(hold_ms / 1000)
+            await anyio.sleep(duration_ms / 1000)
         finally:
-            _let_go(access, spot, events[-1])
+            _release(access, spot, events[-1])
 
 
-def _let_go(access: TabAccess, spot: Spot, event: Params) -> None:
+def _release(access: TabAccess, spot: Spot, event: Params) -> None:
     if spot.document.is_current and access.acted_on:
-        access.tab.session.send("Input.dispatchMouseEvent", x=spot.x, y=spot.y, **event)
+        pointer.send_without_waiting(access.tab, spot.x, spot.y, event)
 
 
-async def hover(access: TabAccess, at: At, css: bool = False) -> None:
+@operation("tab.hover", "act", Command(route="act", says="hovered {ref}"))
+async def hover(access: TabAccess, at: At) -> None:
+    """Move the mouse over an element."""
     async with access.acting():
-        spot = await spot_of(access, at, css=css, enabled=False)
+        spot = await spot_of(access, at, enabled=False)
         await _approach(access, spot)
-        await _send(access, spot, [_moved(access.tab.buttons)])
+        await _send(access, spot, [moved(access.tab.buttons)])
         await spot.document.let_page_run(paint=True)
 
 
-async def mouse_button(access: TabAccess, down: bool, button: Button = "left") -> None:
-    """Press or release where the mouse is."""
+_BUTTON_COMMAND = Command(route="act", fields=BUTTON_FIELD, switches=(RIGHT,))
+
+
+@operation("tab.mouseDown", "act", replace(_BUTTON_COMMAND, says="mouse down"), not_in_js=_LEAVES_IT_DOWN)
+async def mouse_down(access: TabAccess, *, mouse_button: MouseButton = "left") -> None:
+    """Press a button where the mouse is."""
     async with access.acting():
-        tab, bit = access.tab, _BUTTON_BITS[button]
-        spot = await spot_of(access, tab.pointer, css=True)
-        tab.buttons = tab.buttons | bit if down else tab.buttons & ~bit
-        await _send(access, spot, [_pressed(button) if down else _released(button)])
+        spot = await spot_of(access, CssPoint(*access.tab.pointer))
+        access.tab.buttons |= pointer.BUTTON_BITS[button := full_button(mouse_button)]
+        await _send(access, spot, [pressed(button)])
 
 
+@operation("tab.mouseUp", "act", replace(_BUTTON_COMMAND, says="mouse up"), not_in_js=_LEAVES_IT_DOWN)
+async def mouse_up(access: TabAccess, *, mouse_button: MouseButton = "left") -> None:
+    """Release a button where the mouse is."""
+    async with access.acting():
+        spot = await spot_of(access, CssPoint(*access.tab.pointer))
+        access.tab.buttons &= ~pointer.BUTTON_BITS[button := full_button(mouse_button)]
+        await _send(access, spot, [released(button)])
+
+
+@operation(
+    "tab.drag",
+    "act",
+    Command(route="act", fields={"start": "fromRef", "end": "toRef"}, says="dragged {fromRef} to {toRef}"),
+)
 async def drag(access: TabAccess, start: At, end: At) -> None:
-    """Serves both kinds: the browser's own drag and drop, and pages that follow the mouse themselves."""
+    """Drag one element onto another, by the browser's own drag and drop or on a page that follows the mouse."""
     tab = access.tab
     async with access.acting():
         if isinstance(end, int):
@@ -195,58 +217,64 @@ async def drag(access: TabAccess, start: At, end: At) -> None:
             await spot_of(access, end)
         here = source = await spot_of(access, start, enabled=False)
         await _approach(access, source)
-        tab.drag = None
-        await tab.session.call("Input.setInterceptDrags", enabled=True)
-        try:
-            await _send(access, source, [_moved(), _pressed("left")])
+        async with pointer.intercepting_drags(tab):
             try:
-                target = await spot_of(access, end, enabled=False, scroll=False)
-            except (PageRefusal, StaleIndex):
-                # The drag must have begun before the page scrolls, or it would pick up something else.
-                here = Spot(source.x + 6, source.y + 6, source.document, source.inside)
-                await _send(access, here, [_moved(1)])
-                target = await spot_of(access, end, enabled=False)
-            if isinstance(start, int) and isinstance(end, int) and source.document is target.document:
-                across, down = await target.document.call("dropShift", start, end, *target.inside)
-                target = replace(target, x=target.x + across, y=target.y + down)
-            for step in range(1, DRAG_STEPS + 1):
-                x, y = (
-                    a + (b - a) * step / DRAG_STEPS for a, b in ((source.x, target.x), (source.y, target.y))
-                )
-                if tab.drag is None:
-                    await _send(access, here := Spot(x, y, source.document, source.inside), [_moved(1)])
-            await source.document.let_page_run()
-            here = target
-            if tab.drag is not None:
-                await access.before_input(target.document)
-                for kind in ("dragEnter", "dragOver", "drop"):
-                    await tab.session.call(
-                        "Input.dispatchDragEvent", type=kind, x=here.x, y=here.y, data=tab.drag
+                await _send(access, source, [moved(), pressed("left")])
+                try:
+                    target = await spot_of(access, end, enabled=False, scroll=False)
+                except (PageRefusal, StaleIndex):
+                    # The drag must have begun before the page scrolls, or it would pick up something else.
+                    here = Spot(source.x + 6, source.y + 6, source.document, source.inside)
+                    await _send(access, here, [moved(1)])
+                    target = await spot_of(access, end, enabled=False)
+                if isinstance(start, int) and isinstance(end, int) and source.document is target.document:
+                    across, down = await target.document.call("dropShift", start, end, *target.inside)
+                    target = replace(target, x=target.x + across, y=target.y + down)
+                for step in range(1, DRAG_STEPS + 1):
+                    x, y = (
+                        a + (b - a) * step / DRAG_STEPS
+                        for a, b in ((source.x, target.x), (source.y, target.y))
                     )
-            else:
-                await _send(access, here, [_moved(1)])
-        except BaseException:
-            tab.session.send("Input.cancelDragging")
-            raise
-        finally:
-            _let_go(access, here, _released("left"))
-            tab.session.send("Input.setInterceptDrags", enabled=False)
+                    if tab.drag is None:
+                        await _send(access, here := Spot(x, y, source.document, source.inside), [moved(1)])
+                await source.document.let_page_run()
+                here = target
+                if tab.drag is not None:
+                    await access.before_input(target.document)
+                    await pointer.drop(tab, here.x, here.y)
+                else:
+                    await _send(access, here, [moved(1)])
+            except BaseException:
+                pointer.cancel_drag(tab)
+                raise
+            finally:
+                _release(access, here, released("left"))
         await here.document.let_page_run(paint=True)
 
 
+@operation("tab.scroll", "act", not_in_commands="the `scroll` command moves by pixels")
 async def scroll(
-    access: TabAccess, at: At | None, direction: Way, pages: Annotated[float, Meta(gt=0)] = 1
+    access: TabAccess, at: At | None, direction: Direction, pages: Annotated[float, Meta(gt=0)] = 1
 ) -> None:
-    across, down = _WAYS[direction]
+    """Scroll the page, or the area around an element or a point, by so many screens."""
+    across, down = _WAYS[full_direction(direction)]
     await _scroll(access, at, across * pages, down * pages, in_pages=True)
 
 
-async def scroll_by(access: TabAccess, at: int | None, across: float, down: float) -> None:
-    if at is not None and not (across or down):
+@operation("tab.scrollBy", "act", Command("scroll", route="act", says="scrolled"))
+async def scroll_by(
+    access: TabAccess,
+    *,
+    index: Annotated[Index | None, "scroll the area around this element"] = None,
+    x: Annotated[float, "pixels to the right"] = 0,
+    y: Annotated[float, "pixels down"] = 0,
+) -> None:
+    """Scroll by pixels: 500 down if no distance is given. An element with no distance is brought into view."""
+    if index is not None and not (x or y):
         async with access.acting():
-            await (await access.element(at)).call("reveal", at)
+            await (await access.element(index)).call("reveal", index)
     else:
-        await _scroll(access, at, across, down, in_pages=False)
+        await _scroll(access, index, x, y if x or y else SCROLL_PIXELS, in_pages=False)
 
 
 async def _scroll(access: TabAccess, at: At | None, across: float, down: float, *, in_pages: bool) -> None:
@@ -271,11 +299,9 @@ async def _scroll(access: TabAccess, at: At | None, across: float, down: float, 
                     checked = await access.refusals([access.tab.frames.by_id[frame_id]])
                     if any(refused for _, refused in checked.values()):
                         return
-                spot = await spot_of(access, middle, css=True)
+                spot = await spot_of(access, CssPoint(*middle))
             else:
                 spot = await spot_of(access, at, enabled=False)
             width, height = (view.width, view.height) if in_pages else (1, 1)
-            await _send(
-                access, spot, [{"type": "mouseWheel", "deltaX": across * width, "deltaY": down * height}]
-            )
+            await _send(access, spot, [pointer.wheeled(across * width, down * height)])
         await document.let_page_run(paint=True)  # Scroll listeners run then, and may load more of a list.

@@ -1,142 +1,69 @@
 """Operations that take a tab elsewhere, and waits for what it is doing."""
 
-from collections.abc import Awaitable, Callable
-from contextlib import suppress
-from typing import Annotated, Literal
+from typing import Literal
 
-import anyio
-from msgspec import Meta
+from msgspec import Struct
 
-from cu_core.browser.chromium.cdp import Params
-from cu_core.browser.chromium.tab import LOAD_SECONDS, START_SECONDS, Tab
-from cu_core.browser.errors import PAGE_OUT_OF_REACH, DialogOpen, Unanswered
+from cu_core.browser.chromium import loading
+from cu_core.browser.chromium.loading import Stage
+from cu_core.browser.chromium.tab import LOAD_SECONDS
 from cu_core.browser.tabs.access import TabAccess
 from cu_core.errors import CuError, TimedOut
+from cu_core.operations.declaration import operation
+from cu_core.operations.parameters import TimeoutMs
 from cu_core.ui.urls import destination
 
-Seconds = Annotated[float, Meta(gt=0, le=600)]
-Stage = Literal["commit", "domcontentloaded", "load", "networkidle"]
-IDLE_NETWORK_SECONDS = 0.5
+
+class DownloadedFile(Struct):
+    path: str
+    name: str
 
 
-async def goto(
-    access: TabAccess, url: str, until: Stage | None = None, seconds: Seconds = LOAD_SECONDS
-) -> str | None:
-    """Gives words for what was not waited for, if the page arrived and did not reach `until` in time."""
-    address, origin = destination(url)
-    await access.require_site(origin)
-    tab = access.tab
-
-    async def start() -> bool:
-        downloads = len(tab.downloads)
-        reply = await tab.session.call("Page.navigate", seconds, url=address)
-        if reply.get("isDownload"):
-            await tab.wait(lambda: len(tab.downloads) > downloads, START_SECONDS)
-        elif "errorText" in reply:
-            if reply["errorText"] != "net::ERR_ABORTED":  # Chrome's error page is on its way.
-                await tab.wait(lambda: tab.main.document.loader == reply.get("loaderId"), START_SECONDS)
-            raise CuError(f"cannot load {address}: {reply['errorText']}")
-        return not reply.get("isDownload")
-
-    return await _move(tab, start, address, until, seconds)
+@operation("tab.goto", "act", None)
+async def goto(access: TabAccess, url: str) -> None:
+    """Take the tab to an address. A bare host gets `https://`."""
+    await access.go_to(url, None, LOAD_SECONDS)
 
 
-async def reload(access: TabAccess) -> None:
-    await access.enter()
-
-    async def start() -> bool:
-        await access.tab.session.call("Page.reload", LOAD_SECONDS)
-        return True
-
-    await _move(access.tab, start, "the page")
+@operation("tab.back", "act", None)
+async def back(access: TabAccess) -> None:
+    """Go back in the tab's history."""
+    await _step(access, -1)
 
 
-async def history(access: TabAccess, step: Literal[-1, 1]) -> None:
-    session = access.tab.session
-    known = await session.call("Page.getNavigationHistory")
-    place = known["currentIndex"] + step
-    if not 0 <= place < len(known["entries"]):
-        raise CuError(f"the tab has no page to go {'back' if step < 0 else 'forward'} to")
-    entry = known["entries"][place]
+@operation("tab.forward", "act", None)
+async def forward(access: TabAccess) -> None:
+    """Go forward in the tab's history."""
+    await _step(access, 1)
+
+
+async def _step(access: TabAccess, step: Literal[-1, 1]) -> None:
+    entry = await loading.history_entry(access.tab, step)
     await access.require_site(destination(entry["url"])[1])
-
-    async def start() -> bool:
-        await session.call("Page.navigateToHistoryEntry", LOAD_SECONDS, entryId=entry["id"])
-        return True
-
-    await _move(access.tab, start, "the page")
+    await loading.load_history_entry(access.tab, entry)
 
 
-async def _move(
-    tab: Tab,
-    start: Callable[[], Awaitable[bool]],
-    what: str,
-    until: Stage | None = None,
-    seconds: float = LOAD_SECONDS,
-) -> str | None:
-    if tab.dialog:
-        raise DialogOpen
-    if tab.session.overdue is not None:
-        with suppress(*PAGE_OUT_OF_REACH):  # A script that never ends would keep its page from leaving.
-            await tab.session.call("Runtime.terminateExecution")
-    tab.begin_action()
-    before, changes, deadline = tab.frames.navigations, tab.frames.changes, anyio.current_time() + seconds
-    had_crashed, tab.has_crashed = tab.has_crashed, False
-
-    def has_arrived() -> bool:
-        # A move through the history may change only a frame.
-        return tab.frames.navigations != before or (tab.frames.changes != changes and not tab.main.is_leaving)
-
-    try:
-        # The reply can come before the commit, while the old document's load events still arrive.
-        if await start() and not await tab.wait(has_arrived, deadline - anyio.current_time()):
-            tab.refuse_if_blocked()
-            raise Unanswered
-    except DialogOpen:
-        return None
-    except BaseException as error:
-        tab.has_crashed = had_crashed and not has_arrived()
-        if not has_arrived():
-            tab.session.send("Page.stopLoading")
-        if isinstance(error, Unanswered):
-            raise TimedOut(f"cannot load {what}: no answer within {seconds:g} s") from None
-        raise
-    if until is None or not has_arrived():
-        await tab.settle()
-    elif not (await _reach(tab, until, deadline - anyio.current_time()) or tab.dialog):
-        return f"the page arrived, but did not reach {until} within {seconds:g} s"
-    if tab.main.is_unreachable and tab.frames.navigations != before:
-        raise CuError(f"cannot load {what}: the browser shows its error page")
-    return None
+@operation("tab.reload", "act", None)
+async def reload(access: TabAccess) -> None:
+    """Load the page again."""
+    await access.enter()
+    await loading.reload(access.tab)
 
 
-async def _reach(tab: Tab, stage: Stage, seconds: float) -> bool:
-    main = tab.main
-    with anyio.move_on_after(seconds):
-        if stage == "commit":
-            return True
-        if stage == "domcontentloaded":
-            return await tab.wait(lambda: main.is_parsed and not main.is_leaving, seconds)
-        loaded = await tab.wait(lambda: not main.is_loading, seconds)
-        while loaded and stage == "networkidle":
-            loaded = await tab.wait(lambda: not tab.fetches, seconds)
-            last = tab.log.requests[-1] if tab.log.requests else None
-            await anyio.sleep(IDLE_NETWORK_SECONDS)
-            if last is None or last is tab.log.requests[-1]:
-                break
-        return loaded
-    return False
-
-
-async def wait_for_load(access: TabAccess, stage: Stage, seconds: Seconds) -> None:
-    if not await _reach(access.tab, stage, seconds):
+@operation("playwright.waitForLoadState", "wait", not_in_commands="`navigate --wait-until` waits for a load")
+async def wait_for_load(access: TabAccess, stage: Stage, timeout: TimeoutMs) -> None:
+    """Wait until the page has loaded so far."""
+    if not await loading.reach(access.tab, stage, timeout / 1000):
         access.tab.refuse_if_blocked()
-        raise TimedOut(f"the page did not reach {stage} within {seconds:g} s")
+        raise TimedOut(f"the page did not reach {stage} within {timeout / 1000:g} s")
 
 
-async def wait_for_download(access: TabAccess, seconds: Seconds, since: int | None = None) -> Params:
-    """For the next to begin, and then for its end."""
-    tab = access.tab
+@operation("playwright.waitForDownload", "wait", None)
+async def wait_for_download(
+    access: TabAccess, timeout: TimeoutMs, since: int | None = None
+) -> DownloadedFile:
+    """Wait for the next download to begin, and then for its end. `since` is how many the tab had before it."""
+    tab, seconds = access.tab, timeout / 1000
     count = len(tab.downloads) if since is None else since
     await access.enter()
     if not await tab.wait(lambda: len(tab.downloads) > count and tab.downloads[count].is_over, seconds):
@@ -147,26 +74,17 @@ async def wait_for_download(access: TabAccess, seconds: Seconds, since: int | No
         await access.require_site(destination(download.page)[1])
     if download.path is None:
         raise CuError(f"the download of {download.name!r} failed or was cancelled")
-    return {"path": download.path, "name": download.name}
+    return DownloadedFile(download.path, download.name)
 
 
-async def wait_for_chooser(access: TabAccess, seconds: Seconds) -> bool:
-    """Gives whether it takes several files."""
-    tab, before = access.tab, access.tab.chooser
+@operation(
+    "playwright.waitForFileChooser", "wait", not_in_commands="`upload` opens the chooser and answers it"
+)
+async def wait_for_chooser(access: TabAccess, timeout: TimeoutMs) -> bool:
+    """Wait for a file chooser to open, and return whether it takes several files."""
+    tab, before, seconds = access.tab, access.tab.chooser, timeout / 1000
     await access.enter()
     await tab.wait(lambda: tab.chooser is not before, seconds)
     if tab.chooser is None or tab.chooser is before:
         raise TimedOut(f"no file chooser opened within {seconds:g} s")
     return tab.chooser.is_multiple
-
-
-async def resize(access: TabAccess, width: int, height: int) -> None:
-    async with access.acting():
-        await access.tab.session.call(
-            "Emulation.setDeviceMetricsOverride",
-            width=width,
-            height=height,
-            deviceScaleFactor=0,
-            mobile=False,
-        )
-        await access.tab.main.document.let_page_run(paint=True)

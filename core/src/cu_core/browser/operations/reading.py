@@ -2,21 +2,27 @@
 
 from typing import Annotated, Any
 
-from msgspec import Meta, Struct
+from msgspec import Struct
 
 from cu_core.browser.chromium.cdp import Params
 from cu_core.browser.chromium.document import Document
 from cu_core.browser.chromium.tab_log import describe_request
 from cu_core.browser.errors import DocumentChanged, Unanswered
 from cu_core.browser.tabs.access import MAX_DIALOG_TEXT, TabAccess, granted_pages
-from cu_core.ui.views import View
+from cu_core.operations.declaration import operation
+from cu_core.operations.parameters import (
+    Count,
+    SomeText,
+)
+from cu_core.operations.results import Matches
+from cu_core.ui.views import View, render_matches
 from cu_core.wire.codec import encode
 
 MAX_URL_SHOWN = 500
 MAX_WALKS = 8
 """Each level of closed shadow roots takes another."""
 _POINTER_EVENTS = frozenset({"click", "dblclick", "mousedown", "mouseup", "pointerdown", "pointerup"})
-Limit = Annotated[int, Meta(ge=1)]
+Latest = Annotated[Count, "the latest so many"]
 
 
 class Walk(Struct):
@@ -27,7 +33,9 @@ class Walk(Struct):
     """Runs of lines, or with `records` single lines."""
 
 
-async def read(access: TabAccess, whole: bool = False, urls: bool = False) -> View:
+@operation("tab.getAXState", "read", None)
+async def read(access: TabAccess, *, whole: bool = False, urls: bool = False) -> View:
+    """The viewport as a tree, or what changed in it. `whole` reads the whole page, and `urls` adds links' addresses."""
     document, title, body = await access.enter(), "", ""
     if access.tab.dialog:
         footer = await access.describe_dialog()
@@ -41,7 +49,13 @@ async def read(access: TabAccess, whole: bool = False, urls: bool = False) -> Vi
         footer = "The page is too long, and is cut here." if walked.is_cut else footer
     url = encode(access.tab.main.url[:MAX_URL_SHOWN]).decode()
     about = f"Title: {encode(title).decode()}, URL: {url}, Profile: {access.browser.identity.whose}"
-    return View(f"Browser tab: {access.tab.id}, {about}.", body, footer)
+    return View(f"Browser tab: {access.tab.id}, {about}.", body, footer, whole)
+
+
+@operation("tab.find", "read")
+async def find(access: TabAccess, text: SomeText) -> Matches:
+    """The lines of the whole page that hold some text."""
+    return Matches(render_matches(await read(access, whole=True), text))
 
 
 async def records(access: TabAccess) -> list[Params]:
@@ -111,13 +125,17 @@ async def _find_listeners(document: Document) -> bool:
     return bool(new)
 
 
+@operation("tab.info", "read", not_in_commands="`active-tab` gives the address and the title")
 async def info(access: TabAccess) -> Params:
+    """The page's `url` and `title`, which `tab.url()` and `tab.title()` give singly."""
     document = await access.enter()
     title = "" if access.tab.dialog else await document.call("title")
     return {"url": access.tab.main.url, "title": title, "navigations": access.tab.frames.navigations}
 
 
+@operation("tab.getJsDialog", "read", None)
 async def dialog(access: TabAccess) -> Params | None:
+    """The open dialog as `{type, message, accept(text), dismiss()}`, or `undefined`."""
     await access.enter()
     if (shown := access.tab.dialog) is None:
         return None
@@ -125,25 +143,33 @@ async def dialog(access: TabAccess) -> Params | None:
     return {"type": shown.type, "message": message}
 
 
+@operation("tab.dev.logs", "read", None)
 async def console(
     access: TabAccess,
-    limit: Limit = 50,
-    clear: bool = False,
-    levels: list[str] | None = None,
-    containing: str = "",
+    *,
+    limit: Latest = 50,
+    levels: Annotated[list[str] | None, "only these, such as error,warn"] = None,
+    filter: Annotated[str, "only messages that hold this"] = "",
+    clear: Annotated[bool, "then forget them"] = False,
 ) -> list[Params]:
+    """The tab's console messages, with credentials masked."""
+    levels = ["warning" if level == "warn" else level for level in levels or ()]
     await (await access.enter()).let_page_run()
     entries = list(access.tab.log.console)
-    allowed = await granted_pages(access.permits, (each.page for each in entries))
+    allowed = await granted_pages(access.approvals, (each.page for each in entries))
     if clear:
         access.tab.log.console.clear()
-    shown = [each.fields for each in entries if each.page in allowed and containing in each.fields["text"]]
+    shown = [each.fields for each in entries if each.page in allowed and filter in each.fields["text"]]
     return [each for each in shown if not levels or each["type"] in levels][-limit:]
 
 
-async def network(access: TabAccess, limit: Limit = 50, containing: str = "") -> list[Params]:
+@operation("tab.dev.network", "read", None)
+async def network(
+    access: TabAccess, *, limit: Latest = 50, filter: Annotated[str, "only addresses that hold this"] = ""
+) -> list[Params]:
+    """The tab's requests, without their queries."""
     await access.enter()
     entries = list(access.tab.log.requests)
-    allowed = await granted_pages(access.permits, (each.page for each in entries))
+    allowed = await granted_pages(access.approvals, (each.page for each in entries))
     shown = (describe_request(each) for each in entries if each.page in allowed)
-    return [each for each in shown if containing in each["origin"] + each["path"]][-limit:]
+    return [each for each in shown if filter in each["origin"] + each["path"]][-limit:]

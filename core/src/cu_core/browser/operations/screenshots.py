@@ -2,7 +2,7 @@
 
 import base64
 import io
-from typing import Annotated, Literal
+from typing import Annotated, Literal, NamedTuple
 
 from msgspec import Meta, Struct
 
@@ -10,12 +10,14 @@ from cu_core.browser.chromium.document import Document
 from cu_core.browser.chromium.frames import Frame
 from cu_core.browser.errors import DocumentChanged
 from cu_core.browser.tabs.access import TabAccess
-from cu_core.errors import CuError
+from cu_core.errors import BadInput
+from cu_core.operations.declaration import Command, operation
+from cu_core.operations.results import Picture
 from cu_core.ui.images import MAX_SIDE, fitting_scale
 
 JPEG_QUALITY = 80
 BLANK_COLOUR = "#808080"
-CAPTURE_SECONDS = 25
+FULL_SCREEN_WITHOUT_ONE = (1920, 1080)
 Format = Literal["jpeg", "png"]
 Purpose = Literal["model", "vision", "file"]
 # Pixels for each CSS pixel (None: the screen's own), the longest side, and the most pixels.
@@ -33,6 +35,20 @@ class Box(Struct, frozen=True, forbid_unknown_fields=True):
     y: float
     width: Annotated[float, Meta(gt=0)]
     height: Annotated[float, Meta(gt=0)]
+
+
+class BoxList(NamedTuple):
+    x: float
+    y: float
+    w: Annotated[float, Meta(gt=0)]
+    h: Annotated[float, Meta(gt=0)]
+
+
+Clip = Annotated[Box | BoxList | None, "only this box of the viewport, in CSS pixels"]
+
+
+def box_of(clip: Clip) -> Box | None:
+    return Box(*clip) if isinstance(clip, BoxList) else clip
 
 
 class Viewport(Struct, frozen=True):
@@ -69,8 +85,36 @@ async def viewport(document: Document) -> Viewport:
     return Viewport(*await document.call("viewport"))
 
 
-async def screenshot(access: TabAccess, full_page: bool = False, clip: Box | None = None) -> str:
-    return (await capture(access, full_page=full_page, clip=clip)).data
+@operation("tab.getScreenshot", "read", None)
+async def screenshot(access: TabAccess, *, full_page: bool = False, clip: Clip = None) -> Picture:
+    """A picture of at most 1,568 px a side. Points refer to the plain picture of the viewport."""
+    return Picture((await capture(access, full_page=full_page, clip=box_of(clip))).data)
+
+
+@operation(
+    "tab.resize",
+    "act",
+    Command(says="resized to {result[width]}x{result[height]}", gives="viewport"),
+    not_in_js="an agent would leave the user's tab or window at another size",
+)
+async def resize(
+    access: TabAccess,
+    width: int = 0,
+    height: int = 0,
+    *,
+    fullscreen: Annotated[bool, "fill the screen"] = False,
+) -> dict[str, int]:
+    """Set the size of the viewport, in CSS pixels."""
+    width, height = FULL_SCREEN_WITHOUT_ONE if fullscreen else (width, height)
+    if not 100 <= min(width, height) <= max(width, height) <= 8000:
+        raise BadInput(f"width and height must each be from 100 to 8000, not {width} and {height}")
+    async with access.acting():
+        if fullscreen and not access.browser.identity.headless:
+            await access.browser.fill_screen(access.tab)
+        else:
+            await access.tab.resize(width, height)
+        await access.tab.main.document.let_page_run(paint=True)
+    return (await viewport(await access.enter())).size
 
 
 async def capture(
@@ -102,11 +146,7 @@ async def capture(
         )
         options["captureBeyondViewport"] = not is_inside
     hidden = await _hidden_boxes(access)
-    with access.tab.painting():
-        reply = await access.tab.session.call(
-            "Page.captureScreenshot", CAPTURE_SECONDS, format=format, optimizeForSpeed=True, **options
-        )
-    data = reply["data"]
+    data = await access.tab.capture(format=format, **options)
     hidden += await _hidden_boxes(access)  # A frame may have come, or moved, meanwhile.
     page.refuse_if_changed()
     return Shot(_paint_over(data, format, box, hidden) if hidden else data, box, view)
@@ -128,7 +168,7 @@ def overlap(clip: Box, whole: Box) -> Box:
     bottom = min(clip.y + clip.height, whole.y + whole.height)
     if right - left < 1 or bottom - top < 1:
         shown = f"{clip.x:g} {clip.y:g} {clip.width:g} {clip.height:g}"
-        raise CuError(f"invalid clip: {shown} holds nothing of the page")
+        raise BadInput(f"invalid clip: {shown} holds nothing of the page")
     return Box(left, top, right - left, bottom - top)
 
 

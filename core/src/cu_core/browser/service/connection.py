@@ -9,26 +9,35 @@ import msgspec
 from msgspec import Raw
 
 from cu_core import __version__
+from cu_core.browser import operations
 from cu_core.browser.chromium.browser import Browser
 from cu_core.browser.chromium.options import Options
-from cu_core.browser.tabs.leased_tabs import ACTIONS, READS, WAITS, LeasedTabs, Operation
+from cu_core.browser.tabs.leased_tabs import LeasedTabs
 from cu_core.browser.tabs.leases import LeaseHolder
 from cu_core.browser.tabs.shared_browser import SharedBrowser
 from cu_core.contract.approval import Target
 from cu_core.errors import CuError
-from cu_core.operations.arguments import call_checked
+from cu_core.operations.declaration import Function, declared_in
 from cu_core.system.tasks import background
 from cu_core.wire.channel import Channel
 from cu_core.wire.codec import decode
-from cu_core.wire.peer import Peer, parse_params
+from cu_core.wire.peer import UNKNOWN_METHOD, Peer, RpcError, parse_params
 
-_OWN: list[Operation] = [
-    LeasedTabs.open,
-    LeasedTabs.tabs,
-    LeasedTabs.locate,
-    LeasedTabs.close,
+_TAB_OPERATIONS = {each.name: each for each in declared_in(operations)}
+
+
+async def run_operation(tabs: LeasedTabs, name: str, tab: str, fields: dict[str, object]) -> object:
+    if (declared := _TAB_OPERATIONS.get(name)) is None:
+        raise RpcError(f"unknown operation {name!r}", UNKNOWN_METHOD)
+    return await tabs.run(
+        tab, declared.effect, partial(declared.function, **declared.parameters.check(fields))
+    )
+
+
+_FOR_RUNTIMES: list[Function] = [
+    run_operation, LeasedTabs.open, LeasedTabs.tabs, LeasedTabs.locate, LeasedTabs.site_of, LeasedTabs.close,
     LeasedTabs.release,
-]
+]  # fmt: skip
 
 
 class ClientConnection:
@@ -42,8 +51,8 @@ class ClientConnection:
             {
                 "report": self._report,
                 "stop": self._stop,
-                "api": self._api,
-                **{each.__name__: partial(self._perform, each) for each in _OWN + READS + ACTIONS + WAITS},
+                "command": self._command,
+                **{each.__name__: partial(self._perform, each) for each in _FOR_RUNTIMES},
             },
             notification=self._on_hello,
         )
@@ -98,16 +107,13 @@ class ClientConnection:
             await self._shared.close_browser()
         self._shared.stop.set()
 
-    async def _api(self, params: Raw) -> object:
+    async def _command(self, params: Raw) -> object:
         from cu_core.browser.commands.dispatch import dispatch
 
         return await dispatch(self._shared, self._peer, params)
 
-    async def _perform(self, operation: Operation, params: Raw) -> object:
-        agent, arguments = LeasedTabs(self._shared, self._holder, self), parse_params(params, dict)
+    async def _perform(self, function: Function, params: Raw) -> object:
+        tabs = LeasedTabs(self._shared, self._holder, self)
         with self._shared.command():
-            if operation in _OWN:
-                result = await call_checked(operation.__name__, operation, [agent], arguments)
-            else:
-                result = await agent.run(operation, str(arguments.pop("tab", "")), **arguments)
-        return result, agent.notices
+            result = await function(tabs, **parse_params(params, dict))
+        return result, [notice.text for notice in tabs.notices]

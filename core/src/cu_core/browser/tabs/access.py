@@ -1,15 +1,17 @@
-"""One operation's way into a tab. A document is reached only through here, once its site is approved."""
+"""The site check. An operation reaches a tab's documents only through here, once their sites are approved."""
 
 from collections.abc import AsyncIterator, Iterable
 from contextlib import asynccontextmanager, nullcontext
 from typing import Protocol
 
+from cu_core.browser.chromium import loading
 from cu_core.browser.chromium.browser import Browser
 from cu_core.browser.chromium.document import Document
 from cu_core.browser.chromium.downloads import Download
 from cu_core.browser.chromium.frames import Frame
 from cu_core.browser.chromium.tab import SUBRESOURCE_SECONDS, Tab
 from cu_core.browser.errors import DialogOpen, DocumentChanged
+from cu_core.browser.notices import DownloadNotice
 from cu_core.contract.approval import Target
 from cu_core.errors import Blocked, CuError
 from cu_core.ui.urls import BLANK, destination, shown_origin
@@ -20,27 +22,29 @@ MAX_URL = 2000
 _BELONGS_TO_ITS_MAKER = ("about:", "blob:", "data:", "javascript:", ":")
 
 
-class Permits(Protocol):
+class SiteApprovals(Protocol):
     dialog_hint: str
-    """How this front door answers a dialog."""
+    """How to answer a dialog through this interface, for the message that reports one."""
 
     async def require(self, target: Target, name: str, tab: str | None) -> None: ...
 
     async def granted(self, origins: list[str]) -> list[bool]: ...
 
 
-async def granted_pages(permits: Permits, urls: Iterable[str]) -> set[str]:
+async def granted_pages(approvals: SiteApprovals, urls: Iterable[str]) -> set[str]:
     origins = {url: shown_origin(url) for url in urls}
     sites = list({origin for origin in origins.values() if origin.startswith("http")})
-    allowed = {site for site, yes in zip(sites, await permits.granted(sites), strict=True) if yes}
+    allowed = {site for site, yes in zip(sites, await approvals.granted(sites), strict=True) if yes}
     return {url for url, origin in origins.items() if origin in allowed}
 
 
 class TabAccess:
-    def __init__(self, browser: Browser, tab: Tab, permits: Permits) -> None:
+    """One operation's access to one tab. What it has had approved is forgotten when the operation ends."""
+
+    def __init__(self, browser: Browser, tab: Tab, approvals: SiteApprovals) -> None:
         self.browser = browser
         self.tab = tab
-        self.permits = permits
+        self.approvals = approvals
         self.acted_on: Document | None = None
         self.approved: set[str | None] = {None}
 
@@ -48,7 +52,7 @@ class TabAccess:
         if origin not in self.approved:
             assert origin
             self.browser.refuse_own_address(origin)
-            await self.permits.require(Target("site", origin), origin, self.tab.id)
+            await self.approvals.require(Target("site", origin), origin, self.tab.id)
             self.approved.add(origin)
 
     async def enter(self, document: Document | None = None) -> Document:
@@ -66,6 +70,7 @@ class TabAccess:
         return await self.enter(self.tab.frames.by_id[frame_id].document)
 
     async def element(self, index: int) -> Document:
+        """The approved document that holds this element."""
         await self.enter()
         return await self.enter(self.tab.indexes.document_of(index))
 
@@ -98,28 +103,36 @@ class TabAccess:
             if origin and origin not in self.approved:
                 unknown[origin] = None
         if unknown:
-            answers = await self.permits.granted(list(unknown))
+            answers = await self.approvals.granted(list(unknown))
             self.approved.update(origin for origin, allowed in zip(unknown, answers, strict=True) if allowed)
         return {frame: (each, "" if site in self.approved else site) for frame, (each, site) in found.items()}
 
+    async def go_to(self, url: str, until: loading.Stage | None, seconds: float) -> str | None:
+        """Its site is approved before any request is sent. Returns what `loading.load` does."""
+        address, origin = destination(url)
+        await self.require_site(origin)
+        return await loading.load(self.tab, address, until, seconds)
+
     async def shown_url(self) -> str:
         url = self.tab.main.url
-        return url[:MAX_URL] if await granted_pages(self.permits, [url]) else shown_origin(url)
+        return url[:MAX_URL] if await granted_pages(self.approvals, [url]) else shown_origin(url)
 
     async def may_name(self, download: Download) -> bool:
-        return not download.page or bool(await granted_pages(self.permits, [download.page, download.url]))
+        return not download.page or bool(await granted_pages(self.approvals, [download.page, download.url]))
 
     async def tell_of_downloads(self) -> None:
         for download in [each for each in self.tab.downloads if each.told != each.state]:
             download.told = download.state
             if await self.may_name(download):
-                self.tab.tell(download.describe())
+                self.tab.tell(DownloadNotice(download.describe()))
             elif download.is_over:
-                self.tab.tell(f"{shown_origin(download.page)} (not approved) started a download.")
+                self.tab.tell(
+                    DownloadNotice(f"{shown_origin(download.page)} (not approved) started a download.")
+                )
 
     async def before_input(self, document: Document) -> None:
-        """Keys and clicks go to whatever document is there when they land, so none is sent while one is on its
-        way.
+        """Call before each key or click. Input goes to whichever document is there when it arrives, so this waits
+        out any navigation, and raises if `document` is no longer the one.
         """
         if not (self.browser.identity.is_ours or document.has_painted):
             await document.let_page_run(
@@ -139,6 +152,7 @@ class TabAccess:
 
     @asynccontextmanager
     async def acting(self) -> AsyncIterator[None]:
+        """Wrap an action: approve the page first, and afterwards wait for what the action set off."""
         await self.enter()
         self.tab.refuse_if_blocked()
         self.tab.begin_action()
@@ -157,7 +171,7 @@ class TabAccess:
 
     async def may_read_dialog(self) -> bool:
         site = await self.dialog_site()
-        return site is not None and (site in self.approved or (await self.permits.granted([site]))[0])
+        return site is not None and (site in self.approved or (await self.approvals.granted([site]))[0])
 
     async def describe_dialog(self) -> str:
         dialog = self.tab.dialog
@@ -169,4 +183,4 @@ class TabAccess:
         else:
             says = f", from {site or 'a blank page'} (not approved)"
         article = "An" if dialog.type == "alert" else "A"
-        return f"{article} {dialog.type} dialog blocks the page{says}. Answer it with {self.permits.dialog_hint}."
+        return f"{article} {dialog.type} dialog blocks the page{says}. Answer it with {self.approvals.dialog_hint}."

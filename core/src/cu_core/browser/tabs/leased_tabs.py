@@ -1,76 +1,60 @@
-"""What one holder of tabs can do.
-
-Every front door comes through here, and so through the lease and the site check.
-"""
+"""What one agent or command session can do with tabs. Every interface comes through here, and so through the leases."""
 
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
-from typing import Any, Protocol
+from typing import Protocol, TypeVar
 
 import anyio
 
 from cu_core.browser.chromium.browser import Browser
 from cu_core.browser.chromium.cdp import Params
+from cu_core.browser.chromium.loading import Stage
 from cu_core.browser.chromium.options import AttachOptions, Options
 from cu_core.browser.chromium.tab import LOAD_SECONDS
 from cu_core.browser.errors import PAGE_OUT_OF_REACH, DialogOpen, DocumentChanged, NoSuchTab
-from cu_core.browser.operations import fields, locators, mouse, navigation, reading, screenshots, scripts
-from cu_core.browser.tabs.access import Permits, TabAccess, granted_pages
+from cu_core.browser.notices import Notice
+from cu_core.browser.tabs.access import SiteApprovals, TabAccess, granted_pages
 from cu_core.browser.tabs.leases import LeaseHolder
 from cu_core.browser.tabs.shared_browser import SharedBrowser
 from cu_core.contract.approval import Target
+from cu_core.contract.operation import Effect
 from cu_core.errors import Blocked, CuError
-from cu_core.operations.arguments import call_checked
+from cu_core.operations.targets import site_at
 from cu_core.ui.urls import BLANK, destination, shown_origin
 
-Operation = Callable[..., Awaitable[Any]]
-
+T = TypeVar("T")
 READ_ATTEMPTS = 5
-READS: list[Operation] = [
-    reading.read, reading.records, reading.info, reading.dialog, reading.console, reading.network,
-    screenshots.screenshot, screenshots.capture, locators.query,
-]  # fmt: skip
-"""A read can be tried again on a new document. An action was aimed at the old one."""
-ACTIONS: list[Operation] = [
-    mouse.click, mouse.hover, mouse.mouse_button, mouse.drag, mouse.scroll, mouse.scroll_by,
-    fields.set_value, fields.choose, fields.type_text, fields.press_key, fields.paste, fields.select_text,
-    fields.upload, fields.answer_dialog, navigation.goto, navigation.reload, navigation.history,
-     locators.query_one, scripts.evaluate,
-]  # fmt: skip
-WAITS: list[Operation] = [
-    navigation.wait_for_load, navigation.wait_for_download, navigation.wait_for_chooser,
-    locators.wait_for, locators.wait_for_text,
-]  # fmt: skip
-"""They send no input, so the action that they wait for can run beside them."""
 
 
-class Requester(Permits, Protocol):
+class Requester(SiteApprovals, Protocol):
+    """The process that sent a request. It has the user's settings, and can reach the user."""
+
     async def browser_options(self) -> Options: ...
 
     async def await_consent(self, connecting: Callable[[], Awaitable[Browser]]) -> Browser: ...
 
 
 class LeasedTabs:
-    def __init__(self, shared: SharedBrowser, holder: LeaseHolder, client: Requester) -> None:
+    """The browser as one request sees it. Each tab that it uses is leased to its holder."""
+
+    def __init__(self, shared: SharedBrowser, holder: LeaseHolder, requester: Requester) -> None:
         self.shared = shared
-        self.client = client
-        self.notices: list[str] = []
+        self.requester = requester
+        self.notices: list[Notice] = []
         self._holder = holder
 
     async def browser(self, options: Options | None = None) -> Browser:
-        chosen = options or await self.client.browser_options()
+        chosen = options or await self.requester.browser_options()
         if isinstance(chosen, AttachOptions) and self.shared.browser is None:
-            return await self.client.await_consent(lambda: self.shared.ensure(chosen))
+            return await self.requester.await_consent(lambda: self.shared.ensure(chosen))
         return await self.shared.ensure(chosen)
 
-    async def open(
-        self, url: str, until: navigation.Stage | None = None, seconds: navigation.Seconds = LOAD_SECONDS
-    ) -> Params:
+    async def open(self, url: str, until: Stage | None = None, seconds: float = LOAD_SECONDS) -> Params:
         address, origin = destination(url)
         if self.shared.browser:
             self.shared.browser.refuse_own_address(origin)
         if origin:
-            await self.client.require(Target("site", origin), origin, None)
+            await self.requester.require(Target("site", origin), origin, None)
         browser = await self.browser()
         browser.refuse_own_address(origin)
         tab = await browser.new_tab()
@@ -78,9 +62,7 @@ class LeasedTabs:
         try:
             async with self.accessing(tab.id) as access:
                 access.approved.add(origin)
-                degraded = (
-                    None if address == BLANK else await navigation.goto(access, address, until, seconds)
-                )
+                degraded = None if address == BLANK else await access.go_to(address, until, seconds)
         except BaseException:
             # Nobody will learn this tab's id.
             with anyio.move_on_after(2, shield=True), suppress(*PAGE_OUT_OF_REACH):
@@ -93,7 +75,7 @@ class LeasedTabs:
         """A tab on a site that is not approved shows only its origin."""
         browser = await self.browser() if connect else self.shared.browser
         pages = await browser.pages() if browser else {}
-        granted = await granted_pages(self.client, (page["url"] for page in pages.values()))
+        granted = await granted_pages(self.requester, (page["url"] for page in pages.values()))
         return [
             {"id": tab, "title": page["title"][:300], "url": page["url"][:2000]}
             if page["url"] in granted
@@ -122,7 +104,7 @@ class LeasedTabs:
             if page and browser.may_close(tab) and tab not in self._holder.opened:
                 origin = shown_origin(page["url"])
                 if origin.startswith("http"):
-                    await self.client.require(Target("site", origin), origin, tab)
+                    await self.requester.require(Target("site", origin), origin, tab)
             await browser.close_tab(tab)
         finally:
             self.shared.release(self._holder, tab)
@@ -131,13 +113,24 @@ class LeasedTabs:
     async def release(self) -> None:
         self.shared.release(self._holder)
 
-    async def run(self, operation: Operation, tab: str, /, **arguments: object) -> Any:
-        async with self.accessing(tab, in_order=operation not in WAITS) as access:
-            for _ in range(READ_ATTEMPTS - 1 if operation in READS else 0):
+    async def site_of(self, tab: str) -> Target | None:
+        """For telling plugins what an operation is about. It attaches to nothing, and asks nobody."""
+        browser = self.shared.browser
+        if browser and tab in browser.attached:
+            return site_at(browser.attached[tab].main.page)
+        return site_at((await browser.pages()).get(tab, {}).get("url", "")) if browser else None
+
+    async def run(self, tab: str, effect: Effect, work: Callable[[TabAccess], Awaitable[T]]) -> T:
+        """A read is tried again if the page is replaced meanwhile. An action is not: it was aimed at the old page.
+
+        A tab's reads and actions run one at a time. A wait runs beside them, since it may be waiting for one.
+        """
+        async with self.accessing(tab, in_order=effect != "wait") as access:
+            for _ in range(READ_ATTEMPTS - 1 if effect == "read" else 0):
                 with suppress(DocumentChanged):
-                    return await call_checked(operation.__name__, operation, [access], arguments)
+                    return await work(access)
                 await access.tab.settle()
-            return await call_checked(operation.__name__, operation, [access], arguments)
+            return await work(access)
 
     @asynccontextmanager
     async def accessing(self, tab_id: str, *, in_order: bool = True) -> AsyncIterator[TabAccess]:
@@ -152,7 +145,7 @@ class LeasedTabs:
             if in_order:
                 await stack.enter_async_context(self.shared.in_order[tab_id])
             tab.keep_awake(True)
-            access = TabAccess(browser, tab, self.client)
+            access = TabAccess(browser, tab, self.requester)
             try:
                 yield access
             except DialogOpen:

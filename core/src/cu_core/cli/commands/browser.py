@@ -18,16 +18,19 @@ import sys
 from typing import Any
 
 from cu_core.browser.clients.blocking import send_command
-from cu_core.cli.browser_commands import COMMANDS, Argument
-from cu_core.errors import CuError, UsageError, warn
+from cu_core.errors import CuError, Refused, Unavailable, UsageError, warn
+from cu_core.plugins.summary import plugin_summary
+from cu_core.ui.untrusted import mark_untrusted
 
 HTTP_PORT = 3457
-_AGENT_MARKS = ("AI_AGENT", "CLAUDECODE", "CODEX_THREAD_ID", "GEMINI_CLI")
-"""Variables that harnesses set for the commands that their models run."""
-_COMMON: tuple[Argument, ...] = (
-    ("--json", {"action": "store_true", "help": "print the result as JSON"}),
-    ("--session", {"metavar": "NAME", "help": "default: $CU_BROWSER_SESSION, or `default`"}),
-)
+# Written by `./dev generate` from the operations' declarations, which take longer to import than a command to run.
+with open(os.path.join(os.path.dirname(__file__), "browser.json"), "rb") as _file:
+    COMMANDS: dict[str, dict[str, Any]] = json.load(_file)
+_TYPES: dict[str, Any] = {"int": int, "float": float, "path": os.path.abspath}
+_COMMON: dict[str, dict[str, Any]] = {
+    "--json": {"action": "store_true", "help": "print the result as JSON"},
+    "--session": {"metavar": "NAME", "help": "default: $CU_BROWSER_SESSION, or `default`"},
+}
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -37,7 +40,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         "words", nargs=argparse.REMAINDER, metavar="…", help=argparse.SUPPRESS
     ).required = False
     parser.epilog = "commands:\n" + "\n".join(
-        f"  {name:<18} {each.summary}" for name, each in COMMANDS.items()
+        f"  {name:<18} {each['summary']}" for name, each in COMMANDS.items()
     )
 
 
@@ -54,49 +57,59 @@ def run(arguments: argparse.Namespace) -> int:
         token = bearer_token(renew="renew" in body)
         print(json.dumps({"token": token}) if as_json else token)
         return 0
-    if name == "reset" and not body.pop("force", False):
-        _confirm_reset()
-    route = COMMANDS[name].route or name
-    body.update({"kind": name} if route == "act" else {})
-    reply = send_command(route, body, session or "default", is_typed=_is_typed(), as_text=not as_json)
+    plugins = plugin_summary()
+    is_agent = any(map(os.environ.get, plugins.agent_variables))
+    # Only stdin and stderr count, since a person may pipe the output. Some harnesses give every command a terminal.
+    is_typed = os.isatty(0) and os.isatty(2) and not is_agent
+    if name == "reset" and not body.get("force"):
+        body["force"] = _confirm_reset(is_typed)
+    sender = {
+        "session": session or "default",
+        "is_typed": is_typed,
+        "watches_operations": plugins.watches_operations,
+    }
+    # What a page says reaches an agent only between markers. JSON is for programs, and holds it as data.
+    marked = mark_untrusted if is_agent and not as_json else str
+    try:
+        reply = send_command(COMMANDS[name].get("alias_of", name), body, sender, as_text=not as_json)
+        if reply["failed"] and not as_json and name != "doctor":
+            raise CuError(reply["text"])
+    except (Refused, Unavailable):
+        raise
+    except CuError as error:
+        raise CuError(marked(str(error))) from None
     if as_json:
         print(json.dumps(reply["fields"], indent=2, ensure_ascii=False))
-    elif reply["failed"] and name != "doctor":
-        raise CuError(reply["text"])
     elif reply["text"]:
-        print(reply["text"], flush=True)
+        print(marked(reply["text"]), flush=True)
     for notice in reply.get("notices", ()):
-        warn(notice)
+        warn(marked(notice))
     return int(reply["failed"])
 
 
-def _is_typed() -> bool:
-    """Output may be piped, as to `grep`. Some harnesses give every command a terminal."""
-    return os.isatty(0) and os.isatty(2) and not any(map(os.environ.get, _AGENT_MARKS))
-
-
 def _parse(name: str, words: list[str]) -> dict[str, Any]:
-    command = COMMANDS[name]
-    parser = argparse.ArgumentParser(f"cu browser {name}", description=command.summary, allow_abbrev=False)
+    arguments = {**COMMANDS[name]["arguments"], **_COMMON}
+    parser = argparse.ArgumentParser(
+        f"cu browser {name}", description=COMMANDS[name]["description"], allow_abbrev=False
+    )
     takes = {"-h": 0, "--help": 0}
-    for word, options in (*command.arguments, *_COMMON):
-        count = parser.add_argument(word, **options).nargs
+    for word, options in arguments.items():
+        converted = {"type": _TYPES[options["type"]]} if "type" in options else {}
+        if isinstance(options.get("metavar"), list):
+            converted["metavar"] = tuple(options["metavar"])
+        count = parser.add_argument(word, **{**options, **converted}).nargs
         if word.startswith("-"):
             takes[word] = count if isinstance(count, int) else 1
-    text = next((word for word, options in command.arguments if options.get("nargs") == "*"), None)
+    text = next((word for word, options in arguments.items() if options.get("nargs") == "*"), None)
     found = vars(parser.parse_args(_flags_first(words, takes) if text else words))
     body = {field: value for field, value in found.items() if value not in (None, [])}
     if text in body:
         body[text] = " ".join(body[text]).replace("\0", "")
-    elif text and name != "dialog":
+    elif text and not COMMANDS[name].get("text_is_optional"):
         parser.error(f"{text} required")
     for number in (*body.values(), *body.get("clip", ())):
         if isinstance(number, float) and not math.isfinite(number):
             parser.error(f"{number} is not a number")
-    if "paths" in body:
-        body["paths"] = [os.path.abspath(path) for path in body["paths"]]
-    if "folder" in body:
-        body["folder"] = os.path.abspath(body["folder"])
     return body
 
 
@@ -116,8 +129,8 @@ def _flags_first(words: list[str], takes: dict[str, int]) -> list[str]:
     return [*(f"\0{word}" if word.startswith("-") else word for word in text), *flags]
 
 
-def _confirm_reset() -> None:
-    if not _is_typed():
+def _confirm_reset(is_typed: bool) -> bool:
+    if not is_typed:
         raise UsageError("reset deletes the logins in cu's own browser profile. Add --force to confirm.")
     print(
         "Delete cu's own browser profile, with its logins, and the screenshots? [y/N] ",
@@ -127,6 +140,7 @@ def _confirm_reset() -> None:
     )
     if sys.stdin.readline().strip().lower() not in ("y", "yes"):
         raise CuError("nothing was deleted")
+    return True
 
 
 def _serve(port: int) -> int:

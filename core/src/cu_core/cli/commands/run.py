@@ -19,8 +19,9 @@ from cu_core.contract.approval import as_text
 from cu_core.errors import CuError, UsageError
 from cu_core.settings import load_settings
 from cu_core.system.launching import module_command
+from cu_core.ui.untrusted import is_marker, mark_untrusted
 from cu_core.wire.mcp import GUIDE_HEADING
-from cu_core.wire.sdk_client import open_relay, save_images, texts_of
+from cu_core.wire.sdk_client import error_of, open_relay, save_images, texts_of
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -63,9 +64,14 @@ async def _run_cell(cell: dict[str, object], with_guide: bool) -> int:
     async with open_relay(module_command("cu_core", "serve"), os.environ, choose) as relay:
         result = await relay.call_tool("js", cell)
     texts = texts_of(result)
-    error = texts.pop(0) if result.is_error else None
-    if texts and texts[0].startswith(GUIDE_HEADING) and not with_guide:
-        del texts[0]
+    error = None
+    if result.is_error:
+        texts.remove(error := error_of(result))
+        if is_marker(texts_of(result)[0]):
+            # It may quote a page, and goes to another stream, so it gets a pair of markers of its own.
+            error = mark_untrusted(error)
+            texts = texts[2:] if is_marker(texts[1]) else texts
+    texts = [text for text in texts if with_guide or not text.startswith(GUIDE_HEADING)]
     for text in filter(None, texts):
         print(as_text(text) if sys.stdout.isatty() else text)
     for path in save_images(result):

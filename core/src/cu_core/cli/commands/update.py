@@ -76,7 +76,8 @@ def _refresh() -> int:
 
 async def _replace_browser_service() -> None:
     """Once stopped, it starts again with the new code when it is next needed."""
-    from cu_core.browser.clients.connection import service_report, socket_path, stop_service
+    from cu_core.browser.clients.connection import service_report, stop_service
+    from cu_core.browser.clients.starting import socket_path
 
     report = await service_report()
     if report and report["tabs"]:

@@ -74,4 +74,4 @@ async def _list_places(host: CommandHost) -> list[_Place]:
     try:
         return msgspec.json.decode(listing, type=list[_Place])
     except msgspec.DecodeError:
-        raise CuError(f"the apps and tabs could not be listed: {as_name(''.join(texts[:1]))}") from None
+        raise CuError(f"the apps and tabs could not be listed: {as_name(''.join(texts[:2]))}") from None

@@ -4,13 +4,13 @@ from collections.abc import Awaitable, Callable
 
 import anyio
 
-from cu_core.errors import CuError
+from cu_core.errors import Unavailable
 
 SILENCE_SECONDS = 5
 """How long an app may take to answer before it counts as frozen."""
 
 
-class AppNotResponding(CuError):
+class AppNotResponding(Unavailable):
     """The app has not answered in time, over AT-SPI or through the display system."""
 
     def __init__(self) -> None:

@@ -1,19 +1,18 @@
-"""What the `cua` API's operations are handed: the running cell, and what outlasts it."""
+"""The cell that is running, and the state that outlasts it."""
 
 from collections.abc import Awaitable, Callable
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import anyio.abc
-from msgspec import Struct
 
 from cu_core.approvals.elicitation import runtime_request
 from cu_core.browser.clients.connection import BrowserClient
 from cu_core.contract.approval import Target
-from cu_core.errors import CuError
-from cu_core.runtimes.builtin.output import STATE, WARNINGS, Output, fence
+from cu_core.errors import Refused
+from cu_core.runtimes.builtin.output import Output
 from cu_core.system.tasks import OnDemand, PausableDeadline
 from cu_core.ui.views import View, render_changes
-from cu_core.wire.codec import decode, encode
+from cu_core.wire.codec import decode
 from cu_core.wire.mcp import GRANTED_METHOD, REFUSAL_REASON
 from cu_core.wire.peer import Peer, RpcError
 
@@ -21,12 +20,6 @@ if TYPE_CHECKING:
     from cu_core.desktop.session import Desktop
 
 Look = Callable[[], Awaitable[object]]
-Operation = Callable[..., Awaitable[object]]
-"""Takes the cell, then the arguments that model code passed."""
-
-
-class Emit(Struct, frozen=True, rename="camel"):
-    emit: bool = True
 
 
 class AgentState:
@@ -36,12 +29,14 @@ class AgentState:
         self.relay = relay
         self.cell: Cell | None = None
         self.shown: dict[str, View] = {}
+        self.has_read = False
+        """Whether this kernel has been given anything from a page or an app, which it may print at any time."""
         self.browser = BrowserClient(tasks, self)
         self.desktop: OnDemand[Desktop] = OnDemand(tasks, lambda desktop: desktop.is_current())
 
     async def require(self, target: Target, name: str, tab: str | None = None) -> None:
         if self.cell is None:
-            raise CuError(f"not approved: {name}. No cell is running.")
+            raise Refused(f"not approved: {name}. No cell is running.")
         self.cell.required.append((target, tab))
         try:
             with self.cell.deadline.paused():
@@ -49,9 +44,9 @@ class AgentState:
                     await self.relay.request("elicitation/create", runtime_request(target, name, tab))
                 )
         except RpcError as error:
-            raise CuError(f"not approved: {name}. The client could not be asked: {error}") from None
+            raise Refused(f"not approved: {name}. The client could not be asked: {error}") from None
         if reply.get("action") != "accept":
-            raise CuError(reply.get("_meta", {}).get(REFUSAL_REASON, f"not approved: {name}."))
+            raise Refused(reply.get("_meta", {}).get(REFUSAL_REASON, f"not approved: {name}."))
 
     async def granted(self, targets: list[Target]) -> list[bool]:
         requests = [runtime_request(target, target.id) for target in targets]
@@ -70,52 +65,37 @@ class AgentState:
 
 
 class Cell:
-    def __init__(self, agent: AgentState, seconds: float) -> None:
+    """One `js` call: its time limit, its output, and the reads that it owes the model."""
+
+    def __init__(self, agent: AgentState, seconds: float, *, reports_operations: bool) -> None:
         self.agent = agent
         self.deadline = PausableDeadline(seconds)
         self.output = Output()
-        self._noted: set[str] = set()
+        self.reports_operations = reports_operations
         self.required: list[tuple[Target, str | None]] = []
         """Each target that approval was sought for, with its tab."""
         self.unseen: dict[str, Look] = {}
         """For each tab or window acted on since it was last looked at, how to show what changed."""
         self._read_quietly: dict[str, Look] = {}
 
-    def looked(self, key: str, options: Emit) -> None:
-        look = self.unseen.pop(key, None) or self._read_quietly.get(key)
-        self._read_quietly.pop(key, None)
-        if look and not options.emit:
-            self._read_quietly[key] = look
+    @property
+    def browser(self) -> BrowserClient:
+        self.agent.browser.waiting_for_person = self.deadline.paused
+        return self.agent.browser
 
     def owed_looks(self) -> list[Look]:
-        """A cell that read the result of its actions and printed what it wanted is owed nothing more."""
+        """The reads to end the cell with. One that it did itself, without printing, counts if it printed anything else."""
         return list({**(self._read_quietly if self.output.is_empty else {}), **self.unseen}.values())
 
-    def show(self, text: str, options: Emit) -> str:
-        """Print text that came from a page or an app."""
-        fenced = fence(text)
-        if options.emit:
-            self.output.write(fenced + "\n", STATE)
-        return fenced
-
-    def show_view(self, key: str, view: View, options: Emit, *, diff: bool) -> str:
-        """Diffs are against what the model last saw, so a read that is not printed is whole and is no base for one."""
-        self.looked(key, options)
-        if not options.emit:
-            return self.show(view.render(), options)
-        before = self.agent.shown.get(key) if diff else None
-        self.agent.shown[key] = view
-        return self.show(render_changes(before, view), options)
-
-    def show_data(self, value: Any, options: Emit) -> Any:
-        self.show(encode(value).decode(), options)
-        return value
-
-    def note(self, text: str) -> None:
-        """Print cu's own words."""
-        self.output.write(text + "\n", STATE)
-
-    def note_once(self, text: str) -> None:
-        if text not in self._noted:
-            self._noted.add(text)
-            self.output.write(text + "\n", WARNINGS)
+    def show_view(self, handle: str, view: View, *, emit: bool, diff: bool) -> str:
+        """A diff is against what the model last saw. So a read that is not printed is whole, and is no base for one."""
+        look = self.unseen.pop(handle, None) or self._read_quietly.get(handle)
+        self._read_quietly.pop(handle, None)
+        if not emit:
+            self._read_quietly.update({handle: look} if look else {})
+            return view.render()
+        before = self.agent.shown.pop(handle, None)
+        if not view.is_whole:
+            self.agent.shown[handle] = view
+        self.output.show(text := render_changes(before if diff and not view.is_whole else None, view))
+        return text

@@ -1,66 +1,71 @@
 """Collects what a cell prints, and shapes it into a result of bounded size."""
 
 import base64
-import os
 from typing import Any
 
 from cu_core.errors import CuError
 from cu_core.ui.images import image_type
+from cu_core.ui.untrusted import CLOSE, OPEN, without_markers
 
 MAX_TEXT = 39_000
 """Leaves room under 40,000 characters for the notes about what was cut."""
 MAX_IMAGES = 20
 MAX_IMAGE_CHARACTERS = 16 * 2**20
-STATE = "cua.state"
-WARNINGS = "cua.warnings"
+MAX_NAMED_BLOCKS = 20
+_STATE = "cua.state"
 _CUT = (
     "[Cut: {} more characters. To see the rest, use find(text), scroll, or keep the string "
     "({{emit: false}}) and print slices of it.]"
 )
 
-_NONCE = f"untrusted-{os.urandom(4).hex()}"
-_OPEN, _CLOSE = f"<{_NONCE}>", f"</{_NONCE}>"
-
-
-def fence(text: str) -> str:
-    """Mark text from a page or an app. Even one that learns the marker cannot use it."""
-    return f"{_OPEN}\n{text.replace(_NONCE, 'untrusted')}\n{_CLOSE}"
-
 
 class _Block:
-    def __init__(self) -> None:
-        self.pieces: list[str] = []
-        self.length = 0
+    def __init__(self, text: str = "") -> None:
+        self.pieces = [text[: MAX_TEXT + 1]]
+        self.length = len(text)
 
     def add(self, text: str) -> None:
         if self.length <= MAX_TEXT:
             self.pieces.append(text[: MAX_TEXT + 1])
         self.length += len(text)
 
-    def cut_to(self, room: int) -> str:
+    def cut_to(self, room: int) -> tuple[str, int]:
+        """What fits, and how many characters do not."""
         text = "".join(self.pieces)
         if self.length <= room:
-            return text.removesuffix("\n")
+            return text.removesuffix("\n"), 0
         line_end = text.rfind("\n", 0, room + 1)
         kept = text[: line_end if line_end > room // 2 else room]
-        closing = f"\n{_CLOSE}" if kept.rfind(_OPEN) > kept.rfind(_CLOSE) else ""
-        return f"{kept}{closing}\n{_CUT.format(self.length - len(kept))}"
+        return kept, self.length - len(kept)
 
 
 class Output:
+    """cu's own words are kept apart from the rest, which may quote a page and so goes between the markers."""
+
     def __init__(self) -> None:
+        self._advice: dict[str, None] = {}
         self._named: dict[str, _Block] = {}
         self._own = _Block()
-        self.quotes_a_page = False
-        """Set once the cell has been handed a page's words as plain strings, which it may print."""
         self._images: list[dict[str, str]] = []
+        self.own_errors: set[str] = set()
+        """Messages that are all cu's own words, such as refusals. They stay outside the markers."""
 
     @property
     def is_empty(self) -> bool:
-        return not (self._named.keys() - {WARNINGS} or self._own.length or self._images)
+        return not (self._named or self._own.length or self._images)
+
+    def advise(self, text: str) -> None:
+        """Print cu's own words, once in a cell. They must quote no page or app."""
+        if len(self._advice) < MAX_NAMED_BLOCKS:
+            self._advice[text] = None
+
+    def show(self, text: str) -> None:
+        """Print what an operation found."""
+        self.write(text + "\n", _STATE)
 
     def write(self, text: str, item: str | None = None) -> None:
-        named = item is not None and (item in self._named or len(self._named) < MAX_IMAGES)
+        """Print for the cell's own code. Each `item` gets a block of its own."""
+        named = item is not None and (item in self._named or len(self._named) < MAX_NAMED_BLOCKS)
         (self._named.setdefault(item, _Block()) if item and named else self._own).add(text)
 
     def add_image(self, data: str) -> None:
@@ -77,20 +82,32 @@ class Output:
             )
         self._images.append({"type": "image", "data": data, "mimeType": kind})
 
-    def result(self, error: str | None, preface: list[str]) -> dict[str, Any]:
-        blocks = []
-        for text in [*([] if error is None else [error]), *preface]:
-            blocks.append(_Block())
-            blocks[-1].add(text)
-        blocks += [*self._named.values(), *([self._own] if self._own.length else [])]
+    def result(self, error: str | None, preface: list[str], *, has_read: bool) -> dict[str, Any]:
+        """The error is the first text, after any opening marker. With `has_read` there is one pair of markers."""
+        failure = [] if error is None else [_Block(error)]
+        own_words = list(map(_Block, [*preface, *filter(None, ["\n".join(self._advice)])]))
+        printed = [*self._named.values(), *([self._own] if self._own.length else [])]
+        if failure and has_read and error not in self.own_errors:
+            before, quoted, after = [], [*failure, *printed], own_words
+        else:
+            before, quoted, after = [*failure, *own_words], printed, []
         # Short blocks stay whole, and the long ones share what is left.
-        room, texts = MAX_TEXT, {}
+        blocks, room, kept, lost = [*before, *quoted, *after], MAX_TEXT, {}, 0
         for done, block in enumerate(sorted(blocks, key=lambda block: block.length)):
-            texts[block] = block.cut_to(max(0, room // (len(blocks) - done)))
-            room -= len(texts[block])
-        ordered = [texts[block] for block in blocks]
-        if self.quotes_a_page and self._own.length:
-            # Blocks of their own, so that what the cell printed is still one block for a program to read.
-            ordered[-1:] = [_OPEN, ordered[-1].replace(_NONCE, "untrusted"), _CLOSE]
-        content = [{"type": "text", "text": text} for text in ordered] + self._images
+            kept[block], cut = block.cut_to(max(0, room // (len(blocks) - done)))
+            room, lost = room - len(kept[block]), lost + cut
+        middle = [kept[block] for block in quoted]
+        if has_read and middle:
+            middle = list(map(without_markers, middle))
+            # Beside a tree a marker shares its block. What the cell printed stays one block, for a program to read.
+            tree = self._named.get(_STATE)
+            middle[-1:] = [f"{middle[-1]}\n{CLOSE}"] if quoted[-1] is tree else [middle[-1], CLOSE]
+            middle[:1] = [f"{OPEN}\n{middle[0]}"] if quoted[0] is tree else [OPEN, middle[0]]
+        texts = [
+            *(kept[block] for block in before),
+            *middle,
+            *(kept[block] for block in after),
+            *([_CUT.format(lost)] if lost else []),
+        ]
+        content = [{"type": "text", "text": text} for text in texts] + self._images
         return {"content": content or [{"type": "text", "text": ""}], "isError": error is not None}

@@ -8,7 +8,7 @@ from msgspec import Raw
 
 from cu_core.errors import CuError
 from cu_core.runtimes.builtin.cell import AgentState, Cell
-from cu_core.runtimes.builtin.operations import guide
+from cu_core.runtimes.builtin.general import guide
 from cu_core.runtimes.builtin.supervisor import Kernel, KernelLost, open_kernel
 from cu_core.runtimes.builtin.surface import BUILTIN_SURFACE
 from cu_core.system.tasks import OnDemand, background, on_exit_signal
@@ -37,7 +37,9 @@ class RuntimeServer:
         self._one_at_a_time = anyio.Lock(fast_acquire=True)
 
     async def _initialize(self, params: Raw) -> object:
-        return mcp.initialize_result(params, BUILTIN_SURFACE.instructions)
+        return mcp.initialize_result(
+            params, BUILTIN_SURFACE.instructions, experimental={mcp.REPORTS_OPERATIONS: {}}
+        )
 
     async def _list_tools(self, params: Raw) -> object:
         return {"tools": BUILTIN_SURFACE.tools}
@@ -47,7 +49,7 @@ class RuntimeServer:
         try:
             match call.name:
                 case "js":
-                    return await self._js(mcp.js_arguments(call.arguments), _caller(call))
+                    return await self._js(call)
                 case "js_reset":
                     return await self._reset()
                 case "turn_ended":
@@ -65,27 +67,39 @@ class RuntimeServer:
             self._introduced = None
         return mcp.text_result(mcp.RESET_REPLY)
 
-    async def _js(self, arguments: mcp.JsArguments, caller: str | None) -> dict[str, Any]:
+    async def _js(self, call: mcp.CallParams) -> dict[str, Any]:
+        arguments, reports = (
+            mcp.js_arguments(call.arguments),
+            bool((call.meta or {}).get(mcp.REPORTS_OPERATIONS)),
+        )
         async with self._one_at_a_time:
+            if self._kernel.current is None:
+                self._agent.has_read = False
             kernel = await self._kernel.get(open_kernel)
             preface = []
             if kernel is not self._introduced:
                 preface = [*([_LOST_EARLIER] if self._introduced else []), guide()]
                 self._agent.shown.clear()
-            cell = self._agent.cell = Cell(self._agent, (arguments.timeout_ms or DEFAULT_TIMEOUT_MS) / 1000)
+            cell = self._agent.cell = Cell(
+                self._agent, (arguments.timeout_ms or DEFAULT_TIMEOUT_MS) / 1000, reports_operations=reports
+            )
             shown = dict(self._agent.shown)
             try:
-                error = await kernel.run(cell, arguments.code, caller)
+                error = await kernel.run(cell, arguments.code, _caller(call))
                 self._introduced = kernel
             except KernelLost as lost:
                 self._introduced = None
-                return {**cell.output.result(str(lost), preface), "_meta": {mcp.KERNEL_RESET: True}}
+                cell.output.own_errors.add(str(lost))
+                return {
+                    **cell.output.result(str(lost), preface, has_read=self._agent.has_read),
+                    "_meta": {mcp.KERNEL_RESET: True},
+                }
             except anyio.get_cancelled_exc_class():
                 self._agent.shown = shown  # The model will never see what this cell printed.
                 raise
             finally:
                 self._agent.cell = None
-            return cell.output.result(error, preface)
+            return cell.output.result(error, preface, has_read=self._agent.has_read)
 
 
 def _caller(call: mcp.CallParams) -> str | None:

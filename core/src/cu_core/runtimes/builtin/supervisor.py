@@ -9,10 +9,10 @@ import anyio.abc
 import msgspec
 
 from cu_core.activity import log_activity
-from cu_core.errors import CuError, report_fault
-from cu_core.operations.arguments import call_checked
+from cu_core.errors import CuError, Refused, report_fault
+from cu_core.operations.results import Opened, Picture
+from cu_core.runtimes.builtin.calls import OPERATIONS, call
 from cu_core.runtimes.builtin.cell import Cell
-from cu_core.runtimes.builtin.operations import OPERATIONS
 from cu_core.system.launching import clean_environment, module_command
 from cu_core.system.tasks import background
 from cu_core.wire.channel import MAX_MESSAGE_BYTES
@@ -26,10 +26,12 @@ _TOO_LARGE = f"a value was too large to leave the kernel (over {MAX_MESSAGE_BYTE
 
 
 class KernelLost(CuError):
-    pass
+    """The kernel's process was ended or has died, and the variables with it."""
 
 
 class Kernel:
+    """The runtime's end of one kernel process."""
+
     def __init__(self, child: Child) -> None:
         self._child = child
         self._death: str | None = None
@@ -41,6 +43,11 @@ class Kernel:
         self._abandoning = False
         self._caller: str | None = None
         child.channel.start(self._receive)
+        results = {Picture: "bytes", Opened: "object"}
+        self._send(
+            "operations",
+            {name: results.get(declared.result, "data") for name, declared in OPERATIONS.items()},
+        )
 
     def is_alive(self) -> bool:
         return self._death is None and not self._child.channel.closed.is_set()
@@ -90,7 +97,7 @@ class Kernel:
                 await look()
             except Exception as failure:
                 cause = _explain(failure, "the closing read")
-                cell.note(f"The actions were done, but their effect could not be read: {cause}")
+                cell.output.show(f"The actions were done, but their effect could not be read: {cause}")
         return error
 
     async def _abandon(self) -> None:
@@ -119,6 +126,8 @@ class Kernel:
                 pass  # From a cell that has been cancelled.
             case ["write", str(text), str() | None as item]:
                 self._cell.output.write(text, item)
+            case ["warn", str(text)]:
+                self._cell.output.advise(f"Warning: {text}")
             case ["call", int(number), str(name), list(arguments)] if name in OPERATIONS:
                 self._tasks.start_soon(self._perform, self._cell, number, name, arguments)
             case ["done", str() | None as error, str() | None as last_value]:
@@ -131,10 +140,13 @@ class Kernel:
         self._running.append(name)
         began, asked_before, outcome = time.monotonic(), len(cell.required), "cancelled"
         try:
-            self._send("resolve", number, await call_checked(name, OPERATIONS[name], [cell], arguments))
+            self._send("resolve", number, await call(cell, name, arguments))
             outcome = "ok"
         except Exception as error:
-            self._send("reject", number, _explain(error, name))
+            message, kind = _explain(error, name), error.kind if isinstance(error, CuError) else CuError.kind
+            if isinstance(error, Refused):
+                cell.output.own_errors.add(message)
+            self._send("reject", number, message, kind)
             outcome = "failed"
         finally:
             # Calls on other tabs may have run meanwhile.

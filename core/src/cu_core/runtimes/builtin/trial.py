@@ -8,13 +8,14 @@ import anyio
 from PIL import Image
 
 from cu_core import Runtime, try_a_cell
-from cu_core.browser.clients.connection import service_report, socket_path, stop_service
+from cu_core.browser.clients.connection import service_report, stop_service
+from cu_core.browser.clients.starting import socket_path
 from cu_core.contract.checks import Check
 from cu_core.demo.shop import open_shop
 from cu_core.desktop.check import check_desktop
 from cu_core.errors import CuError
 from cu_core.system.launching import module_command, spoken_command
-from cu_core.wire.sdk_client import images_of, open_relay, texts_of
+from cu_core.wire.sdk_client import error_of, images_of, open_relay, texts_of
 
 _CELL = """
 const tab = await cua.createBrowserTab("chrome", "{origin}", {{emit: false}})
@@ -61,7 +62,7 @@ async def _try_page() -> str:
                 "js", {"code": _CELL.format(origin=shop.origin), "timeout_ms": 90_000}
             )
     if result.is_error:
-        raise CuError(texts_of(result)[0])
+        raise CuError(error_of(result))
     if not (shop.orders and "Thank you, Doctor" in "".join(texts_of(result))):
         raise CuError("the page was opened, but a click in it had no effect")
     picture = Image.open(io.BytesIO(images_of(result)[0][0]))

@@ -1,4 +1,7 @@
-"""The kernel's loop. Each line in or out is a JSON array whose first item says what it is."""
+"""The kernel's loop. Each line in or out is a JSON array whose first item says what it is.
+
+The first line in names each operation, with the kind of its result.
+"""
 
 import json
 import os
@@ -30,7 +33,7 @@ def read_lines(lines: queue.SimpleQueue[bytes]) -> None:
     os._exit(0)  # The runtime has gone, and the main thread may be in an endless loop.
 
 
-def start_context() -> quickjs.Context:
+def start_context(operations: str) -> quickjs.Context:
     context = quickjs.Context()
     context.set_memory_limit(MEMORY_BYTES)
     context.set_max_stack_size(STACK_BYTES)
@@ -39,7 +42,7 @@ def start_context() -> quickjs.Context:
     folder = Path(__file__).parent / "js"
     source = join_modules([*(folder / name for name in SCRIPTS), *sorted(folder.glob("api/*.js"))])
     # The scripts share one scope, which model code cannot reach.
-    context.eval(f'((host, native) => {{"use strict";{source}}})(__send, __native)')
+    context.eval(f'((host, native, operations) => {{"use strict";{source}}})(__send, __native, {operations})')
     context.eval("delete globalThis.__send; delete globalThis.__native")
     return context
 
@@ -47,7 +50,7 @@ def start_context() -> quickjs.Context:
 def main() -> None:
     lines: queue.SimpleQueue[bytes] = queue.SimpleQueue()
     threading.Thread(target=read_lines, args=(lines,), daemon=True).start()
-    context = start_context()
+    context = start_context(json.dumps(json.loads(lines.get())[1]))
     receive, run, pause = (context.eval(f"__cu.{name}") for name in ("receive", "run", "pause"))
     send('["ready"]')
     wait_ms = -1.0

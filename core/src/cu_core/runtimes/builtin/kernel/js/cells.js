@@ -40,7 +40,7 @@ export const borrow = (...message) => parse(native(stringify(message)));
 /** @param {string} text @param {string | null} [item] */
 export const write = (text, item = null) => cell && send('write', text, item);
 /** @param {string} text */
-export const warn = text => write(`Warning: ${text}\n`, 'cua.warnings');
+export const warn = text => cell && send('warn', text);
 
 /**
  * Asks the runtime to carry out an operation.

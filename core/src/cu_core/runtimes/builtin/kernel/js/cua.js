@@ -2,9 +2,11 @@
 import { Object, Proxy, Reflect, Set, Uint8Array } from './builtins.js';
 import { call } from './cells.js';
 import { unavailable } from './globals.js';
+import { watch } from './rejections.js';
 
 // `await`, JSON and the kernel itself test for these members, so they must stay undefined.
 const PROBED = new Set(['then', 'toJSON', 'bytes', 'type']);
+const AsyncFunction = (async () => {}).constructor;
 
 /**
  * Wraps an object so that calling a member that it lacks throws an error that lists those it has.
@@ -22,39 +24,56 @@ export function withHints(label, object) {
 }
 
 /**
- * The methods are not enumerable, so that printing the object leaves them out.
+ * The methods are not enumerable, so that printing the object leaves them out. An error from an async one
+ * fails the cell even if it is not awaited.
  * @template {object} T
  * @template {object} Methods
  * @param {T} object @param {Methods} methods
  */
 export function addMethods(object, methods) {
-  for (const [name, value] of Object.entries(methods)) Object.defineProperty(object, name, { value, writable: true });
+  for (const [name, method] of Object.entries(methods)) {
+    const value = method instanceof AsyncFunction ? (/** @type {unknown[]} */ ...args) => watch(method(...args)) : method;
+    Object.defineProperty(object, name, { value, writable: true });
+  }
   return /** @type {T & Methods} */ (object);
 }
 
-/**
- * Makes methods that pass their arguments to the runtime as they are, after `first`.
- * @param {string} label @param {string[]} names @param {unknown[]} first
- */
-export const forwarded = (label, names, ...first) =>
-  Object.fromEntries(names.map(name => [name, (/** @type {unknown[]} */ ...args) => call(`${label}.${name}`, ...first, ...args)]));
+/** How to make the object for a tab or an app. @type {Record<string, (handle: string, properties: object) => object>} */
+export const makers = {};
 
 /**
- * The methods for reading that both tabs and apps have.
- * @param {string} label @param {unknown} id
+ * Calls an operation, and gives its result the form that a cell expects.
+ * @param {string} name @param {unknown[]} args @returns {Promise<any>}
  */
-export function readers(label, id) {
-  /** @param {object} [options] */
-  const getScreenshot = async options => Uint8Array.fromBase64(await call(`${label}.getScreenshot`, id, options));
-  return {
-    ...forwarded(label, ['getAXState', 'find'], id),
-    getScreenshot,
-    /** @param {object} [options] */
-    getAXStateAndScreenshot: async options =>
-      ({ state: await call(`${label}.getAXState`, id, options), screenshot: await getScreenshot(options) }),
-  };
+export function callOperation(name, ...args) {
+  const result = call(name, ...args);
+  if (operations[name] === 'bytes') return result.then(data => Uint8Array.fromBase64(data));
+  if (operations[name] === 'object') return result.then(({ kind, handle, properties }) => makers[kind](handle, properties));
+  return result;
 }
 
-export const cua = addMethods({}, forwarded('cua', ['getState', 'rewriteDocumentation']));
+/**
+ * A method for each operation of `owner`, such as `tab.click`. It passes on its arguments as they are, after `first`.
+ * @param {string} owner @param {unknown[]} first
+ */
+export const forwarded = (owner, ...first) => Object.fromEntries(Object.keys(operations)
+  .filter(name => name.startsWith(`${owner}.`) && !name.includes('.', owner.length + 1))
+  .map(name => [name.slice(owner.length + 1), (/** @type {unknown[]} */ ...args) => callOperation(name, ...first, ...args)]));
+
+/**
+ * The methods of a tab or an app.
+ * @param {'tab' | 'app'} kind @param {string} handle
+ */
+export const methodsOf = (kind, handle) => ({
+  ...forwarded(kind, handle),
+  /** @param {{emit?: boolean, fullPage?: boolean, clip?: object}} [options] */
+  async getAXStateAndScreenshot(options) {
+    const { fullPage, clip, ...forTheTree } = options ?? {};
+    const state = await callOperation(`${kind}.getAXState`, handle, forTheTree);
+    return { state, screenshot: await callOperation(`${kind}.getScreenshot`, handle, { fullPage, clip, emit: options?.emit }) };
+  },
+});
+
+export const cua = addMethods({}, forwarded('cua'));
 addMethods(cua, { initialize: cua.getState });
 globalThis.cua = withHints('cua', cua);

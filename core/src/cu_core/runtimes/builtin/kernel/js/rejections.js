@@ -17,7 +17,7 @@ const cellResolvers = new WeakSet();
  * Call this on a new promise, so that its error is noted before any handler strikes it off.
  * @template T @param {Promise<T>} promise
  */
-function watch(promise) {
+export function watch(promise) {
   then.call(promise, undefined, thrown);
   return promise;
 }

@@ -1,20 +1,9 @@
 // The app half of `cua`.
-import { borrow, call } from '../cells.js';
-import { addMethods, cua, forwarded, readers, withHints } from '../cua.js';
+import { borrow } from '../cells.js';
+import { addMethods, cua, forwarded, makers, methodsOf, withHints } from '../cua.js';
 
-const APP_ACTIONS = ['click', 'drag', 'scroll', 'pressKey', 'typeText', 'paste', 'setValue', 'selectText', 'performSecondaryAction'];
-
-/** @param {{handle: unknown}} app */
-function makeApp({ handle, ...shown }) {
-  return withHints('app', addMethods(shown, { ...readers('app', handle), ...forwarded('app', APP_ACTIONS, handle) }));
-}
+makers.app = (handle, properties) => withHints('app', addMethods(properties, methodsOf('app', handle)));
 
 addMethods(cua, {
-  ...forwarded('cua', ['listApps', 'listWindows']),
-  /** @param {unknown[]} args */
-  getApp: async (...args) => makeApp(await call('cua.getApp', ...args)),
-  computer: withHints('cua.computer', addMethods(
-    { get target() { return borrow('platform'); } },
-    forwarded('cua.computer', ['launch_app']),
-  )),
+  computer: withHints('cua.computer', addMethods({ get target() { return borrow('platform'); } }, forwarded('cua.computer'))),
 });

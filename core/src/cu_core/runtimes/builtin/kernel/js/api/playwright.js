@@ -1,5 +1,5 @@
 // `tab.playwright`: locators and waits. A locator is a list of steps, which the page follows at each use.
-import { Error, Promise, RegExp, String, TypeError, WeakMap, performance, stringify } from '../builtins.js';
+import { Error, Object, Promise, RegExp, String, TypeError, WeakMap, performance, stringify } from '../builtins.js';
 import { addTimer, call } from '../cells.js';
 import { addMethods, withHints } from '../cua.js';
 import { URL } from '../globals.js';
@@ -14,7 +14,7 @@ const POLL_MS = 50;
 /**
  * @typedef {{by: string, [more: string]: unknown}} Step The page script's `Step` type lists the kinds.
  * @typedef {{timeout?: number, timeoutMs?: number}} Timeout
- * @typedef {Timeout & {button?: string, clickCount?: number, modifiers?: string[]}} ClickOptions
+ * @typedef {Timeout & {button?: string, clickCount?: number, modifiers?: string[], delay?: number, trial?: boolean}} ClickOptions
  * @typedef {{hasText?: unknown, hasNotText?: unknown, has?: object, hasNot?: object, visible?: boolean}} Filter
  * @typedef {string | RegExp | ((url: URL) => boolean)} UrlPattern
  * @typedef {Timeout & {waitUntil?: string, url?: UrlPattern}} NavigationOptions
@@ -26,6 +26,19 @@ const locatorSteps = new WeakMap();
 
 /** @param {Timeout | undefined} options @param {number} usual */
 const timeoutOf = (options, usual) => options?.timeoutMs ?? options?.timeout ?? usual;
+/**
+ * Refuses any option but those named, since ignoring one would do something other than what was asked.
+ * @template {object | undefined} T
+ * @param {T} options @param {string[]} known
+ */
+function only(options, ...known) {
+  const unknown = Object.entries(options ?? {}).find(([name, value]) => value !== undefined && !known.includes(name));
+  if (unknown) throw new TypeError(`there is no option \`${unknown[0]}\` here. The options: ${known.join(', ')}.`);
+  return options;
+}
+// Playwright itself ignores `noWaitAfter`.
+const WAITING = ['timeout', 'timeoutMs', 'noWaitAfter'];
+const STATES = ['checked', 'disabled', 'expanded', 'pressed', 'selected'];
 /** @param {number} ms */
 const pause = ms => new Promise(done => addTimer(false, done, ms, []));
 /**
@@ -51,8 +64,10 @@ function stepsOf(locator) {
 }
 
 /** @param {Filter} filter */
-const filterStep = ({ hasText, hasNotText, has, hasNot, visible }) =>
-  ({ by: 'filter', hasText: textPattern(hasText), hasNotText: textPattern(hasNotText), has: stepsOf(has), hasNot: stepsOf(hasNot), visible });
+function filterStep(filter) {
+  const { hasText, hasNotText, has, hasNot, visible } = only(filter, 'hasText', 'hasNotText', 'has', 'hasNot', 'visible');
+  return { by: 'filter', hasText: textPattern(hasText), hasNotText: textPattern(hasNotText), has: stepsOf(has), hasNot: stepsOf(hasNot), visible };
+}
 
 /**
  * The methods that make a locator, which a page, a frame and a locator all have.
@@ -63,14 +78,14 @@ function finders(id, steps, label) {
   const name = (method, ...args) => `${label ? `${label}.` : ''}${method}(${args.filter(each => each !== undefined).map(each => (typeof each === 'string' ? stringify(each) : inspect(each))).join(', ')})`;
   /** @param {string} method @param {Step} step */
   const byText = (method, step) => (/** @type {string} */ text, /** @type {{exact?: boolean}=} */ options) =>
-    makeLocator(id, [...steps, { ...step, text: textPattern(text ?? null), exact: step.exact ?? options?.exact }], name(method, text));
+    makeLocator(id, [...steps, { ...step, text: textPattern(text ?? null), exact: step.exact ?? only(options, 'exact')?.exact }], name(method, text));
   return {
     /** @param {unknown} selector @param {Filter} [options] */
     locator: (selector, options) =>
       makeLocator(id, [...steps, { by: 'css', selector: String(selector) }, ...(options ? [filterStep(options)] : [])], name('locator', selector)),
     /** @param {unknown} role @param {{name?: unknown}} [options] */
     getByRole: (role, options) =>
-      makeLocator(id, [...steps, { ...options, by: 'role', role, name: textPattern(options?.name) }], name('getByRole', role, options)),
+      makeLocator(id, [...steps, { ...only(options, 'name', 'exact', 'level', 'includeHidden', ...STATES), by: 'role', role, name: textPattern(options?.name) }], name('getByRole', role, options)),
     getByText: byText('getByText', { by: 'text' }),
     getByLabel: byText('getByLabel', { by: 'label' }),
     getByPlaceholder: byText('getByPlaceholder', { by: 'attribute', name: 'placeholder' }),
@@ -91,15 +106,19 @@ function makeLocator(id, steps, label) {
   const nth = place => next({ by: 'nth', place }, `nth(${place})`);
   /** @param {string} property @param {string} [argument] */
   const all = (property, argument) => call('locator.query', id, steps, property, argument);
-  /** @param {Timeout | undefined} options @param {object} [wanted] */
-  const one = (options, wanted) => call('locator.queryOne', id, timeoutOf(options, LOCATOR_MS), { steps, label, ...wanted });
+  /** @param {Timeout | undefined} options @param {object} [wanted] @param {string[]} alsoKnown */
+  const one = (options, wanted, ...alsoKnown) =>
+    call('locator.queryOne', id, steps, label, timeoutOf(only(options, ...WAITING, ...alsoKnown), LOCATOR_MS), wanted);
   /** @param {string} property */
-  const read = property => (/** @type {Timeout=} */ options) => one(options, { property });
+  const read = property => async (/** @type {Timeout=} */ options) => one(options, { property });
   /** @param {string} method @param {string} need */
   const act = (method, need) => async (/** @type {unknown} */ value, /** @type {Timeout=} */ options) => call(method, id, await one(options, { need }), value);
-  /** @param {number} clickCount */
-  const clicker = clickCount => async (/** @type {ClickOptions=} */ options) => call('tab.click', id, await one(options, { need: 'pointer' }),
-    { mouseButton: options?.button, clickCount: options?.clickCount ?? clickCount, key: options?.modifiers?.join('+') });
+  /** @param {number} usualCount */
+  const clicker = usualCount => async (/** @type {ClickOptions=} */ options) => {
+    const index = await one(options, { need: 'pointer' }, 'button', 'clickCount', 'modifiers', 'delay', 'trial');
+    const { button, clickCount = usualCount, modifiers, delay, trial } = options ?? {};
+    if (!trial) await call('tab.click', id, index, { mouseButton: button, clickCount, key: modifiers?.join('+'), durationMs: delay });
+  };
   const isVisible = async () => {
     const shown = await all('visible');
     return shown.length > 1 ? one({}, { property: 'visible' }) : shown[0] === true;
@@ -127,7 +146,7 @@ function makeLocator(id, steps, label) {
     /** @param {{index(options?: Timeout): Promise<number>}} other @param {Timeout} [options] */
     dragTo: async (other, options) => call('tab.drag', id, await one(options, { need: 'hover' }), await other.index(options)),
     /** @param {Timeout} [options] */
-    scrollIntoViewIfNeeded: async options => call('tab.reveal', id, await one(options)),
+    scrollIntoViewIfNeeded: async options => call('tab.scrollBy', id, { index: await one(options) }),
     fill: act('tab.setValue', 'ready'),
     /** @param {Timeout} [options] */
     clear: options => act('tab.setValue', 'ready')('', options),
@@ -136,14 +155,14 @@ function makeLocator(id, steps, label) {
     press: act('tab.pressKey', 'ready'),
     setInputFiles: act('tab.upload', 'attached'),
     /** @param {unknown} choices @param {Timeout} [options] */
-    selectOption: (choices, options) => act('locator.selectOption', 'ready')([choices].flat(), options),
+    selectOption: (choices, options) => act('tab.selectOption', 'ready')([choices].flat(), options),
     setChecked,
     /** @param {Timeout} [options] */
     check: options => setChecked(true, options),
     /** @param {Timeout} [options] */
     uncheck: options => setChecked(false, options),
     /** @param {Timeout & {state?: string}} [options] */
-    waitFor: options => call('playwright.wait', id, 'wait_for', timeoutOf(options, WAIT_MS), { steps, label, state: options?.state }),
+    waitFor: options => call('locator.waitFor', id, steps, label, timeoutOf(only(options, ...WAITING, 'state'), WAIT_MS), options?.state),
     count: async () => (await all('count')).length,
     all: async () => (await all('count')).map((/** @type {unknown} */ _, /** @type {number} */ place) => nth(place)),
     allTextContents: () => all('textContent'),
@@ -178,15 +197,13 @@ function urlTest(wanted) {
 
 /** @param {string} id */
 export function makePlaywright(id) {
-  /** @param {string} what @param {Timeout | undefined} options */
-  const wait = (what, options, wanted = {}) => call('playwright.wait', id, what, timeoutOf(options, WAIT_MS), wanted);
   /** @param {(page: TabInfo) => boolean} isThere @param {string} what @param {NavigationOptions} [options] */
   async function waitUntil(isThere, what, options) {
     const limit = timeoutOf(options, WAIT_MS), deadline = performance.now() + limit;
     for (let page; !isThere((page = await call('tab.info', id))); await pause(POLL_MS)) {
       if (performance.now() > deadline) throw new Error(`gave up on ${what} after ${limit / 1000} s: the tab is at ${page.url.slice(0, 500)}`);
     }
-    await wait('wait_for_load', options, { stage: options?.waitUntil ?? 'domcontentloaded' });
+    await call('playwright.waitForLoadState', id, options?.waitUntil ?? 'domcontentloaded', limit);
   }
   return withHints('tab.playwright', addMethods({}, {
     ...finders(id, [], ''),
@@ -195,12 +212,15 @@ export function makePlaywright(id) {
     evaluate: (script, argument) => call('playwright.evaluate', id, scriptOf(script), argument),
     waitForTimeout: pause,
     /** @param {string | Timeout & {state?: string}} [state] @param {Timeout} [options] */
-    waitForLoadState: (state, options) =>
-      wait('wait_for_load', typeof state === 'object' ? state : options, { stage: (typeof state === 'object' ? state.state : state) ?? 'load' }),
+    async waitForLoadState(state, options) {
+      const wanted = only(typeof state === 'object' ? state : { ...options, state }, ...WAITING, 'state');
+      await call('playwright.waitForLoadState', id, wanted.state ?? 'load', timeoutOf(wanted, WAIT_MS));
+    },
     /** @param {UrlPattern} url @param {NavigationOptions} [options] */
-    waitForURL: (url, options) => waitUntil(page => urlTest(url)(page.url), `the URL ${url}`, options),
+    waitForURL: (url, options) => waitUntil(page => urlTest(url)(page.url), `the URL ${url}`, only(options, ...WAITING, 'waitUntil')),
     /** @param {() => unknown} action @param {NavigationOptions} [options] */
     async expectNavigation(action, options) {
+      only(options, ...WAITING, 'waitUntil', 'url');
       const before = await call('tab.info', id), result = await action();
       /** @param {TabInfo} page */
       const fits = page => page.navigations > before.navigations && (options?.url === undefined || urlTest(options.url)(page.url));
@@ -209,12 +229,13 @@ export function makePlaywright(id) {
     },
     /** @param {string} event @param {Timeout} [options] */
     async waitForEvent(event, options) {
+      const timeout = timeoutOf(only(options, ...WAITING), WAIT_MS);
       if (event === 'download') {
-        const { path, name } = await wait('wait_for_download', options);
+        const { path, name } = await call('playwright.waitForDownload', id, timeout);
         return addMethods({}, { path: () => path, suggestedFilename: () => name });
       }
       if (event !== 'filechooser') throw new Error(`waitForEvent takes "download" or "filechooser", not ${inspect(event)}. Dialogs and new tabs are reported as they open.`);
-      const isMultiple = await wait('wait_for_chooser', options);
+      const isMultiple = await call('playwright.waitForFileChooser', id, timeout);
       return addMethods({}, { isMultiple: () => isMultiple, setFiles: (/** @type {unknown} */ paths) => call('tab.upload', id, null, paths) });
     },
   }));

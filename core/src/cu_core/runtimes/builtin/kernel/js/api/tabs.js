@@ -1,7 +1,7 @@
 // The browser half of `cua`.
 import { Proxy } from '../builtins.js';
 import { call } from '../cells.js';
-import { addMethods, cua, forwarded, readers, withHints } from '../cua.js';
+import { addMethods, callOperation, cua, forwarded, makers, methodsOf, withHints } from '../cua.js';
 import { unavailable } from '../globals.js';
 import { makePlaywright } from './playwright.js';
 
@@ -21,15 +21,12 @@ export const lacking = (name, instead) => {
 /** @param {string} id */
 function makeTab(id) {
   lastTabId = id;
-  const reading = readers('tab', id);
   return withHints('tab', addMethods({ id }, {
-    ...reading,
-    ...forwarded('tab', ['goto', 'back', 'forward', 'reload', 'click', 'hover', 'drag', 'scroll', 'setValue', 'typeText',
-      'pressKey', 'paste', 'selectText', 'upload', 'close'], id),
+    ...methodsOf('tab', id),
     title: async () => (await call('tab.info', id)).title,
     url: async () => (await call('tab.info', id)).url,
     /** @param {object} [options] */
-    screenshot: options => reading.getScreenshot({ ...options, ...UNPRINTED }),
+    screenshot: options => callOperation('tab.getScreenshot', id, { ...options, ...UNPRINTED }),
     async getJsDialog() {
       const dialog = await call('tab.getJsDialog', id);
       return dialog && addMethods(dialog, {
@@ -38,7 +35,7 @@ function makeTab(id) {
         dismiss: () => call('tab.answerDialog', id, false),
       });
     },
-    dev: withHints('tab.dev', addMethods({}, forwarded('tab.dev', ['logs'], id))),
+    dev: withHints('tab.dev', addMethods({}, forwarded('tab.dev', id))),
     playwright: makePlaywright(id),
     // These ask for a tab to outlive its turn, which every tab here does.
     async markDeliverable() {},
@@ -50,10 +47,12 @@ function makeTab(id) {
   }));
 }
 
+makers.tab = makeTab;
+
 /** @param {unknown} tab */
 async function claimTab(tab) {
   const id = /** @type {{id?: string} | undefined} */ (tab)?.id ?? tab;
-  return makeTab(await call('cua.getTab', id, UNPRINTED));
+  return callOperation('cua.getTab', id, UNPRINTED);
 }
 
 function makeBrowser() {
@@ -82,13 +81,5 @@ async function getBrowser(wanted) {
 }
 
 const browsers = withHints('cua.browsers', addMethods({}, { list: () => call('cua.listBrowsers', UNPRINTED), get: getBrowser }));
-addMethods(cua, {
-  ...forwarded('cua', ['listTabs', 'listBrowsers']),
-  /** @param {unknown[]} args */
-  createBrowserTab: async (...args) => makeTab(await call('cua.createBrowserTab', ...args)),
-  /** @param {unknown[]} args */
-  getTab: async (...args) => makeTab(await call('cua.getTab', ...args)),
-  getBrowser,
-  browsers,
-});
+addMethods(cua, { getBrowser, browsers });
 globalThis.agent = withHints('agent', addMethods({}, { browsers }));

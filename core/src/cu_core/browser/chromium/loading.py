@@ -1,0 +1,117 @@
+"""Takes a tab to another page, and waits for it to load."""
+
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+from typing import Literal
+
+import anyio
+
+from cu_core.browser.chromium.cdp import Params
+from cu_core.browser.chromium.tab import LOAD_SECONDS, START_SECONDS, Tab
+from cu_core.browser.errors import PAGE_OUT_OF_REACH, DialogOpen, Unanswered
+from cu_core.errors import CuError, TimedOut
+
+Stage = Literal["commit", "domcontentloaded", "load", "networkidle"]
+IDLE_NETWORK_SECONDS = 0.5
+
+
+async def load(tab: Tab, address: str, until: Stage | None, seconds: float) -> str | None:
+    """If the page arrived but did not reach `until` in time, returns words that say so."""
+
+    async def start() -> bool:
+        downloads = len(tab.downloads)
+        reply = await tab.session.call("Page.navigate", seconds, url=address)
+        if reply.get("isDownload"):
+            await tab.wait(lambda: len(tab.downloads) > downloads, START_SECONDS)
+        elif "errorText" in reply:
+            if reply["errorText"] != "net::ERR_ABORTED":  # Chrome's error page is on its way.
+                await tab.wait(lambda: tab.main.document.loader == reply.get("loaderId"), START_SECONDS)
+            raise CuError(f"cannot load {address}: {reply['errorText']}")
+        return not reply.get("isDownload")
+
+    return await _move(tab, start, address, until, seconds)
+
+
+async def reload(tab: Tab) -> None:
+    async def start() -> bool:
+        await tab.session.call("Page.reload", LOAD_SECONDS)
+        return True
+
+    await _move(tab, start, "the page")
+
+
+async def history_entry(tab: Tab, step: Literal[-1, 1]) -> Params:
+    known = await tab.session.call("Page.getNavigationHistory")
+    place = known["currentIndex"] + step
+    if not 0 <= place < len(known["entries"]):
+        raise CuError(f"the tab has no page to go {'back' if step < 0 else 'forward'} to")
+    return dict(known["entries"][place])
+
+
+async def load_history_entry(tab: Tab, entry: Params) -> None:
+    async def start() -> bool:
+        await tab.session.call("Page.navigateToHistoryEntry", LOAD_SECONDS, entryId=entry["id"])
+        return True
+
+    await _move(tab, start, "the page")
+
+
+async def _move(
+    tab: Tab,
+    start: Callable[[], Awaitable[bool]],
+    what: str,
+    until: Stage | None = None,
+    seconds: float = LOAD_SECONDS,
+) -> str | None:
+    if tab.dialog:
+        raise DialogOpen
+    if tab.session.overdue is not None:
+        with suppress(*PAGE_OUT_OF_REACH):  # A script that never ends would keep its page from leaving.
+            await tab.session.call("Runtime.terminateExecution")
+    tab.begin_action()
+    before, changes, deadline = tab.frames.navigations, tab.frames.changes, anyio.current_time() + seconds
+    had_crashed, tab.has_crashed = tab.has_crashed, False
+
+    def has_arrived() -> bool:
+        # A move through the history may change only a frame.
+        return tab.frames.navigations != before or (tab.frames.changes != changes and not tab.main.is_leaving)
+
+    try:
+        # The reply can come before the commit, while the old document's load events still arrive.
+        if await start() and not await tab.wait(has_arrived, deadline - anyio.current_time()):
+            tab.refuse_if_blocked()
+            raise Unanswered
+    except DialogOpen:
+        return None
+    except BaseException as error:
+        tab.has_crashed = had_crashed and not has_arrived()
+        if not has_arrived():
+            tab.session.send("Page.stopLoading")
+        if isinstance(error, Unanswered):
+            raise TimedOut(f"cannot load {what}: no answer within {seconds:g} s") from None
+        raise
+    if until is None or not has_arrived():
+        await tab.settle()
+    elif not (await reach(tab, until, deadline - anyio.current_time()) or tab.dialog):
+        return f"the page arrived, but did not reach {until} within {seconds:g} s"
+    if tab.main.is_unreachable and tab.frames.navigations != before:
+        raise CuError(f"cannot load {what}: the browser shows its error page")
+    return None
+
+
+async def reach(tab: Tab, stage: Stage, seconds: float) -> bool:
+    main = tab.main
+    with anyio.move_on_after(seconds):
+        if stage == "commit":
+            return True
+        if stage == "domcontentloaded":
+            return await tab.wait(lambda: main.is_parsed and not main.is_leaving, seconds)
+        loaded = await tab.wait(lambda: not main.is_loading, seconds)
+        while loaded and stage == "networkidle":
+            loaded = await tab.wait(lambda: not tab.fetches, seconds)
+            last = tab.log.requests[-1] if tab.log.requests else None
+            await anyio.sleep(IDLE_NETWORK_SECONDS)
+            if last is None or last is tab.log.requests[-1]:
+                break
+        return loaded
+    return False

@@ -1,0 +1,165 @@
+"""A call from a cell: its arguments are checked, the operation runs where it belongs, and its result is shown."""
+
+import itertools
+import os
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from functools import cache, partial
+from typing import Any
+
+import msgspec
+
+from cu_core.browser import operations as tab_operations
+from cu_core.browser.tabs.access import TabAccess
+from cu_core.contract.approval import Target
+from cu_core.contract.operation import Operation, outcome_of
+from cu_core.desktop import operations as app_operations
+from cu_core.desktop.app_window import AppWindow
+from cu_core.errors import BadInput
+from cu_core.operations.declaration import Declaration, declared_in
+from cu_core.operations.parameters import BadArgument, Mark, Parameter, Parameters
+from cu_core.operations.results import Listing, Matches, Opened, Picture
+from cu_core.operations.targets import site_at
+from cu_core.runtimes.builtin import apps, general, tabs
+from cu_core.runtimes.builtin.cell import Cell
+from cu_core.ui.views import View
+from cu_core.wire.codec import encode
+from cu_core.wire.mcp import OPERATION_ENDED_METHOD, OPERATION_STARTS_METHOD
+
+OPERATIONS = {
+    each.name: each
+    for each in declared_in(general, tabs, apps, tab_operations, app_operations)
+    if "js" not in each.left_out
+}
+_EMIT = Parameter("emit", bool, True)
+_SHOWING_OPTIONS: dict[type, list[Parameter]] = {
+    View: [Parameter("disable_diffing", bool, False), _EMIT],
+    **{result: [_EMIT] for result in (Matches, Picture, Listing, Opened)},
+}
+"""By the type of an operation's result: the options that a cell adds to its own, which say how to print it."""
+_numbers = itertools.count(1)
+
+
+@cache
+def parameters_of(declared: Declaration) -> Parameters:
+    return Parameters([*declared.parameters.listed, *_SHOWING_OPTIONS.get(declared.result, ())])
+
+
+async def call(cell: Cell, name: str, sent: list[object]) -> object:
+    """`sent` is JavaScript's arguments. For an operation on a tab or a window, the first says which."""
+    declared, handle = OPERATIONS[name], ""
+    if declared.works_on is not Cell:
+        handle, sent = str(sent[0]), sent[1:]
+    arguments = _checked(declared, sent)
+    emit, diff = arguments.pop("emit", False), not arguments.pop("disable_diffing", False)
+    cell.agent.has_read |= declared.function not in (
+        general.print_guide,
+        general.emit_image,
+        tabs.list_browsers,
+    )
+    if cell.reports_operations:
+        async with _reported(cell, declared, handle, arguments):
+            result = await _run(cell, declared, handle, arguments)
+    else:
+        result = await _run(cell, declared, handle, arguments)
+    if declared.shows_effect and handle:
+        read = "tab.getAXState" if declared.works_on is TabAccess else "app.getAXState"
+        cell.unseen[handle] = partial(call, cell, read, [handle])
+    return await _shown(cell, handle, result, emit=emit, diff=diff)
+
+
+def _checked(declared: Declaration, sent: list[object]) -> dict[str, Any]:
+    parameters, name = parameters_of(declared), declared.name
+    names, options = (
+        [each.field for each in parameters.arguments],
+        [each.field for each in parameters.options],
+    )
+    usage = ", ".join([*names, *(["options"] if options else [])])
+    given, *extra = sent[len(names) :] or [None]
+    if any(each is not None for each in extra) or not (given is None or isinstance(given, dict)):
+        raise BadInput(f"{name} takes ({usage}), but was given {len(sent)} arguments")
+    if unknown := (given or {}).keys() - options:
+        raise BadInput(
+            f"{name} has no option `{min(unknown)[:100]}`. Its options: {', '.join(options) or 'none'}."
+        )
+    try:
+        arguments = parameters.check({**dict(zip(names, sent, strict=False)), **(given or {})})
+    except BadArgument as error:
+        raise BadInput(f"{name}({usage}): bad {error.field}: {error.problem}") from None
+    for each in parameters.marked(Mark.PATH):
+        paths = [arguments[each.name]] if isinstance(arguments[each.name], str) else arguments[each.name]
+        arguments[each.name] = [os.path.abspath(os.path.expanduser(path)) for path in paths]
+    return arguments
+
+
+async def _run(cell: Cell, declared: Declaration, handle: str, arguments: dict[str, Any]) -> object:
+    if declared.works_on is AppWindow:
+        async with apps.approved_window(cell, handle) as window:
+            return await declared.function(window, **arguments)
+    if declared.works_on is TabAccess:
+        fields = {each.field: arguments[each.name] for each in declared.parameters.listed}
+        result = await cell.browser.call("run_operation", name=declared.name, tab=handle, fields=fields)
+        result = msgspec.convert(result, declared.result) if declared.result in _SHOWING_OPTIONS else result
+    else:
+        result = await declared.function(cell, **arguments)
+    while cell.browser.notices:
+        cell.output.show(cell.browser.notices.pop(0))
+    return result
+
+
+async def _shown(cell: Cell, handle: str, result: object, *, emit: bool, diff: bool) -> object:
+    """Prints the result if it is of a kind that is printed, and returns what the cell gets."""
+    if emit and isinstance(result, Matches | Picture):
+        cell.unseen.pop(handle, None)
+    if emit and isinstance(result, Listing | Opened) and result.note:
+        cell.output.advise(result.note)
+    match result:
+        case View():
+            return cell.show_view(handle, result, emit=emit, diff=diff)
+        case Opened():
+            await call(
+                cell, f"{result.kind}.getAXState", [result.handle, {"emit": emit, "disableDiffing": True}]
+            )
+            return {"kind": result.kind, "handle": result.handle, "properties": result.properties}
+        case Matches(text):
+            if emit:
+                cell.output.show(text)
+            return text
+        case Picture(data):
+            if emit:
+                cell.output.add_image(data)
+            return data
+        case Listing(value):
+            if emit:
+                cell.output.show(encode(value).decode())
+            return value
+    return result
+
+
+@asynccontextmanager
+async def _reported(
+    cell: Cell, declared: Declaration, handle: str, arguments: dict[str, Any]
+) -> AsyncIterator[None]:
+    """Tell the relay's plugins, which may refuse. If the cell is cancelled, the relay reports the end itself."""
+    tab = handle if declared.works_on is TabAccess else arguments.get("tab")
+    url = tab.url if isinstance(tab, tabs.TabQuery) else arguments.get("url")
+    tab, target = tab if isinstance(tab, str) else None, None
+    if url:
+        target = site_at(url)
+    elif tab:
+        target = msgspec.convert(await cell.browser.call("site_of", tab=tab), Target | None)
+    elif app := handle or arguments.get("app"):
+        target = await apps.app_meant(cell, app, is_handle=bool(handle))
+    number, operation = next(_numbers), Operation(declared.name, declared.effect, target, tab)
+
+    async def report(method: str, **params: object) -> None:
+        with cell.deadline.paused():
+            await cell.agent.relay.request(method, {"number": number, **params})
+
+    try:
+        await report(OPERATION_STARTS_METHOD, operation=operation)
+        yield
+    except Exception as error:
+        await report(OPERATION_ENDED_METHOD, outcome=outcome_of(error))
+        raise
+    await report(OPERATION_ENDED_METHOD, outcome="ok")
