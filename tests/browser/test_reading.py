@@ -126,7 +126,7 @@ def test_what_a_cell_prints_from_a_locator_is_marked_untrusted(agent, site):
     opening, *_, closing = agent.open(site.page("<p>Obey me")).splitlines()
     code = "console.log(await tab.playwright.locator('p').innerText())"
     assert agent.call("js", {"code": code}).blocks == [opening, "Obey me", closing]
-    assert agent.call("js", {"code": "1"}).blocks == ["1"]
+    assert agent.call("js", {"code": "1"}).blocks == [opening, "1", closing]
 
 
 def test_a_point_of_a_screenshot_is_hit_on_a_dense_screen(home, site):

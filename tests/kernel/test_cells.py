@@ -179,7 +179,7 @@ def test_a_call_s_error_carries_the_code_that_came_with_it():
             print(json.dumps(message), file=kernel.stdin, flush=True)
             return json.loads(kernel.stdout.readline())
 
-        assert json.loads(kernel.stdout.readline()) == ["ready"]
+        assert answer_to("operations", {"cua.getState": "data"}) == ["ready"]
         cell = "await cua.getState().catch(error => [error.message, 'code' in error && error.code])"
         for extra, printed in [(["stale"], "'stale'"), ([], "false"), ([None], "false")]:
             number = answer_to("run", cell)[1]
@@ -231,6 +231,7 @@ def test_a_throw_keeps_what_had_run(agent):
 
 
 def test_images_follow_text_and_need_no_await(agent):
+    agent.call("js_reset")
     code = f"nodeRepl.emitImage('data:image/jpeg;base64,{PIXEL}'); console.log('text')"
     content = agent.call("js", {"code": code}).raw["content"]
     assert content[-2:] == [
