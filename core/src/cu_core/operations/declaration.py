@@ -53,9 +53,11 @@ class Command(Struct, frozen=True):
     flags: tuple[str, ...] = ()
     """Positional parameters that are flags on the command line."""
     says: str = ""
-    """What it prints, with `{field}` and `{result}` filled in. By default the result, or `done`."""
+    """What it prints, with its fields, `{result}` and an action's `{url}` filled in. By default the result, or `done`."""
     gives: str = "result"
     """The field that holds the result."""
+    leaves_page: bool = False
+    """It fails if a `beforeunload` dialog keeps the tab on its page."""
 
 
 class Declaration:

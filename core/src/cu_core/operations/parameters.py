@@ -26,6 +26,8 @@ class Mark(Enum):
     """On the command line, all the remaining words."""
     PATH = auto()
     """The caller's own process makes it absolute."""
+    JS_ONLY = auto()
+    """Commands do not take it."""
     HTTP_ONLY = auto()
     """It has no flag."""
 

@@ -11,16 +11,13 @@ from msgspec import Struct
 class Matches(Struct, frozen=True):
     """Lines of a tree, with their indexes."""
 
-    text: str
-
-    def render(self) -> str:
-        return self.text
+    value: str
 
 
 class Picture(Struct, frozen=True):
     """A cell gets its bytes."""
 
-    data: str
+    value: str
     """Base64."""
 
 

@@ -11,9 +11,10 @@ from cu_core.contract.harness import ToolCall
 from cu_core.contract.operation import Operation, Outcome, outcome_of
 from cu_core.drivers.base import Driver
 from cu_core.errors import Refused
+from cu_core.operations.reporting import ENDED_METHOD, STARTS_METHOD
 from cu_core.plugins.manager import Plugins
 from cu_core.wire.codec import decode
-from cu_core.wire.mcp import OPERATION_ENDED_METHOD, OPERATION_STARTS_METHOD, REPORTS_OPERATIONS, Initialize
+from cu_core.wire.mcp import REPORTS_OPERATIONS, Initialize
 from cu_core.wire.peer import parse_params
 
 
@@ -29,7 +30,7 @@ class _End(Struct):
 
 class OperationHooks:
     def __init__(self, plugins: Plugins) -> None:
-        self.handlers = {OPERATION_STARTS_METHOD: self._on_start, OPERATION_ENDED_METHOD: self._on_end}
+        self.handlers = {STARTS_METHOD: self._on_start, ENDED_METHOD: self._on_end}
         self._plugins = plugins
         self._turn: Turn | None = None
         self._running: dict[int, Operation] = {}

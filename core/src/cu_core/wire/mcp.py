@@ -24,10 +24,8 @@ GRANTED_METHOD = "cu/granted"
 REPORTS_OPERATIONS = "cu/reportsOperations"
 """An experimental capability of a runtime, and the `_meta` key with which the relay turns it on for one call.
 
-The runtime then sends the next two requests around each operation. An error reply to the first refuses it.
+The runtime then sends the two requests of `operations/reporting.py` around each operation.
 """
-OPERATION_STARTS_METHOD = "cu/operationStarts"
-OPERATION_ENDED_METHOD = "cu/operationEnded"
 MAX_CELL_CHARACTERS = 1_000_000
 
 

@@ -14,6 +14,7 @@ from cu_core.browser.chromium.options import browser_options
 from cu_core.contract.approval import Target
 from cu_core.contract.operation import Operation, Outcome
 from cu_core.errors import CuError
+from cu_core.operations.reporting import ENDED_METHOD, STARTS_METHOD
 from cu_core.plugins.asking import NoHarness, ask_for_approval
 from cu_core.plugins.loading import load_plugins
 from cu_core.plugins.manager import Plugins
@@ -31,11 +32,11 @@ def _broker(key: str, owner: int) -> Broker:
     return Broker(watch_settings(), ConversationStore(key, owner), ask_anyone)
 
 
-async def before_operation(operation: dict[str, Any]) -> None:
+async def before_operation(number: int, operation: dict[str, Any]) -> None:
     await plugins().before_operation(msgspec.convert(operation, Operation))
 
 
-async def after_operation(operation: dict[str, Any], outcome: Outcome) -> None:
+async def after_operation(number: int, operation: dict[str, Any], outcome: Outcome) -> None:
     await plugins().after_operation(msgspec.convert(operation, Operation), outcome)
 
 
@@ -58,5 +59,9 @@ async def look(provider: str, prompt: str, image: str, seconds: float) -> str | 
 
 
 CALLBACKS: dict[str, Any] = {
-    each.__name__: each for each in (ask, before_operation, after_operation, options, look)
+    "ask": ask,
+    "options": options,
+    "look": look,
+    STARTS_METHOD: before_operation,
+    ENDED_METHOD: after_operation,
 }

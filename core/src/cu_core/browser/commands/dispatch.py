@@ -1,7 +1,6 @@
 """Carries out one command of the CLI or request of the HTTP API. A failure's code is its HTTP status."""
 
 import time
-from contextlib import nullcontext
 from typing import Any
 
 from msgspec import Raw, Struct
@@ -92,21 +91,15 @@ async def _answer(request: CommandRequest, command: SpelledOperation, body: dict
         if is_on_a_tab
         else None
     )
-    # No plugin may keep the user from stopping the browser.
-    async with (
-        nullcontext()
-        if command.name == "stop"
-        else request.reported(declared, tab, arguments.get("url") or "")
-    ):
+    async with await request.reported(declared, tab, arguments.get("url") or ""):
         if declared.works_on is TabAccess:
             result = await request.run(declared.function, **arguments)
         else:
             result = await declared.function(request, **arguments)
-    answer = command.answer(body, result)
     if isinstance(result, Matches):
-        request.session.snapshot_tab = tab
+        request.session.snapshot_tab, result = tab, result.value
     if declared.effect == "act" and is_on_a_tab and tab in (None, request.current_tab):
-        await request.note_dialog()
-        if request.current_tab:
-            answer.fields.setdefault("url", await request.shown_url())
-    return answer
+        return command.answer(
+            body, result, url=await request.look_after_action(must_have_left=command.command.leaves_page)
+        )
+    return command.answer(body, result)

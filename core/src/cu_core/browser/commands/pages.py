@@ -12,7 +12,7 @@ import anyio
 from cu_core.browser.commands.request import CommandRequest
 from cu_core.browser.commands.spelling import Answer, as_json, done
 from cu_core.browser.notices import DownloadNotice
-from cu_core.browser.operations import fields, locators, mouse, navigation, reading, screenshots, scripts
+from cu_core.browser.operations import fields, locators, mouse, navigation, reading, screenshots
 from cu_core.browser.operations.screenshots import Clip, box_of
 from cu_core.errors import BadInput, CuError
 from cu_core.operations.declaration import Command, operation
@@ -20,7 +20,6 @@ from cu_core.operations.parameters import (
     Count,
     Filled,
     Index,
-    SomeText,
     Text,
     TimeoutMs,
 )
@@ -168,7 +167,7 @@ async def wait_for_selector(
 async def _listen(request: CommandRequest, reload: bool, duration: float | None) -> None:
     if reload:
         await request.run(navigation.reload)
-        await request.note_dialog()
+        await request.look_after_action()
     if duration:
         await anyio.sleep(duration / 1000)
 
@@ -218,16 +217,6 @@ async def move_mouse(request: CommandRequest, x: float, y: float) -> Answer:
     return done(f"moved to ({x:g}, {y:g})")
 
 
-@operation("playwright.evaluate", "act")
-async def evaluate(request: CommandRequest, expression: SomeText) -> Answer:
-    """Run JavaScript in the page, which needs its own approval, and print the result as JSON.
-
-    Gives `result`.
-    """
-    result = await request.run(scripts.evaluate, expression)
-    return done(as_json(result), result=result)
-
-
 @operation("tab.getJsDialog", "read", Command("dialog", method="POST"))
 async def dialog(
     request: CommandRequest, action: Literal["show", "accept", "dismiss"] = "show", text: Text | None = None
@@ -240,7 +229,7 @@ async def dialog(
     if action == "show":
         return done(f"{shown['type']}: {as_json(shown['message'])}" if shown else "no dialog", dialog=shown)
     await request.run(fields.answer_dialog, action == "accept", text)
-    await request.note_dialog()
+    await request.look_after_action()
     return done(f"{action}ed", dialog=shown)
 
 

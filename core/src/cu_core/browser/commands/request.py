@@ -2,12 +2,11 @@
 
 import os
 import re
-from collections.abc import AsyncIterator, Awaitable, Callable
-from contextlib import asynccontextmanager, nullcontext, suppress
+from collections.abc import Awaitable, Callable
+from contextlib import AbstractAsyncContextManager, nullcontext
 from functools import cache
 from typing import Any, Concatenate, Literal, ParamSpec, TypeVar
 
-import anyio
 import msgspec
 from msgspec import Struct
 
@@ -15,23 +14,22 @@ from cu_core.approvals.grants import Grants, rule
 from cu_core.approvals.stores import lasting_store
 from cu_core.browser.chromium.browser import Browser
 from cu_core.browser.chromium.options import Options
-from cu_core.browser.errors import StaleIndex
+from cu_core.browser.errors import DialogOpen, StaleIndex
 from cu_core.browser.notices import Notice
 from cu_core.browser.tabs.access import TabAccess
 from cu_core.browser.tabs.leased_tabs import LeasedTabs
 from cu_core.browser.tabs.shared_browser import CommandSession, SharedBrowser
 from cu_core.contract.approval import Target
-from cu_core.contract.operation import Operation, outcome_of
+from cu_core.contract.operation import Operation
 from cu_core.errors import BadInput, CuError
 from cu_core.operations.declaration import Declaration, declaration_of
-from cu_core.operations.targets import site_at
+from cu_core.operations.reporting import reported, site_at
 from cu_core.settings import Settings, watch_settings
 from cu_core.system.shared_files import WatchedFile
 from cu_core.system.versioned_json import VersionedFile
 from cu_core.wire.codec import decode
-from cu_core.wire.peer import Disconnected, Peer
+from cu_core.wire.peer import Peer
 
-REPORT_SECONDS = 10
 _REF = re.compile(r"(?:@?e|ref)?([0-9]{1,15})")
 
 
@@ -104,43 +102,34 @@ class CommandRequest:
         """Run a function on the current tab. One that is not declared as an operation counts as a read."""
         declared, tab = declaration_of(function), self.tab
         is_another = declared and declared.name != self.operation
-        async with self.reported(declared, tab) if declared and is_another else nullcontext():
+        async with await self.reported(declared, tab) if declared and is_another else nullcontext():
             effect = declared.effect if declared else "read"
             return await self.tabs.run(tab, effect, lambda access: function(access, *arguments, **options))
 
-    @asynccontextmanager
-    async def reported(self, declared: Declaration, tab: str | None, url: str = "") -> AsyncIterator[None]:
-        """Tell the sender's plugins about an operation, which they may refuse."""
-        if not self.sender.watches_operations:
-            yield
-            return
+    async def reported(
+        self, declared: Declaration, tab: str | None, url: str = ""
+    ) -> AbstractAsyncContextManager[None]:
+        """The block in which to run an operation, so that the sender's plugins hear of it and can refuse it."""
+        if (
+            not self.sender.watches_operations or declared.name == "browser.stop"
+        ):  # The user can always stop it.
+            return nullcontext()
         target = site_at(url) if url or not tab else await self.tabs.site_of(tab)
-        operation, failure = Operation(declared.name, declared.effect, target, tab), None
-        try:
-            await self.call_back("before_operation", operation=operation)
-            yield
-        except BaseException as error:
-            failure = error
-            raise
-        finally:
-            with anyio.move_on_after(REPORT_SECONDS, shield=True), suppress(Disconnected):
-                await self.call_back("after_operation", operation=operation, outcome=outcome_of(failure))
+        return reported(Operation(declared.name, declared.effect, target, tab), self._peer.request)
 
     def tell(self, text: str) -> None:
         self.tabs.notices.append(Notice(text))
 
-    async def note_dialog(self) -> None:
-        browser, tab = self.shared.browser, self.current_tab
-        if browser and tab in browser.attached and browser.attached[tab].dialog:
-            async with self.tabs.accessing(tab) as access:
-                self.tell(await access.describe_dialog())
-
-    async def shown_url(self) -> str:
-        """Of the current tab. Only its origin, if it has gone on to a site that is not approved."""
+    async def look_after_action(self, *, must_have_left: bool = False) -> str:
+        """Tell of any dialog, and return the current tab's address: only its origin, if that is not approved."""
         browser, tab = self.shared.browser, self.current_tab
         if not (browser and tab in browser.attached):
             return ""
         async with self.tabs.accessing(tab) as access:
+            if access.tab.dialog and must_have_left and access.tab.dialog.type == "beforeunload":
+                raise DialogOpen
+            if access.tab.dialog:
+                self.tell(await access.describe_dialog())
             return await access.shown_url()
 
     async def call_back(self, method: str, **params: object) -> Any:

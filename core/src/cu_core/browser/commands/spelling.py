@@ -3,6 +3,7 @@
 import inspect
 import re
 from collections.abc import Mapping
+from types import NoneType
 from typing import Annotated, Any
 
 import msgspec
@@ -42,7 +43,7 @@ class SpelledOperation:
         self.name = command.name or kebab(declaration.name.rpartition(".")[2])
         self.route = None if "http" in declaration.left_out else command.route or self.name
         self.method = command.method or ("GET" if declaration.effect == "read" else "POST")
-        listed = list(declaration.parameters.listed)
+        listed = [each for each in declaration.parameters.listed if Mark.JS_ONLY not in each.parts]
         if original and inspect.getfullargspec(declaration.function).varkw:
             listed += original.parameters.options
         self.own = [self._spelled(each) for each in listed]
@@ -66,18 +67,18 @@ class SpelledOperation:
                 arguments[switch.parameter] = switch.value
         return arguments
 
-    def answer(self, body: Mapping[str, object], result: object) -> Answer:
+    def answer(self, body: Mapping[str, object], result: object, **more: str) -> Answer:
         if isinstance(result, Answer):
-            return result
-        value = result.text if isinstance(result, Matches) else msgspec.to_builtins(result)
+            return replace(result, fields={**more, **result.fields})
+        value, kind = msgspec.to_builtins(result), self.declaration.result
         if self.command.says:
-            words = {**body, "result": value}.items()
+            words = {**body, **more, "result": value}.items()
             text = self.command.says.format_map(
                 {name: ", ".join(each) if isinstance(each, list) else each for name, each in words}
             )
         else:
-            text = "done" if value is None else value if isinstance(value, str) else as_json(value)
-        return done(text, **({} if value is None else {self.command.gives: value}))
+            text = value if kind in (str, Matches) else "done" if kind is NoneType else as_json(value)
+        return done(text, **more, **({} if kind is NoneType else {self.command.gives: value}))
 
     def _spelled(self, parameter: Parameter) -> Parameter:
         field = self.command.fields.get(parameter.name, "")

@@ -6,6 +6,7 @@ from typing import Annotated, Any
 
 import anyio
 from msgspec import Meta
+from msgspec.structs import replace
 
 from cu_core.browser.chromium.browser import short_id
 from cu_core.browser.chromium.loading import Stage
@@ -13,8 +14,9 @@ from cu_core.browser.chromium.options import AttachOptions
 from cu_core.browser.commands.lifecycle import Force, timestamp
 from cu_core.browser.commands.request import CommandRequest
 from cu_core.browser.commands.spelling import Answer, done
-from cu_core.browser.errors import DialogOpen, NoSuchTab
-from cu_core.browser.operations import navigation, reading
+from cu_core.browser.errors import NoSuchTab
+from cu_core.browser.operations import reading
+from cu_core.browser.operations.navigation import NAVIGATES
 from cu_core.errors import CuError
 from cu_core.operations.declaration import Command, operation
 from cu_core.operations.parameters import (
@@ -43,22 +45,14 @@ async def _make_current(request: CommandRequest, tab: str) -> None:
         await browser.bring_to_front(tab)
 
 
-async def _arrival(request: CommandRequest, verb: str, **fields: object) -> Answer:
-    async with request.tabs.accessing(request.tab) as access:
-        if access.tab.dialog and access.tab.dialog.type == "beforeunload":
-            raise DialogOpen  # The tab has not left.
-    url = await request.shown_url()
-    return done(f"{verb} → {url}", url=url, **fields)
-
-
-@operation("tab.goto", "act", Command("navigate", aliases=("open",)))
+@operation("tab.goto", "act", replace(NAVIGATES, name="navigate", aliases=("open",), gives="degraded"))
 async def navigate(
     request: CommandRequest,
     url: Filled,
     *,
     wait_until: Stage = "domcontentloaded",
     timeout: TimeoutMs = 30_000,
-) -> Answer:
+) -> str | None:
     """Take the current tab to an address, or open one. A page that arrives but is slow to load gets a notice.
 
     Gives `url`, and that notice as `degraded`.
@@ -73,28 +67,7 @@ async def navigate(
         degraded = opened["degraded"]
     if degraded:
         request.tell(degraded)
-    return await _arrival(request, "navigated", degraded=degraded)
-
-
-@operation("tab.back", "act")
-async def back(request: CommandRequest) -> Answer:
-    """Go back in the tab's history."""
-    await request.run(navigation.back)
-    return await _arrival(request, "navigated")
-
-
-@operation("tab.forward", "act")
-async def forward(request: CommandRequest) -> Answer:
-    """Go forward in the tab's history."""
-    await request.run(navigation.forward)
-    return await _arrival(request, "navigated")
-
-
-@operation("tab.reload", "act")
-async def reload(request: CommandRequest) -> Answer:
-    """Load the page again."""
-    await request.run(navigation.reload)
-    return await _arrival(request, "reloaded")
+    return degraded
 
 
 async def _listed(request: CommandRequest) -> list[dict[str, Any]]:
@@ -186,7 +159,7 @@ async def new_tab(
     opened = await _open(request, url)
     if activate:
         await _make_current(request, opened["id"])
-        await request.note_dialog()
+        await request.look_after_action()
     tab = next((tab for tab in await _listed(request) if tab["targetId"] == opened["id"]), None)
     if tab is None:
         raise CuError("the new tab closed itself")

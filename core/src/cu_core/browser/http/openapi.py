@@ -53,7 +53,10 @@ def _answer(commands: list[SpelledOperation], schemas: dict[str, Any]) -> dict[s
         for each in commands
         if each.declaration.result not in (Answer, type(None))
     }
-    fields = {field: _schema(str if kind is Matches else kind, schemas) for field, kind in results.items()}
+    fields = {
+        field: _schema({Matches: str, object: Any}.get(kind, kind), schemas)
+        for field, kind in results.items()
+    }
     return {"type": "object", "properties": fields}
 
 

@@ -19,7 +19,7 @@ from cu_core.errors import BadInput
 from cu_core.operations.declaration import Command, Switch, operation
 from cu_core.operations.parameters import At, ClickCount, Direction, HeldKeys, HoldMs, Index, MouseButton
 from cu_core.ui.keys import parse_modifiers
-from cu_core.ui.pointer import full_button, full_direction
+from cu_core.ui.pointer import Button, full_button, full_direction
 
 DRAG_STEPS = 8
 ROUTING_SECONDS = 5
@@ -187,19 +187,21 @@ _BUTTON_COMMAND = Command(route="act", fields=BUTTON_FIELD, switches=(RIGHT,))
 @operation("tab.mouseDown", "act", replace(_BUTTON_COMMAND, says="mouse down"), not_in_js=_LEAVES_IT_DOWN)
 async def mouse_down(access: TabAccess, *, mouse_button: MouseButton = "left") -> None:
     """Press a button where the mouse is."""
-    async with access.acting():
-        spot = await spot_of(access, CssPoint(*access.tab.pointer))
-        access.tab.buttons |= pointer.BUTTON_BITS[button := full_button(mouse_button)]
-        await _send(access, spot, [pressed(button)])
+    await _move_button(access, full_button(mouse_button), down=True)
 
 
 @operation("tab.mouseUp", "act", replace(_BUTTON_COMMAND, says="mouse up"), not_in_js=_LEAVES_IT_DOWN)
 async def mouse_up(access: TabAccess, *, mouse_button: MouseButton = "left") -> None:
     """Release a button where the mouse is."""
+    await _move_button(access, full_button(mouse_button), down=False)
+
+
+async def _move_button(access: TabAccess, button: Button, *, down: bool) -> None:
     async with access.acting():
-        spot = await spot_of(access, CssPoint(*access.tab.pointer))
-        access.tab.buttons &= ~pointer.BUTTON_BITS[button := full_button(mouse_button)]
-        await _send(access, spot, [released(button)])
+        tab, bit = access.tab, pointer.BUTTON_BITS[button]
+        spot = await spot_of(access, CssPoint(*tab.pointer))
+        tab.buttons = tab.buttons | bit if down else tab.buttons & ~bit
+        await _send(access, spot, [pressed(button) if down else released(button)])
 
 
 @operation(

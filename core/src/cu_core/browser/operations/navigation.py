@@ -9,9 +9,11 @@ from cu_core.browser.chromium.loading import Stage
 from cu_core.browser.chromium.tab import LOAD_SECONDS
 from cu_core.browser.tabs.access import TabAccess
 from cu_core.errors import CuError, TimedOut
-from cu_core.operations.declaration import operation
+from cu_core.operations.declaration import Command, operation
 from cu_core.operations.parameters import TimeoutMs
 from cu_core.ui.urls import destination
+
+NAVIGATES = Command(says="navigated → {url}", leaves_page=True)
 
 
 class DownloadedFile(Struct):
@@ -25,13 +27,13 @@ async def goto(access: TabAccess, url: str) -> None:
     await access.go_to(url, None, LOAD_SECONDS)
 
 
-@operation("tab.back", "act", None)
+@operation("tab.back", "act", NAVIGATES)
 async def back(access: TabAccess) -> None:
     """Go back in the tab's history."""
     await _step(access, -1)
 
 
-@operation("tab.forward", "act", None)
+@operation("tab.forward", "act", NAVIGATES)
 async def forward(access: TabAccess) -> None:
     """Go forward in the tab's history."""
     await _step(access, 1)
@@ -43,7 +45,7 @@ async def _step(access: TabAccess, step: Literal[-1, 1]) -> None:
     await loading.load_history_entry(access.tab, entry)
 
 
-@operation("tab.reload", "act", None)
+@operation("tab.reload", "act", Command(says="reloaded → {url}", leaves_page=True))
 async def reload(access: TabAccess) -> None:
     """Load the page again."""
     await access.enter()

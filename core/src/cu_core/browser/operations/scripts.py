@@ -1,21 +1,29 @@
 """Runs a caller's script in the page. It can read cookies and passwords, so each origin needs its own approval."""
 
+from typing import Annotated
+
 from cu_core.browser.chromium.page_world import run_script
 from cu_core.browser.tabs.access import TabAccess
 from cu_core.contract.approval import Target
 from cu_core.errors import CuError
-from cu_core.operations.declaration import operation
-from cu_core.operations.parameters import Text
+from cu_core.operations.declaration import Command, operation
+from cu_core.operations.parameters import Mark, SomeText
 from cu_core.wire.codec import encode
 
 MAX_RESULT_BYTES = 8 * 2**20
 
 
-@operation("playwright.evaluate", "act", None, shows_effect=False)
+@operation("playwright.evaluate", "act", Command(fields={"source": "expression"}), shows_effect=False)
 async def evaluate(
-    access: TabAccess, source: Text, argument: object = None, elements: int | list[int] | None = None
+    access: TabAccess,
+    source: SomeText,
+    argument: Annotated[object, Mark.JS_ONLY] = None,
+    elements: Annotated[int | list[int] | None, Mark.JS_ONLY] = None,
 ) -> object:
-    """`source` is an expression. If it gives a function, that is called with any elements and then `argument`."""
+    """Run a JavaScript expression in the page, which needs its own approval, and give its value as JSON.
+
+    If that is a function, it is called: in a cell, with any elements and then the argument.
+    """
     indexes = [elements] if isinstance(elements, int) else elements or []
     document = await (access.element(indexes[0]) if indexes else access.enter())
     if (origin := await access.origin_of(document)) is None:

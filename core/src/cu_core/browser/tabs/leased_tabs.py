@@ -19,7 +19,7 @@ from cu_core.browser.tabs.shared_browser import SharedBrowser
 from cu_core.contract.approval import Target
 from cu_core.contract.operation import Effect
 from cu_core.errors import Blocked, CuError
-from cu_core.operations.targets import site_at
+from cu_core.operations.reporting import site_at
 from cu_core.ui.urls import BLANK, destination, shown_origin
 
 T = TypeVar("T")

@@ -1,9 +1,7 @@
 """A call from a cell: its arguments are checked, the operation runs where it belongs, and its result is shown."""
 
-import itertools
 import os
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import nullcontext
 from functools import cache, partial
 from typing import Any
 
@@ -12,19 +10,18 @@ import msgspec
 from cu_core.browser import operations as tab_operations
 from cu_core.browser.tabs.access import TabAccess
 from cu_core.contract.approval import Target
-from cu_core.contract.operation import Operation, outcome_of
+from cu_core.contract.operation import Operation
 from cu_core.desktop import operations as app_operations
 from cu_core.desktop.app_window import AppWindow
 from cu_core.errors import BadInput
 from cu_core.operations.declaration import Declaration, declared_in
 from cu_core.operations.parameters import BadArgument, Mark, Parameter, Parameters
+from cu_core.operations.reporting import reported, site_at
 from cu_core.operations.results import Listing, Matches, Opened, Picture
-from cu_core.operations.targets import site_at
 from cu_core.runtimes.builtin import apps, general, tabs
 from cu_core.runtimes.builtin.cell import Cell
 from cu_core.ui.views import View
 from cu_core.wire.codec import encode
-from cu_core.wire.mcp import OPERATION_ENDED_METHOD, OPERATION_STARTS_METHOD
 
 OPERATIONS = {
     each.name: each
@@ -37,7 +34,6 @@ _SHOWING_OPTIONS: dict[type, list[Parameter]] = {
     **{result: [_EMIT] for result in (Matches, Picture, Listing, Opened)},
 }
 """By the type of an operation's result: the options that a cell adds to its own, which say how to print it."""
-_numbers = itertools.count(1)
 
 
 @cache
@@ -57,10 +53,8 @@ async def call(cell: Cell, name: str, sent: list[object]) -> object:
         general.emit_image,
         tabs.list_browsers,
     )
-    if cell.reports_operations:
-        async with _reported(cell, declared, handle, arguments):
-            result = await _run(cell, declared, handle, arguments)
-    else:
+    described = await _describe(cell, declared, handle, arguments) if cell.reports_operations else None
+    async with reported(described, cell.agent.ask_relay) if described else nullcontext():
         result = await _run(cell, declared, handle, arguments)
     if declared.shows_effect and handle:
         read = "tab.getAXState" if declared.works_on is TabAccess else "app.getAXState"
@@ -109,38 +103,22 @@ async def _run(cell: Cell, declared: Declaration, handle: str, arguments: dict[s
 
 async def _shown(cell: Cell, handle: str, result: object, *, emit: bool, diff: bool) -> object:
     """Prints the result if it is of a kind that is printed, and returns what the cell gets."""
-    if emit and isinstance(result, Matches | Picture):
-        cell.unseen.pop(handle, None)
+    if isinstance(result, View):
+        return cell.show_view(handle, result, emit=emit, diff=diff)
     if emit and isinstance(result, Listing | Opened) and result.note:
         cell.output.advise(result.note)
-    match result:
-        case View():
-            return cell.show_view(handle, result, emit=emit, diff=diff)
-        case Opened():
-            await call(
-                cell, f"{result.kind}.getAXState", [result.handle, {"emit": emit, "disableDiffing": True}]
-            )
-            return {"kind": result.kind, "handle": result.handle, "properties": result.properties}
-        case Matches(text):
-            if emit:
-                cell.output.show(text)
-            return text
-        case Picture(data):
-            if emit:
-                cell.output.add_image(data)
-            return data
-        case Listing(value):
-            if emit:
-                cell.output.show(encode(value).decode())
-            return value
-    return result
+    if isinstance(result, Opened):
+        await call(cell, f"{result.kind}.getAXState", [result.handle, {"emit": emit, "disableDiffing": True}])
+    if not isinstance(result, Matches | Picture | Listing):
+        return result
+    if emit:
+        cell.unseen.pop(handle, None)
+        show = cell.output.add_image if isinstance(result, Picture) else cell.output.show
+        show(encode(result.value).decode() if isinstance(result, Listing) else result.value)
+    return result.value
 
 
-@asynccontextmanager
-async def _reported(
-    cell: Cell, declared: Declaration, handle: str, arguments: dict[str, Any]
-) -> AsyncIterator[None]:
-    """Tell the relay's plugins, which may refuse. If the cell is cancelled, the relay reports the end itself."""
+async def _describe(cell: Cell, declared: Declaration, handle: str, arguments: dict[str, Any]) -> Operation:
     tab = handle if declared.works_on is TabAccess else arguments.get("tab")
     url = tab.url if isinstance(tab, tabs.TabQuery) else arguments.get("url")
     tab, target = tab if isinstance(tab, str) else None, None
@@ -150,16 +128,4 @@ async def _reported(
         target = msgspec.convert(await cell.browser.call("site_of", tab=tab), Target | None)
     elif app := handle or arguments.get("app"):
         target = await apps.app_meant(cell, app, is_handle=bool(handle))
-    number, operation = next(_numbers), Operation(declared.name, declared.effect, target, tab)
-
-    async def report(method: str, **params: object) -> None:
-        with cell.deadline.paused():
-            await cell.agent.relay.request(method, {"number": number, **params})
-
-    try:
-        await report(OPERATION_STARTS_METHOD, operation=operation)
-        yield
-    except Exception as error:
-        await report(OPERATION_ENDED_METHOD, outcome=outcome_of(error))
-        raise
-    await report(OPERATION_ENDED_METHOD, outcome="ok")
+    return Operation(declared.name, declared.effect, target, tab)

@@ -1,7 +1,8 @@
 """The cell that is running, and the state that outlasts it."""
 
 from collections.abc import Awaitable, Callable
-from typing import TYPE_CHECKING
+from contextlib import nullcontext
+from typing import TYPE_CHECKING, Any
 
 import anyio.abc
 
@@ -34,15 +35,17 @@ class AgentState:
         self.browser = BrowserClient(tasks, self)
         self.desktop: OnDemand[Desktop] = OnDemand(tasks, lambda desktop: desktop.is_current())
 
+    async def ask_relay(self, method: str, params: object) -> Any:
+        """The cell's clock stops meanwhile, since a person may be asked."""
+        with self.cell.deadline.paused() if self.cell else nullcontext():
+            return decode(await self.relay.request(method, params))
+
     async def require(self, target: Target, name: str, tab: str | None = None) -> None:
         if self.cell is None:
             raise Refused(f"not approved: {name}. No cell is running.")
         self.cell.required.append((target, tab))
         try:
-            with self.cell.deadline.paused():
-                reply = decode(
-                    await self.relay.request("elicitation/create", runtime_request(target, name, tab))
-                )
+            reply = await self.ask_relay("elicitation/create", runtime_request(target, name, tab))
         except RpcError as error:
             raise Refused(f"not approved: {name}. The client could not be asked: {error}") from None
         if reply.get("action") != "accept":
@@ -51,12 +54,9 @@ class AgentState:
     async def granted(self, targets: list[Target]) -> list[bool]:
         requests = [runtime_request(target, target.id) for target in targets]
         try:
-            answers: list[bool] = decode(await self.relay.request(GRANTED_METHOD, {"requests": requests}))[
-                "granted"
-            ]
+            return list((await self.ask_relay(GRANTED_METHOD, {"requests": requests}))["granted"])
         except RpcError:
             return [False] * len(targets)  # A client other than cu's relay.
-        return answers
 
     async def end_turn(self) -> None:
         await self.browser.release()
