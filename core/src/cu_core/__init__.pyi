@@ -1,4 +1,4 @@
-"""Everything that a plugin may import. cu's own adapters, runtimes and commands import nothing else from it."""
+"""Everything that a plugin may import. cu's own plugins use only these names, apart from the built-in runtime."""
 
 # ruff: noqa: I001
 

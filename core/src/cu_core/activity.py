@@ -16,10 +16,12 @@ from cu_core.system.shared_files import locked
 
 FORMAT_VERSION = 1
 MAX_FILE_BYTES = 4 * 2**20
-"""One full file is kept behind the current one."""
+"""At this size the log starts a new file. One older file is kept."""
 
 
 class Entry(Struct, omit_defaults=True):
+    """One line of the log."""
+
     version: int
     time: float
     pid: int
@@ -62,7 +64,7 @@ class _Appender:
 
 
 def _rotate() -> bool:
-    """False if another process holds the lock. Nobody waits for it: the file just grows a little longer."""
+    """Set a full file aside. Returns False, without waiting, if another process holds the lock."""
     older, current = log_files()
     with suppress(Blocked):
         with locked("log", seconds=0), suppress(FileNotFoundError):
@@ -85,9 +87,13 @@ def log_activity(
     since: float | None = None,
     outcome: str | None = None,
 ) -> None:
-    """Add an entry for `cu log`. `since` is a `time.monotonic()`. A log that cannot be written is skipped."""
+    """Add an entry for `cu log`. If the log cannot be written, the entry is dropped.
+
+    `event` is the category, such as `turn`, and `kind` is what happened, such as `started`. `since` is the
+    `time.monotonic()` at which the work began, and gives the entry its duration.
+    """
     ms = None if since is None else round((time.monotonic() - since) * 1000, 1)
-    # An unknown request's id is its message, which can quote code. An upload's names a file.
+    # Not every id may be logged: an unknown request's can quote code, and an upload's names a file.
     shown = as_name(subject_of(target).id) if target and target.kind != "other" else None
     entry = Entry(
         FORMAT_VERSION, round(time.time(), 3), os.getpid(), event, kind, session, agent, shown, ms, outcome

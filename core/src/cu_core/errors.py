@@ -22,34 +22,48 @@ class CuError(Exception):
 
 
 class BadInput(CuError):
+    """An argument is wrong, so the same call will fail again."""
+
     kind = "bad_input"
 
 
 class UsageError(BadInput):
-    pass
+    """The command line is wrong. cu exits with 2."""
 
 
 class Refused(CuError):
+    """A person, a policy or a plugin does not allow it."""
+
     kind = "refused"
 
 
 class Gone(CuError):
+    """The tab, page, window or element is no longer there."""
+
     kind = "gone"
 
 
 class Blocked(CuError):
+    """Something is in the way, such as a dialog, a covering element or another agent."""
+
     kind = "blocked"
 
 
 class TimedOut(CuError):
+    """What was waited for did not happen in time."""
+
     kind = "timed_out"
 
 
 class Unavailable(CuError):
+    """The browser, an app or another process cannot be reached."""
+
     kind = "unavailable"
 
 
 class FileProblem(CuError):
+    """The file at `path` cannot be read, parsed or written."""
+
     def __init__(self, path: os.PathLike[str], message: str) -> None:
         super().__init__(message)
         self.path = path
@@ -61,6 +75,7 @@ ERROR_KINDS = {each.kind: each for each in (BadInput, Refused, Gone, Blocked, Ti
 
 
 def warn(message: str) -> None:
+    """Print a line for the user on stderr, with `cu:` in front."""
     print(f"cu: {message}", file=sys.stderr, flush=True)
 
 

@@ -19,6 +19,8 @@ _SWITCH_WORDS = {"on": True, "yes": True, "true": True, "off": False, "no": Fals
 
 
 class Settings(msgspec.Struct, frozen=True):
+    """The user's settings. docs/settings.md describes each one."""
+
     runtime: str = "auto"
     runtime_command: tuple[str, ...] = ()
     policy: Literal["ask", "auto", "safe"] = "ask"
@@ -35,11 +37,12 @@ class Settings(msgspec.Struct, frozen=True):
 
 
 def config_path() -> Path:
+    """The path of `config.toml`, which need not exist."""
     return paths.config_dir() / "config.toml"
 
 
 def watch_settings() -> WatchedFile[Settings]:
-    """For processes that live long: an edit, or a repair, applies at the next read."""
+    """Settings for a long-lived process. An edit to the file applies at the next read."""
     path = config_path()
     return WatchedFile(path, lambda raw: _combine(path, parse_config(path, raw)))
 
@@ -49,7 +52,7 @@ def load_settings() -> Settings:
 
 
 def setting_sources() -> dict[str, str]:
-    """For each key: its variable's name, `config.toml`, or `default`."""
+    """Where each setting's value comes from: its variable's name, `config.toml`, or `default`."""
     path = config_path()
     in_file = parse_config(path, WatchedFile(path, bytes).read())
     return {
@@ -100,7 +103,7 @@ def _combine(path: Path, in_file: dict[str, Any]) -> Settings:
 
 
 def _from_variable(variable: str, text: str, kind: Any) -> object:
-    """A list is items between commas or, for items that hold commas, a JSON array."""
+    """Parse a variable's text. A list is comma-separated, or a JSON array if its items hold commas."""
     if bool in (kind, *get_args(kind)):
         return _SWITCH_WORDS.get(text.lower(), text)
     if get_origin(kind) is not tuple:

@@ -1,4 +1,4 @@
-"""Between the ids that app grants are keyed by and the names that people know."""
+"""Converts between the ids that app grants are keyed by and the names that people know."""
 
 import os
 
@@ -9,17 +9,21 @@ from cu_core.system.installed_apps import find_app, installed_apps
 
 
 class Row(Struct):
+    """An app or a site as a list shows it."""
+
     id: str
     name: str
     installed: bool = True
 
 
 def resolve_app(typed: str) -> Target:
+    """The target for the app that the user named by name, id or path. Raises `CuError` unless exactly one app fits."""
     # Windows has no list of apps to check an id against.
     return Target("app", typed if os.name == "nt" else find_app(typed, installed_apps()).id)
 
 
 def describe_apps(ids: list[str]) -> list[Row]:
+    """For each app id, its display name and whether it is still installed."""
     names = {app.id.casefold(): app.name for app in installed_apps()}
     return [
         Row(

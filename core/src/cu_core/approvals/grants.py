@@ -8,28 +8,30 @@ from cu_core.contract.approval import Decision, Target, subject_of
 from cu_core.system.versioned_json import Versioned
 
 Ruling = Literal["allow", "denied", "unasked", "ask"]
-"""`unasked` is the `safe` policy's refusal."""
+"""`unasked` means that the `safe` policy refuses the target without asking anyone."""
 
 
 class Grants(Versioned):
-    """The answers of one conversation, or those that last."""
+    """The targets that are allowed and denied, either for one conversation or for good."""
 
     allowed: list[Target] = []
     denied: list[Target] = []
 
     def record(self, target: Target, decision: Decision) -> None:
+        """Store an answer, in place of any earlier one about the same target."""
         self.allowed = [known for known in self.allowed if not _same(known, target)]
         self.denied = [known for known in self.denied if not _same(known, target)]
         (self.denied if decision == "deny" else self.allowed).append(target)
 
     def drop(self, target: Target, *, allowed: bool = True, denied: bool = True) -> bool:
-        """Drop the answers about a target, and about what is done on it. False if there were none."""
+        """Drop the answers about a target, and about scripts and files on it. Returns False if there were none."""
         count = len(self.allowed) + len(self.denied)
         self.allowed = [known for known in self.allowed if not (allowed and _concerns(known, target))]
         self.denied = [known for known in self.denied if not (denied and _concerns(known, target))]
         return count != len(self.allowed) + len(self.denied)
 
     def allows(self, target: Target) -> bool:
+        """Whether the target is allowed, by its own id or by a wildcard."""
         return any(_covers(known, target) for known in self.allowed)
 
 

@@ -9,7 +9,7 @@ from cu_core.errors import BadInput, CuError
 
 
 def find_in_use(typed: str, in_use: Mapping[Target, str]) -> set[Target]:
-    """`in_use` gives each target's name."""
+    """The targets whose id or name the user typed. `in_use` maps targets to names. Raises `CuError` if none fits."""
     names = {typed.casefold()}
     with suppress(BadInput):
         names.add(parse_site(typed))

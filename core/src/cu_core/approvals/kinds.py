@@ -9,6 +9,8 @@ from cu_core.contract.events import Turn
 
 
 class Kind(Struct, frozen=True):
+    """How one kind of target is asked about, and which answers it may get."""
+
     question: str
     warning: str | None = None
     can_last: bool = False
@@ -61,7 +63,10 @@ def build_request(
     high_risk: bool = False,
     turn: Turn | None = None,
 ) -> ApprovalRequest:
-    """An app's id is shown beside its name, since any app can claim any name."""
+    """The question to ask about a target, with its choices and any warning.
+
+    `name` is what to call the target. An app's id is shown beside it, since any app can claim any name.
+    """
     kind = KINDS.get(target.kind, OTHER)
     subject = as_name(name or target.id)
     if target.kind == "app" and name not in ("", target.id):

@@ -16,17 +16,22 @@ from cu_core.errors import CuError
 
 
 class Granted(Struct):
+    """A target that is always allowed, and where that is stored."""
+
     target: Target
     stores: list[str]
     """`cu`, and the name of each runtime that remembers it too."""
 
 
 class LastingGrants:
+    """What is always allowed, across cu's own store and the runtimes' stores."""
+
     def __init__(self, runtime_stores: Sequence[RuntimeGrants]) -> None:
         self._own = lasting_store()
         self._others = runtime_stores
 
     def list(self, kind: str) -> list[Granted]:
+        """The always-allowed targets of one kind, sorted by id."""
         held = {"cu": self._own.read().allowed, **{store.name: store.allowed(kind) for store in self._others}}
         found: dict[Target, Granted] = {}
         for name, targets in held.items():
@@ -36,14 +41,17 @@ class LastingGrants:
         return sorted(found.values(), key=lambda granted: granted.target.id.casefold())
 
     def readable_targets(self, kind: str | None = None) -> Iterator[Target]:
-        """Skips a damaged store, so that the others can still be changed."""
+        """The always-allowed targets. A runtime's damaged store is skipped, so that the others can still be changed."""
         yield from self._own.read().allowed
         for store in self._others:
             with suppress(CuError):
                 yield from store.allowed(kind)
 
     def allow(self, target: Target, *, unattended: bool = False) -> str:
-        """Gives what to tell the user. A runtime that asks is answered from cu's store."""
+        """Always allow the target, after checking that the user is there. Returns a message for the user.
+
+        Only cu's own store is written, since a runtime's questions are answered from it.
+        """
         if target.kind == "app":
             from cu_core.approvals.protected import refuse_if_protected
 
@@ -55,7 +63,7 @@ class LastingGrants:
         return f"Always allowed: {as_name(target.id)}"
 
     def revoke(self, targets: Sequence[Target], *, unattended: bool = False) -> str:
-        """The targets are what one name can mean. Gives what to tell the user."""
+        """Stop allowing the targets, which are all that one typed name can mean. Returns a message for the user."""
         shown = as_name(targets[0].id)
         if (
             targets[0].kind == "app" and sys.platform == "darwin"
@@ -70,7 +78,7 @@ class LastingGrants:
         return f"Revoked: {as_name(', '.join(revoked))}"
 
     def _revoke_everywhere(self, targets: Sequence[Target]) -> Sequence[str]:
-        """Live conversations included. Gives the ids that had been allowed."""
+        """Revoke in every store and live conversation. Returns the ids that had been allowed."""
         steps: Sequence[Callable[[Target], object]] = [
             self._revoke_own,
             lambda target: drop_from_conversations(target, denied=False),

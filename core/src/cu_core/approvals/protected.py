@@ -63,7 +63,7 @@ def refuse_if_protected(app_id: str, *, pid: int | None = None, window_title: st
 
 
 def is_protected(app_id: str) -> bool:
-    """Whether the app is never a target, whatever its windows show at the moment."""
+    """Whether no agent may ever use this app, because it is a terminal, hosts agents or shows approval prompts."""
     return _why_by_id(app_id) is not None
 
 

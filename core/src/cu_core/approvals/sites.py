@@ -32,6 +32,9 @@ def sites_meant(typed: str) -> list[str]:
 
 
 def wildcard_covers(granted: str, origin: str) -> bool:
-    """`https://*.example.com` covers subdomains at any depth, on that scheme and port, and not example.com."""
+    """Whether `granted` is a wildcard that covers `origin`.
+
+    `https://*.example.com` covers subdomains at any depth, on that scheme and port, and not example.com itself.
+    """
     scheme, wildcard, rest = granted.partition(_WILDCARD)
     return bool(wildcard) and origin.startswith(f"{scheme}://") and origin.endswith(f".{rest}")

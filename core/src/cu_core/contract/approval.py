@@ -8,6 +8,7 @@ from msgspec import Struct
 from cu_core.contract.events import Turn
 
 Decision = Literal["once", "session", "always", "deny", "cancel"]
+"""An answer. `once` allows one operation, `session` lasts for the conversation, and `cancel` stores nothing."""
 
 CHOICE_LABELS: dict[Decision, str] = {
     "deny": "Deny",
@@ -20,15 +21,20 @@ _NOT_TEXT = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u2
 
 
 class Target(Struct, frozen=True):
-    """What a grant is for."""
+    """The app, site or other thing that a grant is for."""
 
     kind: str
-    """A key of `cu_core.approvals.kinds.KINDS`, such as `site` or `app`, or else `other`."""
+    """A key of `cu_core.approvals.kinds.KINDS`, such as `site` or `app`, or else `other`.
+
+    Lists of what agents are using also hold the kind `tab`.
+    """
     id: str
     """An origin, or an app's bundle id, desktop id or executable. Never a title."""
 
 
 class ApprovalRequest(Struct, frozen=True):
+    """A question about one target, with the answers that the person may choose from."""
+
     target: Target
     question: str
     """One line. It can hold a name that an app chose, so show it as text."""
@@ -40,6 +46,7 @@ class ApprovalRequest(Struct, frozen=True):
 
     @property
     def labels(self) -> list[str]:
+        """The words to show for each of `choices`, in the same order."""
         return [CHOICE_LABELS[choice] for choice in self.choices]
 
     @property
@@ -53,16 +60,19 @@ def upload_target(origin: str, path: str) -> Target:
 
 
 def subject_of(target: Target) -> Target:
-    """The site that a request about scripts or files concerns; any other target itself."""
+    """For a request about scripts or files, the site that it concerns. Any other target is returned as it is."""
     return Target("site", target.id.partition(" ")[0]) if target.kind in _ABOUT_AN_ORIGIN else target
 
 
 def as_text(untrusted: str) -> str:
-    """So that a name cannot move a terminal's cursor or reorder the words around it."""
+    """Escape control characters, which could move a terminal's cursor or reorder the words around them."""
     return _NOT_TEXT.sub(lambda found: ascii(found[0])[1:-1], untrusted)
 
 
 def as_name(untrusted: str) -> str:
-    """One short line. The end stays, since that is what tells one host or file from another."""
+    """Make untrusted text safe to show, as one short line.
+
+    Long text is cut in the middle, since its end is what tells one host or file from another.
+    """
     name = as_text(" ".join(untrusted.split()))
     return name if len(name) <= MAX_NAME else f"{name[: MAX_NAME // 2]}…{name[-MAX_NAME // 2 :]}"

@@ -6,9 +6,11 @@ from msgspec import Struct
 
 
 class Check(Struct, frozen=True):
+    """One finding of `cu doctor`: what was checked, how it went, and how to fix it."""
+
     name: str
     status: Literal["ok", "warn", "fail"]
     detail: str
     """What was seen. It goes into bug reports, so it must hold no secret."""
     fix: str | None = None
-    """Required for a failure."""
+    """What the user should do. Required for a failure."""

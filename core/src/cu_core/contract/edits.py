@@ -13,9 +13,11 @@ Format = Literal["json", "jsonc", "toml", "yaml"]
 
 
 class SetupContext(Struct, frozen=True):
+    """What the user chose for one harness, and how that harness must start the relay."""
+
     harness: str
     command: Sequence[str]
-    """Starts the relay for this harness. It is absolute, and needs nothing from PATH."""
+    """The command that starts the relay for this harness. It is absolute, and needs nothing from PATH."""
     environment: Mapping[str, str]
     """Variables that the relay must be started with."""
     pre_allow: bool = False
@@ -43,7 +45,7 @@ class SetupContext(Struct, frozen=True):
 
 
 class WriteFile(Struct, frozen=True, tag=True):
-    """A file that is wholly ours."""
+    """Writes a file that is wholly ours. Uninstalling deletes it, or puts back the file that it replaced."""
 
     path: Path
     content: str
@@ -99,3 +101,4 @@ class Note(Struct, frozen=True):
 ValueEdit = SetValue | AddToList | RemoveFromList
 FileEdit = WriteFile | TextBlock | ValueEdit
 Edit = FileEdit | Note
+"""Anything that `cu_plan_setup` may return in its list."""

@@ -6,6 +6,7 @@ from typing import Any, Literal
 from msgspec import Struct
 
 EndReason = Literal["stop", "interrupt", "idle", "reset", "shutdown", "orphaned"]
+"""Why a turn ended. The `cu_turn_ended` hook describes each reason."""
 
 
 class Caller(Struct, frozen=True):
@@ -35,11 +36,13 @@ class Turn(Struct, frozen=True):
 
 
 class TurnStarted(Struct, frozen=True):
+    """The harness has begun a turn for this agent. cu's own `Turn` opens only at the agent's first call."""
+
     caller: Caller
 
 
 class TurnEnded(Struct, frozen=True):
-    """With no `caller.turn`, whichever turn the agent has open. A subagent finishes with its turn."""
+    """An agent's turn has ended: with no `caller.turn`, the one that is open. A subagent finishes with its turn."""
 
     caller: Caller
     reason: Literal["stop", "interrupt"] = "stop"
@@ -53,6 +56,8 @@ class CallAnnounced(Struct, frozen=True):
 
 
 class SessionEnded(Struct, frozen=True):
+    """A conversation is over. Its agents' turns end, and its answers and variables are dropped."""
+
     session: str
 
 
@@ -68,12 +73,16 @@ class CommandGiven(Struct, frozen=True):
 
 
 class FormAnswered(Struct, frozen=True):
-    """For a harness whose own code can show an elicitation, but cannot put the answer in the reply to it."""
+    """The person's answer to an open elicitation.
+
+    It is for a harness whose own code can show an elicitation, but cannot put the answer in the reply to it.
+    """
 
     message: str
     """The open elicitation's message."""
     result: Mapping[str, Any]
-    """Stands in for the reply, which must follow."""
+    """cu uses this in place of the elicitation's reply. The harness must still send that reply."""
 
 
 Event = TurnStarted | TurnEnded | CallAnnounced | SessionEnded | CommandGiven | FormAnswered
+"""Anything that a `HostTool` may translate a call into."""

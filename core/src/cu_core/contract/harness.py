@@ -16,7 +16,7 @@ COMPUTER_USE_RULE = (
     "other browser or desktop tool. If you have no such tool, report `precondition failed: no Computer Use "
     "surface` and stop."
 )
-"""The relay's instructions hold it. An adapter repeats it where the model reads it even with the relay down."""
+"""The relay's instructions start with this. An adapter also puts it where the model reads it if the relay is down."""
 
 
 class Harness(Struct, frozen=True):
@@ -36,7 +36,7 @@ class Harness(Struct, frozen=True):
     config_variables: tuple[str, ...] = ()
     """Variables that move its configuration. Setup records them, so that doctor and update look there too."""
     text_limit: int | None = None
-    """Where it cuts the instructions and each tool description. The rest comes with an agent's first result."""
+    """The length at which it cuts instructions and tool descriptions. cu sends the rest with an agent's first result."""
     shows_instructions: bool = True
     """Whether it gives a server's instructions to its model. If not, they come with an agent's first result."""
     host_apps: tuple[str, ...] = ()
@@ -72,7 +72,7 @@ def _checked(value: object, shape: type[T], what: str) -> T:
 
 
 class HostTool(Struct, frozen=True):
-    """A tool for the harness's own code to report events with. The model is never offered it."""
+    """A tool through which the harness's own code reports events. The model is never offered it."""
 
     name: str
     translate: Callable[[ToolCall], Sequence[Event]]

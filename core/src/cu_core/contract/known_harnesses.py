@@ -27,7 +27,7 @@ SHIPPED = {
     "copilot": Shipped("copilot", "mcp_clients"),
 }
 
-# Adapters add to these two through `Harness`. Removing an adapter must not take a guard away with it.
+# Adapters add to these two lists through `Harness`. These entries are here so that they hold with no adapter installed.
 KNOWN_HOST_APPS = (
     "com.anthropic.claudefordesktop", "com.anthropic.claude-code", "claude", "claude-desktop",
     "com.openai.codex", "openai.codex", "codex",

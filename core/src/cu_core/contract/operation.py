@@ -11,10 +11,11 @@ from cu_core.errors import CuError, Refused
 Effect = Literal["read", "act", "wait"]
 """A read changes nothing, an act may, and a wait sends no input while it watches for something to happen."""
 Outcome = Literal["ok", "refused", "failed", "cancelled"]
+"""How an operation ended."""
 
 
 class Operation(Struct, frozen=True):
-    """It holds none of the arguments, which can be passwords."""
+    """One read or action by an agent or a command. Its arguments are left out, since they can hold passwords."""
 
     name: str
     """As in the `js` tool, such as `tab.click`, also when it comes from `cu browser` or the HTTP API."""

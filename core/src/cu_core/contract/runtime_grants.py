@@ -6,15 +6,15 @@ from cu_core.contract.approval import Target
 
 
 class RuntimeGrants(Protocol):
-    """Answers that a runtime remembers itself, and so stops asking the relay about."""
+    """The answers that a runtime stores itself, and so stops asking the relay about. cu lists and revokes them here."""
 
     name: str
 
     def allowed(self, kind: str | None = None) -> list[Target]:
-        """What it allows for good. With `kind`, the stores of other kinds are not touched."""
+        """The targets that it always allows. With `kind`, it must not read its stores for other kinds."""
 
     def revoke(self, target: Target) -> bool:
-        """Also from live conversations. False if it was not allowed."""
+        """Stop allowing the target, in live conversations too. Returns False if it was not allowed."""
 
     def forget(self, target: Target) -> None:
         """Drop the answers that it keeps for single conversations."""

@@ -5,6 +5,8 @@ from typing import Protocol
 
 
 class VisionProvider(Protocol):
+    """A model that `cu browser vision-click --provider NAME` can ask about a screenshot."""
+
     name: str
 
     async def ask(self, prompt: str, image: Path) -> str:

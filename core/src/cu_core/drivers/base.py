@@ -15,6 +15,7 @@ from cu_core.wire.codec import decode
 from cu_core.wire.mcp import KERNEL_RESET, TURN_METADATA
 
 TURN_END_SECONDS = 10
+"""How long a runtime may take to confirm the end of a turn before it is killed."""
 
 
 class _ResultFlags(Struct, rename="camel"):
@@ -23,13 +24,16 @@ class _ResultFlags(Struct, rename="camel"):
 
 
 class Driver:
-    """Passes each call on, and its result back undecoded. Only one of its methods runs at a time."""
+    """Sends calls and turn ends to one runtime process.
+
+    This base class passes each call on and returns its result undecoded. Only one method runs at a time.
+    """
 
     def __init__(self, link: RuntimeLink, gate: ApprovalGate) -> None:
         self.link = link
         self.gate = gate
         self.turn_end: EndReason | None = None
-        """Set by a call, however it finishes, whose turn must end with it."""
+        """A call sets this if its turn must end with it. The relay reads it even if the call raised."""
         self.failed = False
         """Whether the last call's result was an error."""
 
@@ -37,7 +41,7 @@ class Driver:
         return self.link.is_alive()
 
     def restart_note(self) -> str | None:
-        """If the process must be replaced before the next call: what to tell the model."""
+        """Return a note for the model if the process must be replaced before the next call, and otherwise None."""
         return None
 
     def take_turn_end(self) -> EndReason | None:
@@ -48,6 +52,7 @@ class Driver:
         """Called once, after `initialize`."""
 
     async def call(self, call: ToolCall, turn: Turn) -> object:
+        """Run one `js` call, and return its MCP result."""
         meta = {**call.meta, TURN_METADATA: _ids(turn)}
         params = {"name": call.name, "arguments": call.arguments, "_meta": meta}
         result = await self.link.request("tools/call", params)
@@ -58,17 +63,21 @@ class Driver:
         return result
 
     async def reset(self) -> object:
+        """Drop the runtime's variables, and return the MCP result for `js_reset`."""
         return await self.link.request("tools/call", {"name": "js_reset", "arguments": {}})
 
     async def end_turn(self, turn: Turn, reason: EndReason, *, hurried: bool = False) -> None:
-        """Also called once the process has died. If `hurried`, the relay is closing and will not wait long."""
+        """Tell the runtime that a turn has ended.
+
+        This is called even if the process has died. If `hurried`, the relay is closing and will not wait long.
+        """
         if not self.is_alive():
             return
         arguments = {"hook_event_name": "Interrupt" if reason == "interrupt" else "Stop", **_ids(turn)}
         with anyio.move_on_after(TURN_END_SECONDS) as waiting, suppress(CuError):
             await self.link.request("tools/call", {"name": "turn_ended", "arguments": arguments})
         if waiting.cancelled_caught:
-            self.link.kill()  # Its death frees what it holds.
+            self.link.kill()  # Its tabs and keys are released when it dies.
 
 
 def _ids(turn: Turn) -> dict[str, str]:
@@ -76,6 +85,7 @@ def _ids(turn: Turn) -> dict[str, str]:
 
 
 def with_notes(result: object, notes: Sequence[str]) -> object:
+    """A copy of an MCP tool result, with each note as a text block in front of its content."""
     decoded = decode(result) if isinstance(result, Raw) else result
     assert isinstance(decoded, dict)
     return {

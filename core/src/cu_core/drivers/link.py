@@ -28,17 +28,19 @@ _HELLO = {
 
 
 class RuntimeDied(Unavailable):
-    pass
+    """The runtime's process ended, or was killed as frozen, before it answered."""
 
 
 class RuntimeLink:
+    """The JSON-RPC connection to one running runtime process."""
+
     def __init__(
         self, name: str, child: Child, peer: Peer, client: Peer | None, tasks: anyio.abc.TaskGroup
     ) -> None:
         self.child = child
         self.client = client
         self.tasks = tasks
-        """For work that outlives a call, but not the process."""
+        """A task group for work that outlives a call. It is cancelled when the link closes."""
         self.greeting = Raw(b"{}")
         """Its answer to `initialize`."""
         self._name = name
@@ -54,6 +56,7 @@ class RuntimeLink:
         self.child.channel.close()
 
     async def request(self, method: str, params: object) -> Raw:
+        """Send a request, and return its result undecoded. An error reply, or the process's death, raises `CuError`."""
         self._unanswered += 1
         try:
             return await self._peer.request(method, params)
@@ -77,7 +80,7 @@ class RuntimeLink:
 
 
 def _append(path: Path, data: bytes) -> None:
-    """A full file starts again, since the end says most."""
+    """Append to a stderr file. A full one is emptied first, since the latest output is the most useful."""
     with suppress(OSError), open(path, "ab", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
         if file.tell() > MAX_STDERR_BYTES:
             file.truncate(0)
@@ -88,7 +91,10 @@ def _append(path: Path, data: bytes) -> None:
 async def open_link(
     name: str, launch: Launch, handlers: Mapping[str, Handler], client: Peer | None = None
 ) -> AsyncIterator[RuntimeLink]:
-    """Requests that `handlers` does not name, and all notifications, go on to the client."""
+    """Start a runtime, send it `initialize`, and yield the link. The process ends with the block.
+
+    `handlers` answer the runtime's requests, by method. Other requests, and all notifications, go on to `client`.
+    """
     on_stderr = partial(_append, launch.stderr_file) if launch.stderr_file else None
     async with spawn(launch.command, launch.environment, cwd=launch.cwd, on_stderr=on_stderr) as child:
         peer = Peer(

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 
 class Surface(Struct, frozen=True):
-    """What the model is told."""
+    """The instructions and tools that a runtime offers the model."""
 
     instructions: str
     tools: Sequence[Mapping[str, Any]]
@@ -27,21 +27,23 @@ class Surface(Struct, frozen=True):
 
 
 class Launch(Struct, frozen=True):
+    """How to start a runtime's process."""
+
     command: Sequence[str]
     environment: Mapping[str, str]
     """The child's whole environment."""
     cwd: str | None = None
     start_seconds: float = 120
     stderr_file: Path | None = None
-    """Made private, and only if the child writes there."""
+    """Where to keep the child's stderr. The file is private, and is made only if the child writes something."""
     answers_pings: bool = True
-    """During a call too. Then a process that has frozen is noticed and killed."""
+    """Whether it answers `ping` during a call. If so, cu notices a frozen process and kills it."""
     driver: "Callable[[RuntimeLink, ApprovalGate], Driver] | None" = None
-    """For a runtime that needs more than its calls passed on."""
+    """Makes a `Driver` subclass, for a runtime that needs more than its calls passed on."""
 
 
 class Availability(Struct, frozen=True):
-    """What a runtime found on this machine."""
+    """What a runtime found on this machine, which decides whether `auto` chooses it."""
 
     suits_auto: bool = False
     """Whether `auto` should prefer it to the built-in runtime."""
@@ -53,29 +55,37 @@ class Availability(Struct, frozen=True):
 
 
 class Choice(Struct, frozen=True):
+    """Which runtime is in use, and why."""
+
     runtime: str
     reason: str
     considered: Mapping[str, Availability]
-    """By name, for the runtimes that look for an installation."""
+    """What each runtime that looks for an installation found, by the runtime's name."""
 
 
 class Runtime(ABC):
+    """Describes a runtime and how to start it. A plugin subclasses this, and returns it from `cu_runtimes`."""
+
     name: str
     """As the `runtime` setting names it."""
 
     @abstractmethod
     def surface(self, settings: Settings) -> Surface:
-        """Called as each relay starts, so it must be quick. Cache what only a running process can tell."""
+        """What to offer the model.
+
+        This is called as each relay starts, so it must be quick. Cache what only a running process can tell.
+        """
 
     @abstractmethod
     def launch(self, settings: Settings) -> Launch:
-        """Called before each start. Raise `CuError`, with the fix, if the runtime cannot run."""
+        """How to start it. This is called before each start. Raise `CuError`, with the fix, if it cannot run."""
 
     def remembered_grants(self) -> RuntimeGrants | None:
+        """The runtime's own store of answers, if it has one."""
         return None
 
     def availability(self, settings: Settings) -> Availability | None:
-        """Called whenever `auto` is resolved, so it must be quick and start nothing."""
+        """Whether `auto` should choose it. This is called often, so it must be quick and start nothing."""
         return None
 
     def checks(self, settings: Settings) -> list[Check]:
@@ -83,11 +93,11 @@ class Runtime(ABC):
         return []
 
     async def live_checks(self, settings: Settings) -> list[Check] | None:
-        """For doctor: start it and try it. With None, doctor runs one cell through a relay."""
+        """Start it and try it, for doctor. If this returns None, doctor runs one cell through a relay."""
         return None
 
     def recover(self) -> None:  # noqa: B027
-        """Called in a thread as each relay starts, chosen or not: clean up after relays that died."""
+        """Clean up after relays that died. Each relay calls this in a thread as it starts, whichever runtime it uses."""
 
 
 def choose_runtime(runtimes: Mapping[str, Runtime], settings: Settings) -> Runtime:

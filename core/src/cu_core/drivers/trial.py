@@ -14,6 +14,7 @@ CELL_SECONDS = 60
 
 
 async def try_a_cell(runtime: Runtime) -> Check:
+    """Run a trivial cell on this runtime through a real relay, and report the result as a check for doctor."""
     from cu_core.wire.sdk_client import open_relay, texts_of
 
     started, problem = time.monotonic(), f"no answer in {CELL_SECONDS} s"

@@ -13,6 +13,8 @@ _OTHER_TOOLS = {"LCU": r"(?<![a-z0-9])lcu(?![a-z0-9])", "codex-cu": r"(?<![a-z0-
 
 
 class ConfigFile(Struct, frozen=True):
+    """One of a harness's configuration files, for an adapter to read. Changes to it are returned as edits."""
+
     path: Path
     format: Format = "json"
 

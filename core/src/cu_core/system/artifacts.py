@@ -14,6 +14,7 @@ KEEP_DAYS = 7
 
 
 def save_artifact(folder: Folder, content: bytes, suffix: str) -> Path:
+    """Write a new private file in that folder of the state folder, and return its path. It expires in `KEEP_DAYS`."""
     expire_artifacts()
     path = paths.private_dir(folder) / f"{time.strftime('%Y%m%d-%H%M%S')}-{os.urandom(3).hex()}.{suffix}"
     write_atomically(path, content)
@@ -21,6 +22,7 @@ def save_artifact(folder: Folder, content: bytes, suffix: str) -> Path:
 
 
 def expire_artifacts() -> None:
+    """Delete the screenshots and recordings that are older than `KEEP_DAYS`."""
     oldest = time.time() - KEEP_DAYS * 86400
     for folder in get_args(Folder):
         with suppress(OSError), os.scandir(paths.state_dir() / folder) as files:

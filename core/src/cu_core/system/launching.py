@@ -17,6 +17,7 @@ _PASSED_PREFIXES = ("CU_", "LC_", "XDG_")
 
 
 def clean_environment() -> dict[str, str]:
+    """The environment for a child process: only the allow-listed variables, so that no API key reaches it."""
     passed = {
         name: value
         for name, value in os.environ.items()
@@ -28,6 +29,7 @@ def clean_environment() -> dict[str, str]:
 
 
 def module_command(module: str, *arguments: str) -> list[str]:
+    """The command that runs a module in cu's own Python."""
     # -P: a file in the agent's project must not be imported in place of ours.
     return [sys.executable, "-P", "-m", module, *arguments]
 
@@ -44,7 +46,7 @@ def own_command() -> list[str]:
 
 
 def other_cu_on_path() -> str | None:
-    """Other programs are called `cu` too."""
+    """The path of the `cu` on PATH, if that is some other program with the same name."""
     import shutil
 
     found = shutil.which("cu")
@@ -53,7 +55,7 @@ def other_cu_on_path() -> str | None:
 
 
 def spoken_command(*arguments: str) -> str:
-    """A line for the user to type: plain `cu` only where that reaches us."""
+    """A cu command line for the user to type. It starts with `cu` if PATH leads to us, and otherwise with a full path."""
     import shutil
 
     reachable = shutil.which("cu") and not other_cu_on_path()

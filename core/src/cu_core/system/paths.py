@@ -16,6 +16,7 @@ def config_dir() -> Path:
 
 
 def state_dir() -> Path:
+    """The folder for cu's logs, sockets and browser profile. It may not exist yet: `private_dir` makes it."""
     home = _home()
     return home / "state" if home else platformdirs.user_state_path("cu", appauthor=False)
 

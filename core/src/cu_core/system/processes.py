@@ -4,12 +4,14 @@ from msgspec import Struct
 
 
 class ProcessId(Struct, frozen=True):
+    """A process id with its start time, which tells the process from a later one that is given the same id."""
+
     pid: int
     started: float
 
     @classmethod
     def of(cls, pid: int) -> "ProcessId | None":
-        """None if it has ended."""
+        """The process that has this id now, or None if it has ended."""
         import psutil
 
         try:

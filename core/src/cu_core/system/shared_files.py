@@ -36,9 +36,10 @@ def write_atomically(path: Path, content: bytes) -> None:
 
 @contextmanager
 def locked(name: str, seconds: float = LOCK_WAIT_SECONDS) -> Iterator[None]:
-    """Exclude other cu processes. The system frees the lock if its holder dies.
+    """Hold the lock `name`, which all cu processes share. Raises `Blocked` if it is not free within `seconds`.
 
-    It blocks while it waits, so a process that serves others must call it in a thread.
+    The system frees the lock if its holder dies. Waiting blocks, so a process that serves others must call this in a
+    thread.
     """
     import filelock
 

@@ -12,6 +12,8 @@ from cu_core.system.shared_files import WatchedFile, locked, write_atomically
 
 
 class Versioned(msgspec.Struct):
+    """The base for a `VersionedFile`'s content. Give each field a default, and raise `version` when the format changes."""
+
     version: int = 1
 
 
@@ -26,7 +28,11 @@ def refuse_newer(path: Path, found: int, known: int) -> None:
 
 
 class VersionedFile(Generic[V]):
-    """A damaged file, or one from a newer cu, is an error and is never written over."""
+    """A JSON file that holds one `Versioned` struct.
+
+    A missing file reads as the struct's defaults. A damaged file, or one from a newer cu, raises `FileProblem` and is
+    never written over.
+    """
 
     def __init__(self, path: Path, shape: type[V]) -> None:
         self.path = path
@@ -38,6 +44,7 @@ class VersionedFile(Generic[V]):
 
     @contextmanager
     def editing(self) -> Iterator[V]:
+        """Yield the content under a lock, and write it back unless the block raises."""
         with locked("stored"):
             content = WatchedFile(self.path, self._parse).read()
             yield content

@@ -16,11 +16,11 @@ from cu_core.wire.codec import decode
 from cu_core.wire.peer import UNKNOWN_METHOD, Peer, RpcError
 
 Answer = Callable[[str, dict[str, Any]], object]
-"""Takes the method and params of a request from the relay. Gives the result, or None for an unknown method."""
+"""Takes the method and params of a request from the relay. Returns the result, or None for an unknown method."""
 
 
 class FakeHarness:
-    """Not the MCP SDK's client, which cannot answer an adapter's own requests."""
+    """A test's connection to a relay. The MCP SDK's client would not do, since it cannot answer an adapter's requests."""
 
     def __init__(self, portal: BlockingPortal, peer: Peer) -> None:
         self._portal, self._peer = portal, peer
@@ -33,7 +33,7 @@ class FakeHarness:
         return self._portal.call(send)
 
     def call(self, tool: str, arguments: Mapping[str, Any], meta: Mapping[str, Any] | None = None) -> str:
-        """The result's text. An error result fails the test."""
+        """Call a tool, and return the result's text. An error result fails the test."""
         result = self.request("tools/call", {"name": tool, "arguments": arguments, "_meta": meta or {}})
         text = "\n".join(block["text"] for block in result["content"] if block["type"] == "text")
         if result.get("isError"):
@@ -48,7 +48,7 @@ def fake_harness(
     async def respond(method: str, params: Raw) -> object:
         if (result := answer(method, decode(params, dict))) is None:
             raise RpcError(f"unknown method {method}", UNKNOWN_METHOD)
-        await anyio.sleep(UNSEEN_SECONDS * 1.5)  # A quicker refusal would count as nobody's.
+        await anyio.sleep(UNSEEN_SECONDS * 1.5)  # cu takes a quicker refusal to be unseen.
         return result
 
     @asynccontextmanager

@@ -23,6 +23,8 @@ USE_SITE = "use the site"
 
 
 class ProbeRuntime(Runtime):
+    """The kit's runtime, which runs no code and needs no browser."""
+
     name = "probe"
 
     def surface(self, settings: Settings) -> Surface:

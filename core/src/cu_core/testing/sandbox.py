@@ -14,6 +14,8 @@ PATIENCE = 90
 
 
 class Sandbox:
+    """A scratch home folder, with a project in it and the environment that points cu at it."""
+
     def __init__(self, folder: Path) -> None:
         self.home = folder / "home"
         self.project = self.home / "project"
@@ -38,7 +40,7 @@ class Sandbox:
         path.write_bytes(text.encode())
 
     def cu(self, *arguments: str, status: int = 0) -> str:
-        """Runs cu in the project folder, and gives all that it printed."""
+        """Run cu in the project folder, check its exit status, and return all that it printed."""
         done = subprocess.run(
             module_command("cu_core", *arguments),
             input="",
@@ -52,14 +54,14 @@ class Sandbox:
         return done.stdout + done.stderr
 
     def files(self) -> dict[str, bytes | None]:
-        """Everything under the home. A folder is None."""
+        """The content of everything under the home, by relative path. A folder's is None."""
         return {
             path.relative_to(self.home).as_posix(): path.read_bytes() if path.is_file() else None
             for path in self.home.rglob("*")
         }
 
     def turn_ends(self, count: int) -> list[str]:
-        """Waits until so many turns have ended, and gives the reasons of all that have."""
+        """Wait until `count` turns have ended, and return the reasons of all that have."""
         deadline = time.monotonic() + PATIENCE
         while True:
             lines = self._log.read_text("utf-8").split("\n")[:-1] if self._log.exists() else []

@@ -5,7 +5,7 @@ MAX_SIDE = 1568
 
 
 def image_type(start: bytes) -> str | None:
-    """The media type, from the first twelve bytes."""
+    """The media type of a PNG, JPEG or WebP image, from its first twelve bytes. None for anything else."""
     if start.startswith(b"\x89PNG\r\n\x1a\n"):
         return "image/png"
     if start.startswith(b"\xff\xd8\xff"):

@@ -7,6 +7,7 @@ import msgspec
 T = TypeVar("T")
 Encoded = bytes | bytearray | msgspec.Raw
 encode = msgspec.json.Encoder().encode
+"""Encode a value as JSON bytes. msgspec structs are accepted too."""
 
 
 @overload
@@ -14,7 +15,10 @@ def decode(raw: Encoded) -> Any: ...
 @overload
 def decode(raw: Encoded, shape: type[T]) -> T: ...
 def decode(raw: Encoded, shape: Any = Any) -> Any:
-    """Raises `msgspec.DecodeError`. A lone surrogate, which msgspec and model APIs refuse, becomes U+FFFD."""
+    """Decode JSON, checked against `shape` if one is given. Raises `msgspec.DecodeError`.
+
+    A lone surrogate, which msgspec and model APIs refuse, becomes U+FFFD.
+    """
     try:
         return msgspec.json.decode(raw, type=shape)
     except msgspec.ValidationError:

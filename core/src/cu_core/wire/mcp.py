@@ -12,11 +12,13 @@ from cu_core.wire.peer import parse_params
 
 PROTOCOL_VERSIONS = ("2025-11-25", "2025-06-18", "2025-03-26", "2024-11-05")
 TURN_METADATA = "x-codex-turn-metadata"
+"""The `_meta` key under which a call tells the runtime its session and turn ids."""
 KERNEL_RESET = "cu/kernelReset"
 """True in the `_meta` of a cell's result if the kernel was lost, which ends the turn."""
 GUIDE_HEADING = "## Computer Use"
 """Starts the block in which a runtime documents its API, in a kernel's first result."""
 RESET_REPLY = "js kernel reset"
+"""The text of a successful `js_reset` result."""
 REFUSAL_REASON = "cu/reason"
 """In the `_meta` of a refused approval: what to tell the model."""
 GRANTED_METHOD = "cu/granted"
@@ -30,17 +32,23 @@ MAX_CELL_CHARACTERS = 1_000_000
 
 
 class Initialize(Struct, rename="camel"):
+    """The fields that cu reads from an `initialize` request or its result."""
+
     protocol_version: str = ""
     capabilities: dict[str, Any] = {}
 
 
 class CallParams(Struct):
+    """The params of a `tools/call` request."""
+
     name: str
     arguments: dict[str, Any] | None = None
     meta: dict[str, Any] | None = msgspec.field(default=None, name="_meta")
 
 
 class JsArguments(Struct, forbid_unknown_fields=True):
+    """The arguments of the `js` tool."""
+
     code: Annotated[str, Meta(max_length=MAX_CELL_CHARACTERS)]
     timeout_ms: Annotated[int, Meta(ge=1, le=2**31)] | None = None
     title: str | None = None
@@ -64,4 +72,5 @@ def initialize_result(params: Raw, instructions: str, **capabilities: object) ->
 
 
 def text_result(text: str, *, is_error: bool = False) -> dict[str, Any]:
+    """An MCP tool result that holds one block of text."""
     return {"content": [{"type": "text", "text": text}], "isError": is_error}

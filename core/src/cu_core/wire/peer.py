@@ -35,7 +35,10 @@ _EMPTY = Raw(b"{}")
 
 
 class RpcError(CuError):
-    """An error reply. One that only names a kind of `CuError` is raised as that class instead."""
+    """A JSON-RPC error reply, with its `code`.
+
+    A reply with the general code that names a kind of `CuError`, such as `refused`, is raised as that class instead.
+    """
 
     def __init__(self, message: str, code: int = FAILED, kind: str = CuError.kind) -> None:
         super().__init__(message)

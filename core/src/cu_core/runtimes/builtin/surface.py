@@ -1,4 +1,4 @@
-"""The built-in runtime's tools, as the model is offered them. Some harnesses hide a long definition."""
+"""The built-in runtime's tools, as the model is offered them. The text is short, since some harnesses hide a long one."""
 
 from cu_core import Surface
 
@@ -34,3 +34,4 @@ BUILTIN_SURFACE = Surface(
         },
     ],
 )
+"""The surface for any runtime that takes the same `js` and `js_reset` calls as the built-in one."""
