@@ -1,4 +1,4 @@
-"""Claude Code. One relay serves all its agents, and its calls name none of them, so a mod reports for it."""
+"""Claude Code. One relay serves all its agents, and a call does not say whose it is, so a mod reports that."""
 
 import shutil
 from collections.abc import Sequence

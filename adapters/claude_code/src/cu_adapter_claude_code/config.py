@@ -50,7 +50,7 @@ def _servers_file(context: SetupContext) -> Path:
 
 
 def _settings_file(context: SetupContext) -> Path:
-    """In a project, the one that stays out of version control."""
+    """The settings file to edit. In a project, that is the one that stays out of version control."""
     return _folder(context) / ("settings.local.json" if context.project else "settings.json")
 
 
@@ -61,7 +61,7 @@ def _mod(context: SetupContext) -> list[WriteFile]:
 
 
 def _predates_mods() -> bool:
-    """False with no `claude` on PATH: the desktop app and the editor extensions keep theirs up to date."""
+    """Whether `claude` is too old for mods. False if it is not on PATH: the desktop app and editors keep theirs current."""
     import subprocess
 
     try:

@@ -41,7 +41,7 @@ def edits(settings: Path) -> list[AddToList]:
 
 
 def translate(call: ToolCall) -> list[Event]:
-    if CALL_ID in call.meta:  # A hook's call has none, and the tool is not listed.
+    if CALL_ID in call.meta:  # Only a model's call has an id, and this tool is for hooks.
         raise refusal(call)
     payload = call.arguments_as(_Payload)
     # A subagent's events carry its parent's prompt id, which says nothing about its own turn.

@@ -54,5 +54,5 @@ def translate(call: ToolCall) -> list[Event]:
             return [SessionEnded(caller.session)]
         case "answer":
             return [FormAnswered(report.message, report.result)]
-        case "apps":  # The pane's field and buttons send these, and only a person's input reaches those.
+        case "apps":  # Sent by the pane's field and buttons, which only a person can operate.
             return [CommandGiven(caller.session, "apps", report.args, attended=True)]

@@ -17,7 +17,7 @@ FORWARDED = (
     "XDG_CONFIG_HOME", "XDG_STATE_HOME", "XDG_DATA_HOME", "XDG_DATA_DIRS",
 )  # fmt: skip
 TOOL_TIMEOUT_SECONDS = 3600
-"""The relay has its own limit for a cell, and a person may take minutes over a dialog."""
+"""This is long because a person may take minutes over a dialog. The relay has its own limit for a cell."""
 
 
 def codex_home() -> Path:

@@ -8,7 +8,7 @@ from cu_adapter_codex_cli import reports
 from cu_core import AddToList, ConfigFile, Edit, Note, SetValue
 
 EVENTS = {"Stop": "stop", "Interrupt": "interrupt", "SubagentStop": "subagent_stop"}
-# 3 s is the most that Interrupt may have.
+# Codex allows an Interrupt hook a timeout of at most 3 s.
 HANDLER = {
     "type": "mcp_tool",
     "server": "cu",
@@ -39,7 +39,7 @@ def plan(config: ConfigFile, user_config: ConfigFile) -> list[Edit]:
 
 
 def _file_beside(config: ConfigFile) -> ConfigFile:
-    """Codex warns if hooks are in both of the files that can hold them."""
+    """The file to put our hooks in: the config if it holds hooks, else `hooks.json`. Codex warns if both hold some."""
     held: Any = config.read("hooks")
     in_config = isinstance(held, dict) and any(
         isinstance(groups, list) and groups for groups in held.values()

@@ -21,7 +21,7 @@ def find() -> str | None:
 
 
 def version() -> tuple[int, ...] | None:
-    """None if it does not say: Codex may be installed later, or be the one inside the ChatGPT app."""
+    """Codex's version, or None if unknown. That is no error: it may be installed later, or be inside the ChatGPT app."""
     if (program := find()) is None:
         return None
     try:

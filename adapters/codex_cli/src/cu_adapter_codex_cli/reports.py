@@ -29,7 +29,7 @@ def translate(call: ToolCall) -> list[Event]:
     if "callId" in call.meta:
         raise CuError(f"{TOOL} is for Codex's hooks, not for the model")
     report = call.arguments_as(_Report)
-    # Not `${agent_id}`: a hook fails on an event that lacks it, and Interrupt has it only in a subagent.
+    # The hook cannot send `${agent_id}`: it fails on an event that lacks the field, as a main agent's Interrupt does.
     caller = _caller(report["session"], call.meta_as("threadId", str), report["turn"])
     return [TurnEnded(caller, "interrupt" if report["event"] == "Interrupt" else "stop")]
 

@@ -62,7 +62,7 @@ def cu_identify_turn(call: ToolCall) -> Caller | None:
 
 @hookimpl
 async def cu_request_approval(request: ApprovalRequest, host: Host) -> Decision | None:
-    """Not an elicitation, which could not say which of a gateway's chats is to be asked."""
+    """Ask through the plugin's own request. An elicitation could not say which of a gateway's chats to ask in."""
     if request.turn is None:
         return None
     question = {

@@ -22,7 +22,7 @@ PLUGIN_FILES = ("plugin.yaml", "__init__.py", "relay.py", "asking.py")
 
 
 def _home() -> Path:
-    """As Hermes finds it: the profile chosen by `hermes profile use` wins unless HERMES_HOME names another."""
+    """Hermes's folder. The profile chosen by `hermes profile use` wins, unless HERMES_HOME names another."""
     if sys.platform == "win32":
         usual = Path(os.environ.get("LOCALAPPDATA") or Path.home() / "AppData" / "Local") / "hermes"
     else:

@@ -39,12 +39,15 @@ class _Report(_Ids, kw_only=True):
 
 
 class Sessions:
-    """Hermes gives a subagent a session of its own, and says whose it is only as it starts."""
+    """Remembers each subagent's root session.
+
+    Hermes gives a subagent a session of its own, and names its parent only as it starts.
+    """
 
     def __init__(self) -> None:
         self._root_of: dict[str, str] = {}
         self._at_terminal = ""
-        """The session of the latest turn that was typed at a terminal. Hermes tells a command of no session."""
+        """The session of the latest turn typed at a terminal. Slash commands go to it, since Hermes names none for them."""
 
     def identify(self, call: ToolCall) -> Caller | None:
         ids = call.meta_as(CALLER, _Ids)

@@ -10,7 +10,7 @@ from cu_core import AddToList, ConfigFile, Edit, Format, Note, SetupContext, Set
 
 TOOLS = ("js", "js_reset")
 TIMEOUT_MS = 3_600_000
-"""The relay has its own limit for a cell, and a person may take minutes over a dialog."""
+"""This is long because a person may take minutes over a dialog. The relay has its own limit for a cell."""
 
 
 def _command_and_args(context: SetupContext) -> dict[str, Any]:
@@ -19,10 +19,12 @@ def _command_and_args(context: SetupContext) -> dict[str, Any]:
 
 
 class Client(NamedTuple):
+    """How to detect one MCP client, and how to add cu to its configuration."""
+
     title: str
     programs: tuple[str, ...]
     folder: Callable[[], Path]
-    """Of the user's configuration."""
+    """Returns the folder of the user's configuration."""
     variables: tuple[str, ...]
     user_files: tuple[str, ...]
     """The first that exists is edited; if none does, the last is made."""
@@ -34,7 +36,7 @@ class Client(NamedTuple):
     defaults: Callable[[], Mapping[tuple[str, ...], Any]] = dict
     """Keys of our entry that are the user's to change."""
     instructions: tuple[str, str] | None = None
-    """The user's instruction file and a project's, if making one hides no other."""
+    """The names of the user's instruction file and a project's. None where making one could hide another such file."""
     host_apps: tuple[str, ...] = ()
     agent_variables: tuple[str, ...] = ()
 
@@ -62,7 +64,7 @@ def _moved(variable: str) -> Path | None:
 def _gemini_defaults() -> dict[tuple[str, ...], Any]:
     defaults: dict[tuple[str, ...], Any] = {("timeout",): TIMEOUT_MS}
     if sys.platform == "linux":
-        # It takes XAUTHORITY for a secret and withholds it. Empty, the variable would hide X's default file.
+        # Gemini CLI withholds XAUTHORITY as a secret. The fallback is there because an empty value hides X's default file.
         defaults["env", "XAUTHORITY"] = f"${{XAUTHORITY:-{Path.home() / '.Xauthority'}}}"
     return defaults
 

@@ -1,1 +1,1 @@
-"""The one policy for what an agent may use, for every runtime and front door."""
+"""The one policy for what an agent may use, for every runtime and interface."""

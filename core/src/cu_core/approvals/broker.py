@@ -19,7 +19,7 @@ from cu_core.system.launching import spoken_command
 from cu_core.system.shared_files import WatchedFile
 
 Ask = Callable[[ApprovalRequest], Awaitable[Decision | None]]
-"""Gives None when nobody could be asked."""
+"""Asks a person. It returns None when nobody could be asked."""
 
 _POLL_SECONDS = 0.05
 _NOBODY = "Nobody could be asked."
@@ -27,6 +27,8 @@ _DISMISSED = "The question was dismissed or went unanswered. Ask the user before
 
 
 class NotApproved(Refused):
+    """The target may not be used. The message tells the model why."""
+
     def __init__(self, target: Target, why: str) -> None:
         what = "" if target.kind in ("site", "app") else f"{target.kind} "
         super().__init__(f"not approved: {what}{as_name(target.id)}. {why}")
@@ -60,7 +62,7 @@ class Broker:
     async def require(self, request: ApprovalRequest) -> Decision | None:
         """Raise `CuError`, in words for the model, unless the operation may go ahead.
 
-        Gives the person's decision if this call asked them.
+        Returns the person's decision if this call asked them.
         """
         target = request.target
         if target.kind == "app":
@@ -82,7 +84,7 @@ class Broker:
                 raise NotApproved(
                     target, f"Only what is already granted may be used. {_how_to_grant(target)}"
                 )
-            # Calls that waited behind a question share its fate, unless it allowed one operation alone.
+            # If the question that this call waited behind went unanswered, do not ask it again. After `once`, do.
             shared = answer is not answer_before and answer is not None and answer[1] in (None, "cancel")
             decision = answer[1] if answer and shared else await self._ask_and_record(request)
         if decision is None:

@@ -14,6 +14,7 @@ Way = Callable[[ApprovalRequest], Awaitable[Decision | None]]
 
 
 async def unless_unseen(way: Way, request: ApprovalRequest) -> Decision | None:
+    """Ask, but return None for a refusal that came too soon to be a person's."""
     asked_at = time.monotonic()
     decision = await way(request)
     return None if decision in ("deny", "cancel") and _is_too_soon(asked_at) else decision
@@ -24,7 +25,7 @@ def _is_too_soon(asked_at: float) -> bool:
 
 
 async def ask_by_elicitation(host: Host, request: ApprovalRequest) -> Decision | None:
-    """An enum, because some clients accept an empty form unseen."""
+    """Ask in an MCP form. It has a required choice, because some clients accept an empty form without showing it."""
     field = {"type": "string", "title": "Decision", "enum": request.choices, "enumNames": request.labels}
     schema = {"type": "object", "properties": {"decision": field}, "required": ["decision"]}
     asked_at = time.monotonic()

@@ -34,7 +34,7 @@ class DialogProgram(Struct, frozen=True):
 
 
 def _wrapped(message: str) -> str:
-    """These dialogs grow to fit a long name, which puts its end and their buttons off the screen."""
+    """Break long lines. These dialogs grow to fit one, which would push its end and their buttons off the screen."""
     return "\n".join(
         textwrap.fill(line, LINE_CHARACTERS, break_on_hyphens=False) for line in message.splitlines()
     )
@@ -94,7 +94,7 @@ def windows_dialog(request: ApprovalRequest) -> DialogProgram:
 
 
 async def ask_by_dialog(request: ApprovalRequest) -> Decision | None:
-    """None if there is no desktop to ask on. Cancelling closes the dialog."""
+    """Ask in a native dialog, or return None if there is no desktop to ask on. Cancelling closes the dialog."""
     dialog = await _dialog_for(request)
     if dialog is None:
         return None

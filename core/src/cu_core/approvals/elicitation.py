@@ -40,6 +40,8 @@ class _Schema(Struct):
 
 
 class Elicitation(Struct):
+    """A runtime's `elicitation/create` request, from which cu works out what it wants approved."""
+
     message: str = ""
     mode: str = "form"
     schema: _Schema = msgspec.field(default_factory=_Schema, name="requestedSchema")
@@ -47,7 +49,7 @@ class Elicitation(Struct):
 
     @property
     def is_approval(self) -> bool:
-        """A form with fields, or a link, asks for something that a yes cannot give."""
+        """Whether a plain yes answers it. A form with fields, or a link, asks for more than that."""
         return self.mode == "form" and not self.schema.properties
 
     @property

@@ -12,14 +12,17 @@ _DEVICE_OWNER_AUTHENTICATION = 2
 
 
 def require_presence(action: str, *, unattended: bool = False) -> None:
-    """`action` completes "cu wants to …". A model may read these errors, so they name no way round the check."""
+    """Raise `CuError` unless the user confirms `action`, which completes "cu wants to …".
+
+    A model may read these errors, so they do not mention `--unattended`.
+    """
     check = _authenticates if sys.platform == "darwin" else _confirms
     if not (unattended or check(as_name(action))):
         raise CuError("that was not confirmed, so nothing was changed")
 
 
 def _confirms(action: str) -> bool:
-    """On the controlling terminal, which a pipe into this command cannot answer for."""
+    """Ask on the controlling terminal, so that text piped into this command cannot answer."""
     source, sink = ("CONIN$", "CONOUT$") if sys.platform == "win32" else ("/dev/tty", "/dev/tty")
     try:
         with (

@@ -15,7 +15,7 @@ from cu_core.system.installed_apps import InstalledApp, find_app, installed_apps
 from cu_core.system.processes import ProcessId
 
 DIALOG_MARK = "CU_APPROVAL_DIALOG"
-"""In the environment of each dialog that cu opens."""
+"""A variable that is set for each dialog that cu opens, so that its window can be recognised and refused."""
 
 _TERMINALS = """com.apple.terminal com.googlecode.iterm2 com.mitchellh.ghostty dev.warp.warp-stable dev.warp.warp-preview
     com.github.wez.wezterm org.alacritty net.kovidgoyal.kitty co.zeit.hyper com.raphaelamorim.rio org.tabby
@@ -37,6 +37,8 @@ _CHROME_FAMILY = re.compile("chrom|edge|brave", re.IGNORECASE)
 
 
 class Protected(Refused):
+    """No agent may use this app, under any policy."""
+
     def __init__(self, app_id: str, why: str) -> None:
         super().__init__(
             f"not approved: {app_id} is never a target, because {why}. Only a person may use it."
@@ -50,7 +52,10 @@ def protect_host_apps(app_ids: Iterable[str]) -> None:
 
 
 def refuse_if_protected(app_id: str, *, pid: int | None = None, window_title: str = "") -> None:
-    """The relay knows only the id. An engine also passes what it knows of the window, before each operation."""
+    """Raise `Protected` if no agent may use the app.
+
+    The relay knows only the id. The runtime also passes the window's process and title, before each operation.
+    """
     why = _why_by_id(app_id) or (pid and _why_by_process(pid))
     if (
         not why
@@ -105,7 +110,11 @@ def _why_by_id(app_id: str) -> str | None:
 
 
 def _holds(app: InstalledApp, hosts: frozenset[str]) -> bool:
-    """An editor's launcher is often a script in its own folder. One that many programs share says nothing."""
+    """Whether one of the `hosts` programs is part of this app.
+
+    An editor's launcher is often a script in the editor's own folder, so a host in that folder counts. In a folder
+    that many programs share, the names must match too.
+    """
     launcher = Path((app.executable or "").casefold())
     folder = launcher.parent.parent if launcher.parent.name == "bin" else launcher.parent
     is_own_folder = launcher.stem in folder.name or folder.parent == Path("/opt")
@@ -117,7 +126,7 @@ def _holds(app: InstalledApp, hosts: frozenset[str]) -> bool:
 
 @cache
 def _ancestors() -> dict[int, str]:
-    """With their programs, where those can be read."""
+    """This process's ancestors by pid, each with its program's path, or "" where that cannot be read."""
     import psutil
 
     programs = {}
@@ -156,5 +165,5 @@ def _why_by_process(pid: int) -> str | None:
 
 @lru_cache(maxsize=1)
 def _installed(second: int) -> list[InstalledApp]:
-    """One scan serves a burst of questions, and an app installed later is still seen."""
+    """The installed apps, cached for the given second: a burst of calls scans once, and a new app is still seen."""
     return installed_apps()

@@ -9,7 +9,7 @@ _WILDCARD = "://*."
 
 
 def parse_site(typed: str) -> str:
-    """`Example.com/path` gives `https://example.com`. A leading `*.` stays."""
+    """The origin that the user means: `Example.com/path` becomes `https://example.com`. A leading `*.` stays."""
     plain, wildcards = re.subn(r"^(\w+://)?\*\.", r"\1", typed.strip())
     origin = destination(plain)[1]
     if origin is None:
@@ -24,7 +24,7 @@ def parse_site(typed: str) -> str:
 
 
 def sites_meant(typed: str) -> list[str]:
-    """For taking something away: with no scheme, a host means both."""
+    """Every origin that the text can mean, for revoking and forgetting. A host with no scheme means https and http."""
     spellings = (
         [typed] if "://" in typed else [typed, *(f"{each}://{typed.strip()}" for each in ("https", "http"))]
     )

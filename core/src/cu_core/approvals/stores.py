@@ -14,9 +14,11 @@ from cu_core.system.versioned_json import VersionedFile
 
 
 class ConversationGrants(Grants):
+    """One conversation's answers, as they are stored."""
+
     session: str = ""
     owner: ProcessId | None = None
-    """The process that holds the conversation. Its answers die with it, whatever became of the relays."""
+    """The process that holds the conversation. The answers last until it ends, even if relays come and go."""
 
 
 def lasting_store() -> VersionedFile[Grants]:
@@ -48,7 +50,7 @@ class ConversationStore:
 
     def record(self, target: Target, decision: Decision) -> None:
         paths.private_dir("run", "conversations")
-        list(live_conversations())  # Sweeps up after harnesses that were killed.
+        list(live_conversations())  # Listing them deletes the files of harnesses that were killed.
         with self._stored.editing() as grants:
             grants.session, grants.owner = self.session, grants.owner or ProcessId.of(self._owner_pid)
             grants.record(target, decision)
@@ -69,7 +71,7 @@ def live_conversations() -> Iterator[VersionedFile[ConversationGrants]]:
 
 
 def drop_from_conversations(target: Target, *, allowed: bool = True, denied: bool = True) -> int:
-    """Gives the number of conversations that had such an answer."""
+    """Drop the answers about a target from every live conversation. Returns how many had one."""
     changed = 0
     for stored in live_conversations():
         with stored.editing() as grants:
@@ -78,7 +80,7 @@ def drop_from_conversations(target: Target, *, allowed: bool = True, denied: boo
 
 
 def _is_live(stored: VersionedFile[ConversationGrants]) -> bool:
-    """Deletes the file of a conversation that is over."""
+    """Whether the conversation's owner is still running. If it is not, the file is deleted."""
     with suppress(FileProblem):  # Its own relay reports the damage.
         grants = stored.read()
         if grants.owner and grants.owner.is_alive():

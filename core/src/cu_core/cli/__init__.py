@@ -61,7 +61,7 @@ def main() -> int:
     except KeyboardInterrupt:
         return 130
     finally:
-        gc.freeze()  # Or Python collects everything once more as it exits.
+        gc.freeze()  # This skips a slow, needless collection as Python exits.
 
 
 def build_parser(detailed: Container[str]) -> argparse.ArgumentParser:

@@ -37,7 +37,7 @@ def run_verb(
     resolve: Callable[[str], list[Target]],
     describe: Callable[[list[str]], list[Row]],
 ) -> None:
-    """`resolve` gives all that a name can mean, the likeliest first."""
+    """Carry out list, allow, revoke or forget. `resolve` returns all that a name can mean, the likeliest first."""
     stores = load_plugins().runtime_grants()
     lasting = LastingGrants(stores)
     if arguments.verb in (None, "list"):
@@ -59,7 +59,7 @@ def run_verb(
 
 
 def _known_by_id(typed: str, kind: str, lasting: LastingGrants) -> Target | None:
-    """An app that is no longer installed can be named only by its stored id."""
+    """The stored target whose id was typed. That is the only way to name an app that is no longer installed."""
     answers = [stored.read() for stored in live_conversations()]
     targets = [target for grants in answers for target in grants.allowed + grants.denied]
     targets += lasting.readable_targets(kind)

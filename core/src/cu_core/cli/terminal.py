@@ -1,4 +1,4 @@
-"""The person at the terminal."""
+"""Prompts and progress messages for the person at the terminal."""
 
 import sys
 from collections.abc import Mapping

@@ -17,6 +17,8 @@ from cu_core.wire.sdk_client import error_of, open_relay, save_images, texts_of
 
 
 class DemoRelay:
+    """Runs the demo's cells, and prints each with what the model would see."""
+
     def __init__(self, relay: Client) -> None:
         self._relay = relay
 

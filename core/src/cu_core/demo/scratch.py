@@ -21,7 +21,7 @@ DESKTOP_SIZE = "1440x900"
 
 @contextmanager
 def scratch_home(*, with_desktop: bool = False) -> Iterator[dict[str, str]]:
-    """Gives an environment with none of the user's settings, whose `CU_HOME` is the folder."""
+    """Yield an environment with none of the user's settings, whose `CU_HOME` is the scratch folder."""
     environment = {name: value for name, value in clean_environment().items() if not name.startswith("CU_")}
     with subprocess.Popen(
         module_command(__name__, *["desktop"] * with_desktop),
@@ -37,7 +37,7 @@ def scratch_home(*, with_desktop: bool = False) -> Iterator[dict[str, str]]:
 
 
 def _variables(folder: str, with_desktop: bool) -> dict[str, str]:
-    """Apps keep their settings in the folder too."""
+    """The variables that point cu at the folder. With a desktop, they point the apps' settings there too."""
     places = {f"XDG_{kind}_HOME": os.path.join(folder, kind) for kind in ("CONFIG", "DATA", "CACHE", "STATE")}
     return {"CU_HOME": folder, **({"HOME": folder, **places} if with_desktop else {})}
 

@@ -9,6 +9,8 @@ from urllib.parse import parse_qsl
 
 
 class Shop(ThreadingHTTPServer):
+    """The tea shop's server. `orders` holds each form that it has received."""
+
     def __init__(self) -> None:
         super().__init__(("127.0.0.1", 0), _Handler)
         self.origin = f"http://127.0.0.1:{self.server_port}"
@@ -29,7 +31,7 @@ class _Handler(BaseHTTPRequestHandler):
         )
 
     def log_message(self, format: str, *args: object) -> None:
-        """The demo prints its own account."""
+        """Log nothing, so that request lines stay out of the demo's output."""
 
     def _reply(self, kind: str, body: bytes) -> None:
         self.send_response(200)

@@ -32,7 +32,7 @@ from cu_core.ui.views import View
 EFFECT_SECONDS = 0.5
 """How long a read waits for an action's effect, if none shows sooner."""
 SMALL_EFFECT_SECONDS = 0.05
-"""For keys that only move or edit, whose effect is there once the app has taken them."""
+"""The shorter wait for keys that only move or edit, whose effect shows as soon as the app has taken them."""
 RECLICK_SECONDS = 0.2
 FILLING_SECONDS = 0.1
 CHANGING_SECONDS = 3
@@ -41,7 +41,7 @@ Placement = Literal["text", "cursor_before", "cursor_after"]
 
 
 class AppWindow:
-    """While a dialog is open that is modal, or that the agent's action opened, that is what is read and acted on."""
+    """One window of an app. While it has a modal dialog, or one that the agent opened, reads and actions go to that."""
 
     def __init__(self, engine: Engine, window: Window, vet: Callable[[Window], None]) -> None:
         self.window = window
@@ -49,7 +49,7 @@ class AppWindow:
         self._vet = vet
         self._indexes = WindowIndexes()
         self._nodes: dict[int, tuple[int, Node]] = {}
-        """By index, each with the id of the window that it is in."""
+        """The elements by index, each with the id of the window that it is in."""
         self._in_view: dict[int, set[int]] = {}
         self._others: list[Window] = []
         self._known: set[int] = set()
@@ -113,7 +113,7 @@ class AppWindow:
             await self._engine.press_key(front, chord, seconds)
 
     async def type_text(self, text: str) -> None:
-        # A last Return goes by itself, so that the text is not taken for its effect.
+        # A final Return is a separate action, so that the wait for its effect does not end when the text appears.
         for part in filter(None, (text[:-1], "\n") if text.endswith("\n") else (text,)):
             async with self._acting() as front:
                 await self._engine.type_text(front, part)
@@ -191,7 +191,7 @@ class AppWindow:
         front = await self._front()
         try:
             tree = await self._engine.read(front, whole=whole)
-        except WindowGone:  # A dialog that has just been answered, with the window behind it still to read.
+        except WindowGone:  # A dialog may have just closed, so read the window behind it.
             await anyio.sleep(FILLING_SECONDS)
             front = await self._front()
             tree = await self._engine.read(front, whole=whole)
@@ -268,7 +268,7 @@ class AppWindow:
 
 
 def _state(root: Node) -> list[object]:
-    """What counts as an effect: not focus, nor a menu closing, which come before the real one."""
+    """The parts of a tree that show an action's effect. Focus and menus change before it, so they are left out."""
     state: list[object] = []
     pending = [root]
     while pending:

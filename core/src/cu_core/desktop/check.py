@@ -11,7 +11,10 @@ WINDOWS_TRIED = 3
 
 
 async def check_desktop() -> list[Check]:
-    """It sends no input, and reports only counts and sizes. With no desktop it warns, since tabs still work."""
+    """Read and capture a window. This sends no input, and reports only counts and sizes.
+
+    Having no desktop is only a warning, since tabs still work.
+    """
     checks = [
         Check(name, "ok", "granted")
         if has

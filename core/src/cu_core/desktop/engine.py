@@ -18,11 +18,15 @@ MASK = "••••"
 
 
 class WindowGone(Gone):
+    """The window closed or changed while an engine was using it."""
+
     def __init__(self, window_id: int) -> None:
         super().__init__(f"window {window_id} has closed, or changed while it was in use")
 
 
 class Window(Struct, frozen=True):
+    """One top-level window or dialog, with the app that owns it."""
+
     id: int
     pid: int
     title: str
@@ -33,15 +37,17 @@ class Window(Struct, frozen=True):
 
 
 class Node(Struct, eq=False):
+    """One element of a window's accessibility tree."""
+
     key: Hashable
-    """Equal in two reads only for the same thing."""
+    """Identifies the element: two reads give equal keys only for the same thing."""
     role: str
     name: str = ""
     value: str | None = None
     flags: tuple[str, ...] = ()
     children: list["Node"] = []
     handle: Any = None
-    """The engine's own."""
+    """Whatever the engine needs to find the element again. Nothing else reads it."""
 
     def walk(self) -> Iterator["Node"]:
         pending = [self]
@@ -51,6 +57,8 @@ class Node(Struct, eq=False):
 
 
 class Tree(Struct, frozen=True):
+    """The result of reading a window."""
+
     root: Node
     remark: str = ""
     """What the tree leaves out, and how to get it."""
@@ -59,13 +67,15 @@ class Tree(Struct, frozen=True):
 
 
 class Point(Struct, frozen=True):
-    """In the pixels of the window's capture, at full size."""
+    """A place in a window, in the pixels of its capture at full size."""
 
     x: int
     y: int
 
 
 class Click(Struct, frozen=True):
+    """How to click: the button, how many times, the keys to hold, and how long the button stays down."""
+
     button: Button = "left"
     count: int = 1
     modifiers: tuple[Modifier, ...] = ()
@@ -73,6 +83,8 @@ class Click(Struct, frozen=True):
 
 
 class Scroll(Struct, frozen=True):
+    """Which way to scroll, and how far."""
+
     way: Way
     amount: float
     unit: Literal["pages", "pixels"]
@@ -86,7 +98,10 @@ class TextRange(Struct, frozen=True):
 
 
 class Engine(Protocol):
-    """What cannot be delivered raises `CuError`. The nodes that actions take come fresh from `refresh`."""
+    """Reads and drives windows on one kind of system.
+
+    An action that cannot be delivered raises `CuError`. The nodes that actions are given come fresh from `refresh`.
+    """
 
     notes: list[str]
     """What the model should know of an action, such as that focus was borrowed. The caller empties it."""
@@ -94,20 +109,20 @@ class Engine(Protocol):
     def is_connected(self) -> bool: ...
 
     async def windows(self, pid: int | None = None) -> Sequence[Window]:
-        """Frontmost first."""
+        """The open windows, or those of one process, frontmost first."""
 
     async def read(self, window: Window, *, whole: bool) -> Tree:
         """`whole` adds what is scrolled away or inside closed menus."""
 
     async def refresh(self, window: Window, node: Node) -> Node | None:
-        """As it is now, with the whole of its value. None if it has gone."""
+        """The element as it is now, with the whole of its value, or None if it has gone."""
 
     async def size(self, window: Window) -> tuple[int, int]: ...
 
     async def capture(self, window: Window) -> "Image": ...
 
     async def click(self, window: Window, at: Node | Point, click: Click) -> bool:
-        """True if nothing more will come of it, so that there is no change to wait for."""
+        """Click, and return True if the click has no further effect for the caller to wait for."""
 
     async def drag(self, window: Window, start: Point, end: Point) -> None: ...
 
@@ -126,7 +141,7 @@ class Engine(Protocol):
     async def perform(self, window: Window, node: Node, action: str) -> None: ...
 
     def keep_focus(self, pid: int | None) -> None:
-        """Windows of this process, or of any, may be about to open. They are not to take the user's focus."""
+        """Keep windows that are about to open from taking the user's focus: those of `pid`, or with None of any process."""
 
     async def end_turn(self) -> None:
-        """Give back whatever is still borrowed."""
+        """Give the user back anything that the agent still holds, such as the keyboard of an open menu."""

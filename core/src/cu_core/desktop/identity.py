@@ -9,11 +9,13 @@ from cu_core.system.installed_apps import InstalledApp, app_of_program, installe
 
 
 class Identities:
+    """Finds the app of each process, and caches the answer."""
+
     def __init__(self) -> None:
         self._known: dict[tuple[psutil.Process, str], InstalledApp] = {}
 
     def of(self, pid: int, window_class: str = "") -> InstalledApp | None:
-        """None if the process has ended, or is another user's."""
+        """The app that the process belongs to, or None if it has ended or is another user's."""
         try:
             process = psutil.Process(pid)  # Equal only to one with the same start time.
             if (process, window_class) not in self._known:

@@ -10,7 +10,7 @@ _LAYOUT = frozenset(
 pane|frame|window|unknown|redundant object|separator|image|icon|label|static|static text|paragraph|
 popup menu|list|status bar|tool bar|custom""".replace("\n", "").split("|")
 )
-"""With no name or value, these say nothing, and their children take their place."""
+"""An element with one of these roles and no name or value gets no line. Its children take its place."""
 _CAPTIONS = frozenset({"label", "static", "static text", "image", "icon", "panel"})
 _ESCAPES = {code: f"\\x{code:02x}" for code in (*range(32), 0x7F, 0x85)} | {
     9: "\\t", 10: "\\n", 13: "\\r", 0x2028: "\\u2028", 0x2029: "\\u2029",

@@ -34,6 +34,8 @@ app_operation = partial(
 
 
 class Pixels(Struct, frozen=True, forbid_unknown_fields=True):
+    """A scroll distance in pixels, given in place of a number of pages."""
+
     pixels: Annotated[float, Meta(gt=0, le=50_000)]
 
 

@@ -13,7 +13,7 @@ _PANES = {ACCESSIBILITY: "Accessibility", SCREEN_RECORDING: "Screen & System Aud
 
 
 def granted() -> dict[str, bool]:
-    """Empty on other systems. Asking shows no prompt."""
+    """Whether each permission is granted, found without showing a prompt. On other systems the result is empty."""
     if sys.platform == "darwin":
         from cua_driver import current_mac_os_permission_status
 

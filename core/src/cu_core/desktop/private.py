@@ -52,6 +52,8 @@ _REPORT_READY = """sh -c 'echo up >"$XDG_RUNTIME_DIR/ready"'"""
 
 
 class PrivateDesktop(Struct):
+    """A private desktop's processes, and the variables that put a program on it."""
+
     size: str
     folder: str
     variables: dict[str, str] = {}
@@ -75,12 +77,12 @@ def _store(folder: Path) -> VersionedFile[_Record]:
 
 
 def recorded() -> PrivateDesktop | None:
-    """It may have died since."""
+    """The desktop that was started and not stopped, if any. It may have died since."""
     return _store(paths.state_dir()).read().desktop
 
 
 def running() -> PrivateDesktop | None:
-    """One that has died is an error, so that an agent is never moved to the user's screen unasked."""
+    """The private desktop, if any. A dead one raises, so that an agent is never moved to the user's screen unasked."""
     desktop = recorded()
     if desktop and not desktop.is_alive():
         raise CuError(
@@ -96,13 +98,13 @@ def how_to_start() -> str:
 
 
 def app_environment(desktop: PrivateDesktop | None) -> dict[str, str]:
-    """For what cu launches: nothing of the harness's, and none of cu's own settings."""
+    """The environment for an app that cu launches. It holds nothing of the harness's, and none of cu's own settings."""
     base = {name: value for name, value in clean_environment().items() if not name.startswith("CU_")}
     return desktop.environment(base) if desktop else {**base, **ACCESSIBILITY}
 
 
 def unavailable() -> str | None:
-    """Why it cannot run here."""
+    """Why the private desktop cannot run here, or None if it can."""
     if not sys.platform.startswith("linux"):
         return "the private desktop needs Linux"
     missing = " ".join(
@@ -116,7 +118,7 @@ def unavailable() -> str | None:
 
 
 def start(size: str) -> tuple[PrivateDesktop, bool]:
-    """Also says whether it is new."""
+    """Start the desktop unless it is running. Returns it, and whether it was started now."""
     if lack := unavailable():
         raise CuError(lack)
     with locked("desktop"):
@@ -149,7 +151,7 @@ def _record(desktop: PrivateDesktop | None) -> None:
 
 
 def _start_programs(desktop: PrivateDesktop) -> None:
-    # Approval dialogs keep off a display whose authority is in the state folder.
+    # The authority file goes in the state folder, which is how approval dialogs know to keep off this display.
     number = _unused_display()
     authority, cookie = paths.run_dir() / "Xauthority", os.urandom(16)
     desktop.variables.update(XAUTHORITY=str(authority), XDG_RUNTIME_DIR=desktop.folder)
@@ -200,7 +202,7 @@ def _start(desktop: PrivateDesktop, command_for: Callable[[int], list[str]]) -> 
 
 
 def _unused_display() -> str:
-    """Left to itself Xvfb can take :0 from a server in another namespace, as in WSL, and replace its socket."""
+    """Pick a display number. Xvfb's own choice can be the :0 of a server in another namespace, as in WSL, and break it."""
     numbers = random.sample(range(100, 5000), 4900)
     return next(str(number) for number in numbers if not os.path.lexists(f"/tmp/.X11-unix/X{number}"))
 
@@ -211,7 +213,7 @@ def _authority_entry(number: str, cookie: bytes) -> bytes:
 
 
 def _end(desktop: PrivateDesktop) -> None:
-    """Apps exit when their X server does. The services that a bus started are in its process group."""
+    """End the desktop's process groups, which hold the services that its bus started. Apps exit with the X server."""
     for ending in (signal.SIGTERM, signal.SIGKILL):
         for process in desktop.processes:
             if process.is_alive():

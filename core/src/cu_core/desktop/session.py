@@ -18,14 +18,16 @@ from cu_core.system.installed_apps import InstalledApp, find_app, installed_apps
 
 LAUNCH_SECONDS = 25
 TREE_SECONDS = 3
-"""An app can show its window before it publishes its tree."""
+"""How long to wait for a launched app's tree, which can come after its window."""
 HANDOVER_SECONDS = 2
-"""A launcher that has exited may have asked a running instance for a window."""
+"""How long to wait for a window after the launcher has exited. It may have asked a running instance for one."""
 ENGINE_VARIABLE = "CU_DESKTOP_ENGINE"
 """`cua-driver` runs the engine of macOS and Windows on Linux, which is how it is tested."""
 
 
 class Desktop:
+    """An open engine, and the windows that the agent has handles for."""
+
     def __init__(self, engine: Engine, private_desktop: private.PrivateDesktop | None) -> None:
         self.engine = engine
         self.private = private_desktop
@@ -37,7 +39,7 @@ class Desktop:
         return self.engine.is_connected() and self.private == private.recorded()
 
     def bind(self, window: Window, vet: Callable[[Window], None]) -> str:
-        """A handle that no later window can have, although X11 gives ids out again."""
+        """Return a handle for the window. It includes the pid, because X11 gives window ids out again."""
         handle = f"window:{window.id}:{window.pid}"
         if handle not in self._bound:
             self._bound[handle] = AppWindow(self.engine, window, vet)
@@ -108,7 +110,7 @@ class Desktop:
 
 
 def launch_command(app: InstalledApp) -> Sequence[str]:
-    """Only what is installed as an app, and only as its entry says: the agent chooses no command line."""
+    """The command that starts an installed app, as its entry gives it. The agent never chooses a command line."""
     if app.path.endswith(".app"):
         return ["/usr/bin/open", "-g", app.path]
     if app.command and (app.path.endswith(".desktop") or os.name == "nt"):

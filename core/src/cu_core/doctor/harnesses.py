@@ -49,7 +49,7 @@ async def _connection(context: SetupContext) -> Check:
 
 
 def _files(plugins: Plugins, context: SetupContext) -> Check:
-    """If they match, the command that was just launched is the one that the harness has."""
+    """Check that the harness's files are as setup would write them. Only then does it run the command that was tried."""
     name = f"{context.harness} files"
     try:
         differs = make_plan(plugins, context).preview()

@@ -23,7 +23,7 @@ async def runtime_checks(runtimes: Mapping[str, Runtime], settings: Settings) ->
     try:
         runtime.launch(settings)
     except CuError as error:
-        if not any(check.status == "fail" for check in needs):  # Or it has been said already.
+        if not any(check.status == "fail" for check in needs):  # A failed check has already said why.
             yield Check("start", "fail", str(error), "Repair that, then run cu doctor again.")
         return
     for check in await runtime.live_checks(settings) or [await try_a_cell(runtime)]:

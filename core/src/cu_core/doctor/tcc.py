@@ -33,7 +33,7 @@ def tcc_checks(runtime: str) -> list[Check]:
 
 
 def service_permission(name: str) -> Check:
-    """The Codex runtime's own service holds these two, and only the system's database says so."""
+    """Check a permission of the Codex runtime's own service. Only the system's database has another program's."""
     fix = f"Turn on Codex Computer Use in {_PANE} > {name}."
     query = "SELECT auth_value FROM access WHERE service = ? AND client = ?"
     try:
@@ -49,7 +49,7 @@ def service_permission(name: str) -> Check:
 
 
 def app_data(app: str) -> Check:
-    """In a child, because the first look blocks for as long as the system's prompt is up."""
+    """Check that the service's folder can be read. A child tries, since that blocks while the system's prompt is up."""
     folder = locations.service_container()
     fix = f'Allow {app} to "access data from other apps" when asked, or add it in {_PANE} > Full Disk Access.'
     try:

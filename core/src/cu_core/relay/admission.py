@@ -1,4 +1,4 @@
-"""Which of a conversation's calls are refused because of what became of their turn. No I/O and no clock."""
+"""Decides which calls are refused because the user stopped the turn, or its parent's has ended. No I/O and no clock."""
 
 from typing import Literal
 
@@ -8,7 +8,10 @@ Refusal = Literal["stopped", "parent ended"]
 
 
 class Admission:
-    """Only the harness's word ends a parent's turn here: idle time and resets do not."""
+    """One conversation's stops and turn ends.
+
+    Only a report from the harness ends a parent's turn here. Idle time and resets do not.
+    """
 
     def __init__(self) -> None:
         self._main_turns_ended = 0

@@ -44,9 +44,9 @@ class Agent:
         self._owed_note: str | None = None
         self._driver = OnDemand(context.runtime_tasks, Driver.is_alive)
         self._last_driver: Driver | None = None
-        """That of the last call. If it has died since, the model must be told that its variables are gone."""
+        """The last call's driver. If it has died since, the model must be told that its variables are gone."""
         self._turn_driver: Driver | None = None
-        """The one to tell when the open turn ends, dead or alive. None until a call of that turn reaches it."""
+        """The driver to tell when the open turn ends, even if it has died. None until a call of that turn reaches it."""
         self._operation_hooks = OperationHooks(context.plugins)
         self._changes: deque[Change] = deque()
         self._one_at_a_time = anyio.Lock(fast_acquire=True)
@@ -76,7 +76,7 @@ class Agent:
             self._driver.release()
 
     async def call(self, call: ToolCall, harness_turn: str | None, admit: Callable[[], None]) -> object:
-        """`admit` raises if the call must not run. It is asked once the calls before it have finished."""
+        """Run a call after the earlier ones have finished. `admit` is called at that point, and raises to refuse it."""
         since, outcome = time.monotonic(), "failed"
         try:
             result, failed = await self._call(call, harness_turn, admit)
@@ -143,7 +143,7 @@ class Agent:
         self._wake.set()
 
     async def _take_notes(self) -> list[str]:
-        """What the model must read before this result. They wait for a call that has one."""
+        """The notes to put in front of this result. They are kept until a call returns a result to carry them."""
         notes = [] if self._is_introduced else await unseen_text(self._context)
         notes += [self._owed_note] if self._owed_note else []
         self._is_introduced, self._owed_note = True, None

@@ -24,6 +24,8 @@ CELL_SECONDS = 30
 
 
 class ConversationHost:
+    """The `CommandHost` for one slash command in one conversation."""
+
     def __init__(self, context: RelayContext, conversation: Conversation, command: CommandGiven) -> None:
         self.command = command
         self.session = conversation.session
@@ -58,7 +60,7 @@ class ConversationHost:
         return self._conversation.stop(targets)
 
     async def run_cell(self, code: str) -> list[str]:
-        """A runtime of its own leaves the agent's variables alone, and the guide that the agent has yet to get."""
+        """Use a separate runtime, so that the agent keeps its variables and still gets the guide with its first result."""
         turn = Turn(os.urandom(12).hex(), self.session, None)
         gate = ApprovalGate(self._conversation.broker)  # It is never opened, so it approves nothing.
         async with self._context.open_driver(gate, {GRANTED_METHOD: _show_everything}) as driver:

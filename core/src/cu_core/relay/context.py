@@ -19,7 +19,7 @@ from cu_core.settings import watch_settings
 from cu_core.wire.peer import Handler
 
 BACKSTOP_FACTOR = 10
-"""Where the harness reports turn ends, idle time only catches the reports that got lost."""
+"""Multiplies the idle time where the harness reports turn ends, since it then only has to catch lost reports."""
 
 
 class RelayContext:
@@ -60,7 +60,7 @@ class RelayContext:
         return self.settings.read().idle_turn_ms / 1000 * (BACKSTOP_FACTOR if self.ends_are_reported else 1)
 
     def refuse_if_updated(self) -> None:
-        """This process would mix its old code with new modules and a new runtime."""
+        """Raise if cu was updated after this relay started, which would mix old code with new modules and a new runtime."""
         if _installation() != self._installation:
             raise CuError(
                 "cu has been updated since this session began. Ask the user to restart the harness."

@@ -23,13 +23,15 @@ from cu_core.relay.context import RelayContext
 from cu_core.system.launching import spoken_command
 
 MAX_CALLS = 100
-"""Running or queued, in one conversation."""
+"""The most calls that one conversation may have running or queued."""
 STOPPED = (
     "The user stopped computer use for this turn. Do not try again or find another way: ask them what to do."
 )
 
 
 class Conversation:
+    """Routes one conversation's calls and turn reports to its agents."""
+
     def __init__(self, context: RelayContext, session_id: str) -> None:
         self.session = Session(session_id, context.harness)
         self.agents: dict[str | None, Agent] = {}
@@ -40,7 +42,7 @@ class Conversation:
         self._admission = Admission()
         self._calls = 0
         self._is_root = False
-        """Whether this relay serves the main agent. A subagent's own relay must leave the answers behind."""
+        """Whether this relay serves the main agent. A subagent's own relay must not delete the shared answers as it ends."""
         self._wanted = anyio.Event()
         self._started = anyio.Event()
         self._over = anyio.Event()
@@ -89,7 +91,7 @@ class Conversation:
             agent.end_turn(reason, finish=caller.agent is not None)
 
     def end(self) -> None:
-        """Calls that are running finish first."""
+        """End the conversation. Calls that are running finish first."""
         for agent in self.agents.values():
             agent.end_turn("stop", finish=True)
         self._is_root = True
@@ -101,7 +103,7 @@ class Conversation:
         return {target: name for agent in self.agents.values() for target, name in agent.gate.used.items()}
 
     def stop(self, targets: Set[Target] | None = None) -> int:
-        """Stop the agents whose turns use any of `targets`, or all. Gives their number."""
+        """Stop the agents whose turns use any of `targets`, or all. Returns their number."""
         working = [agent for agent in self.agents.values() if agent.turns.open]
         chosen = [agent for agent in working if targets is None or targets & agent.gate.used.keys()]
         # Where turns are reported, the end of this one or the start of the next lifts the stop.

@@ -29,6 +29,8 @@ class _End(Struct):
 
 
 class OperationHooks:
+    """Calls the operation hooks for one agent. If its runtime reports no operations, each cell counts as one."""
+
     def __init__(self, plugins: Plugins) -> None:
         self.handlers = {STARTS_METHOD: self._on_start, ENDED_METHOD: self._on_end}
         self._plugins = plugins

@@ -30,7 +30,7 @@ async def unseen_text(context: RelayContext) -> list[str]:
 
 
 def _rest(text: str, limit: int | None) -> str:
-    """From the start of a line or a word that was still shown."""
+    """The part of the text that the harness cut off, starting from a line or a word that it still showed."""
     if limit is None or len(text.encode("utf-16-le", "replace")) // 2 <= limit:
         return ""
     shown = text[: max(0, limit - _MARGIN)]

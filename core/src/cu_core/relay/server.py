@@ -88,7 +88,7 @@ class Relay:
 
     async def _initialize(self, params: Raw) -> object:
         self._context.client.hello = parse_params(params, mcp.Initialize)
-        # First, because harnesses cut long instructions.
+        # The rule goes first, because harnesses cut long instructions.
         return mcp.initialize_result(params, f"{COMPUTER_USE_RULE}\n\n{(await self._surface()).instructions}")
 
     async def _list_tools(self, params: Raw) -> object:

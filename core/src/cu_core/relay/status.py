@@ -20,12 +20,16 @@ T = TypeVar("T")
 
 
 class InUse(Struct):
+    """Something that an open turn has used, with its name."""
+
     target: Target
     """An app, a site, or a tab by its id."""
     name: str
 
 
 class AgentStatus(Struct):
+    """One agent's open turn, and what it is using."""
+
     agent: str | None
     turn: str | None
     running: bool
@@ -33,6 +37,8 @@ class AgentStatus(Struct):
 
 
 class SessionStatus(Struct):
+    """One conversation's agents and open questions."""
+
     id: str
     agents: list[AgentStatus]
     waiting: list[str]
@@ -40,6 +46,8 @@ class SessionStatus(Struct):
 
 
 class RelayStatus(Struct):
+    """A relay's answer to `status`."""
+
     pid: int
     version: str
     harness: str | None
@@ -47,13 +55,19 @@ class RelayStatus(Struct):
 
 
 class RelayReplies(Struct, Generic[T]):
+    """The answers of all the relays that were asked."""
+
     given: list[T] = []
     silent: list[int] = []
     """The process ids of relays that are alive and did not answer."""
 
 
 def ask_relays(method: str, params: object, shape: type[T]) -> RelayReplies[T]:
-    """All are asked before any is waited for, so a frozen relay delays no other. No event loop: this must start fast."""
+    """Send a request to every relay, and collect the replies.
+
+    All are asked before any is waited for, so a frozen relay delays no other. There is no event loop, since importing
+    one would slow `cu stop`.
+    """
     answers: RelayReplies[T] = RelayReplies()
     line = msgspec.json.encode({"id": 1, "method": method, "params": params}) + b"\n"
     deadline = time.monotonic() + ANSWER_SECONDS

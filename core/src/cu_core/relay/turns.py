@@ -13,10 +13,14 @@ from cu_core.contract.events import EndReason, Turn
 
 
 class Started(Struct, frozen=True):
+    """A turn has opened."""
+
     turn: Turn
 
 
 class Ended(Struct, frozen=True):
+    """A turn has ended."""
+
     turn: Turn
     reason: EndReason
 
@@ -25,6 +29,8 @@ Change = Started | Ended
 
 
 class Turns:
+    """One agent's turn state. Each event returns the starts and ends that the caller must carry out."""
+
     def __init__(self, new_turn: Callable[[], Turn]) -> None:
         self.open: Turn | None = None
         self.running = False
@@ -38,7 +44,7 @@ class Turns:
         return self._idle_at if self.open and not self.running else math.inf
 
     def call_started(self, harness_turn: str | None) -> list[Change]:
-        """Calls of one agent run one at a time."""
+        """Open a turn if none is open. The agent's previous call must have finished."""
         assert not self.running
         changes = self.harness_turn_started(harness_turn)
         if self.open is None:

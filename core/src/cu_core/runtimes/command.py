@@ -22,6 +22,8 @@ _TRANSPORT_VARIABLES = """SSH_AUTH_SOCK SSH_ASKPASS SSH_ASKPASS_REQUIRE KRB5CCNA
 
 
 class CommandRuntime(Runtime):
+    """Runs the command in the `runtime_command` setting."""
+
     name = "command"
 
     def surface(self, settings: Settings) -> Surface:
@@ -36,7 +38,7 @@ class CommandRuntime(Runtime):
         return Launch([os.path.expanduser(program), *arguments], {**clean_environment(), **transport})
 
     def checks(self, settings: Settings) -> list[Check]:
-        """Names the program alone, since its arguments can hold a secret."""
+        """Check that the program exists. Its arguments are not shown, since they can hold a secret."""
         fix = (
             f'In {config_path()}, give one word to an item: runtime_command = ["ssh", "vm", "cu", "runtime"]'
             ". In CU_RUNTIME_COMMAND, put commas between them."

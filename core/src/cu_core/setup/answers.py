@@ -16,14 +16,14 @@ from cu_core.system.shared_files import WatchedFile
 
 
 class Answers(Struct):
-    """None means that nobody has said."""
+    """The choices for one run of setup. A field is None until a flag or the person sets it."""
 
     harnesses: list[str]
     project: Path | None
     pre_allow: bool | None
     instructions: bool | None
     settings: dict[str, object]
-    """Only those that were given."""
+    """The settings that were chosen in this run, and no others."""
 
     def context(self, harness: str, exported: dict[str, str]) -> SetupContext:
         earlier = self._earlier(harness)

@@ -15,7 +15,7 @@ def marked(passage: str) -> str:
 
 
 def replace(path: Path, text: str, passage: str | None) -> str:
-    """With None, takes ours out, and the blank line above it."""
+    """Add our passage to the text, or replace it. With None, remove it and the blank line above it."""
     marks = list(re.finditer(rf"<!-- cu:begin\b|{END}", text))
     found = _BLOCK.search(text)
     if len(marks) != (2 if found else 0):

@@ -14,6 +14,8 @@ from cu_core.setup.record import Installation, ManagedFile, Record
 
 
 class Change(Struct, frozen=True):
+    """What will happen to one file. A content of None means that the file does not exist."""
+
     path: Path
     before: bytes | None
     after: bytes | None
@@ -26,7 +28,7 @@ class Change(Struct, frozen=True):
 
 
 def work_out(record: Record, old: Installation | None, new: Installation | None) -> list[Change]:
-    """One for each file of either, changed or not."""
+    """The changes that replace `old` with `new`: one for each file of either, even if it stays the same."""
     held = [edit for each in record.installations for edit in each.edits]
     shared = [edit for each in record.installations if each != old for edit in each.edits]
     dropped, added = old.edits if old else [], new.edits if new else []
@@ -46,7 +48,7 @@ def work_out(record: Record, old: Installation | None, new: Installation | None)
 
 
 def names_on_record(record: Record, path: Path) -> list[str]:
-    """Those that lead to this file, its own first."""
+    """The recorded paths that lead to this file, `path` itself first."""
     names = [name for name in record.files if os.path.realpath(name) == os.path.realpath(path)]
     return sorted(names, key=lambda name: name != str(path))
 

@@ -12,7 +12,7 @@ CHECK_SECONDS = 60
 
 
 async def check_connection(context: SetupContext) -> None:
-    """With a bare PATH, as a harness that was started from a dock or an IDE has."""
+    """Start the relay and list its tools, with the bare PATH of a harness that was started from a dock or an IDE."""
     environment = {"PATH": os.defpath, **context.environment}
     with anyio.move_on_after(CHECK_SECONDS):
         async with open_relay(context.command, environment) as relay:

@@ -57,5 +57,5 @@ def confirm(question: str, consequence: str = "", *, default: bool) -> bool:
 
     if consequence:
         questionary.print("\n" + textwrap.indent(consequence, "  "), style="italic")
-    # Not on the key alone: the Enter that follows a habitual "y" would answer the next question.
+    # Wait for Enter. Otherwise the Enter that people type after "y" would answer the next question.
     return bool(questionary.confirm(question, default=default, auto_enter=False).unsafe_ask())

@@ -13,7 +13,7 @@ from cu_core.system.shared_files import locked, write_atomically
 
 
 def install(new: Installation) -> list[Path]:
-    """Gives the copies that were kept of files which the user had edited."""
+    """Write an installation's files. Returns the backups of any that the user had edited."""
     with locked("setup"):
         record = record_store().read()
         return _commit(record, replaced_by(record, new), new)
@@ -108,7 +108,7 @@ def _keep_copy(change: Change) -> Path:
 
 
 def _remove_empty(folders: list[str]) -> list[str]:
-    """Gives those that remain."""
+    """Remove the folders that are empty, and return the rest."""
     for folder in map(Path, sorted(folders, reverse=True)):
         with contextlib.suppress(OSError):
             if [entry.name for entry in folder.iterdir()] == ["__pycache__"]:

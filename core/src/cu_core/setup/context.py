@@ -38,7 +38,7 @@ def exported_variables(*, overruled: Collection[str]) -> dict[str, str]:
 
 
 def remembered_variables(installation: Installation, *, without: Collection[str] = ()) -> dict[str, str]:
-    """Those saved earlier, unless the user has since changed, deleted or commented them out."""
+    """The variables that an earlier setup saved, except those that the user has since changed or removed."""
     edits = installation.edits
     return {
         name: value

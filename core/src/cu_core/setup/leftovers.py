@@ -1,4 +1,4 @@
-"""What cu gathers in use. It outlasts an uninstall unless the user asks for it to go."""
+"""The data that builds up as cu is used. Uninstalling keeps it unless the user asks to delete it."""
 
 import shutil
 from pathlib import Path
@@ -12,6 +12,8 @@ from cu_core.system import paths
 
 
 class Leftover(Struct, frozen=True):
+    """A file or folder that `cu uninstall` offers to delete."""
+
     title: str
     path: Path
 

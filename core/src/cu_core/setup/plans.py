@@ -14,6 +14,8 @@ from cu_core.setup.record import Installation, record_store
 
 
 class Plan(Struct, frozen=True):
+    """One harness's edits and notes, before they are applied."""
+
     title: str
     installation: Installation
     notes: list[Note]

@@ -40,14 +40,14 @@ class Installation(Struct, frozen=True):
         return list(dict.fromkeys(edit.path for edit in self.edits))
 
     def is_in_place_of(self, other: "Installation") -> bool:
-        """A harness that has profiles can be set up once in each."""
+        """Whether this replaces `other`. They must share a file, since a harness can be set up once in each profile."""
         mine, theirs = self.context, other.context
         is_same_scope = (mine.harness, mine.project) == (theirs.harness, theirs.project)
         return is_same_scope and not set(self.files).isdisjoint(other.files)
 
     @contextmanager
     def located(self) -> Iterator[SetupContext]:
-        """Inside, the adapter finds the configuration that was set up, whatever this shell exports."""
+        """Restore the harness's variables as they were at setup, so that in this block its adapter finds the same files."""
         outside = {name: os.environ.get(name) for name in self.variables}
         _export(self.variables)
         try:
@@ -57,17 +57,21 @@ class Installation(Struct, frozen=True):
 
 
 class ManagedFile(Struct, frozen=True):
+    """What is recorded about one file that setup has edited."""
+
     original: bytes | None
     """The file without cu; None if there was none."""
     digest: str
-    """Of the file as setup left it."""
+    """The hash of the file as setup left it, which shows whether it has been edited since."""
 
 
 class Record(Versioned):
+    """Every installation, with the files and folders that they touched."""
+
     installations: list[Installation] = []
     files: dict[str, ManagedFile] = {}
     folders: list[str] = []
-    """Those that setup made."""
+    """The folders that setup made."""
 
 
 def record_store() -> VersionedFile[Record]:

@@ -16,6 +16,8 @@ OWN_PACKAGES = {"cu-core", *(harness.package for harness in SHIPPED.values())}
 
 
 class Package(Struct, frozen=True):
+    """One of cu's own packages, as it is installed."""
+
     name: str
     version: str
     source: str | None
@@ -33,7 +35,7 @@ def installed_packages(folder: str | None = None) -> list[Package]:
 
 
 def outdated(packages: list[Package]) -> list[Package]:
-    """What their sources hold now, where that differs. Files are compared, since a branch moves on under one version."""
+    """The packages whose sources now differ. Files are compared, since a branch can change and keep its version."""
     with tempfile.TemporaryDirectory(prefix="cu-update-") as folder:
         _install(packages, ["--no-deps", "--target", folder], fresh=True)
         current = {package.name: package.contents for package in packages}
@@ -43,7 +45,7 @@ def outdated(packages: list[Package]) -> list[Package]:
 
 
 def reinstall(packages: list[Package]) -> None:
-    """All in one command, so that an adapter's need for cu-core is met by the source beside it."""
+    """Reinstall the packages together, so that an adapter's need for cu-core is met from our source and not an index."""
     _install(packages, [], fresh=False)  # New dependencies first. If that fails, nothing has changed.
     _install(packages, ["--no-deps"], fresh=True)
 
@@ -81,7 +83,7 @@ def _install(packages: list[Package], options: list[str], *, fresh: bool) -> Non
     else:
         command = [sys.executable, "-P", "-m", "pip", "install", *(["--force-reinstall"] if fresh else [])]
     command += [*options, *(package.requirement for package in packages)]
-    # Elsewhere, since uv reads its settings from the folder that it starts in.
+    # It runs outside the current folder, since uv would read a project's settings there.
     done = subprocess.run(
         command, capture_output=True, text=True, errors="replace", cwd=sys.prefix, check=False
     )

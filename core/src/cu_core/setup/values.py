@@ -1,4 +1,4 @@
-"""What value edits do to a file's parsed data, and how to take them back. Each gives its lines of the preview."""
+"""Applies value edits to a file's parsed data, and takes them back. Both return their lines of the preview."""
 
 import itertools
 import json
@@ -16,7 +16,7 @@ _ITEM = "lists"
 
 
 def same(one: Any, other: Any) -> bool:
-    """Unlike `==`: true is not 1, and NaN is NaN."""
+    """Compare parsed values. Unlike with `==`, true differs from 1, and NaN equals NaN."""
     if isinstance(one, dict) and isinstance(other, dict):
         return one.keys() == other.keys() and all(same(one[key], other[key]) for key in one)
     if isinstance(one, list) and isinstance(other, list):
@@ -25,7 +25,7 @@ def same(one: Any, other: Any) -> bool:
 
 
 def unshared(value: Any) -> Any:
-    """A copy in which a YAML alias is no longer its anchor, so that an edit to one cannot pass for both."""
+    """A deep copy that shares nothing. A YAML alias is the same object as its anchor, so an edit would change both."""
     if isinstance(value, dict):
         return {key: unshared(each) for key, each in value.items()}
     return [unshared(each) for each in value] if isinstance(value, list) else value
@@ -78,7 +78,7 @@ def retract(data: Data, edit: ValueEdit, original: Data, staying: Sequence[Value
         return []
     is_needed = any(other.keys[: len(edit.keys)] == edit.keys for other in staying)
     if isinstance(edit.value, dict) and was is _ABSENT and present is not _ABSENT and not is_needed:
-        # Also what the user added to our entry: an entry with no command would stop the harness from starting.
+        # The user's additions to our entry go too, since an entry with no command would stop the harness from starting.
         _restore(data, edit.keys, original)
         return [f"- {_spoken(edit.keys)}"]
     wanted = {
@@ -150,5 +150,5 @@ def _spoken(keys: tuple[str, ...]) -> str:
 
 
 def _line(sign: str, keys: tuple[str, ...], link: str, value: Any) -> str:
-    """Only ever with a value of ours: the user's may be API keys."""
+    """One line of the preview. Pass only a value of ours, since the user's may be API keys."""
     return f"{sign} {_spoken(keys)} {link} {json.dumps(value, ensure_ascii=False)}"

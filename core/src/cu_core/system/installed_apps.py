@@ -19,8 +19,10 @@ _SHARED_PREFIXES = ("", "/usr", "/usr/local")
 
 
 class InstalledApp(Struct, frozen=True):
+    """An app, as its desktop entry or bundle describes it, or a bare program."""
+
     id: str
-    """For a program with no entry or bundle, its path."""
+    """Its desktop id or bundle id. For a program with neither, its path."""
     name: str
     path: str
     """The desktop entry, the bundle or the program."""
@@ -46,7 +48,7 @@ def installed_apps() -> list[InstalledApp]:
 
 
 def find_app(typed: str, apps: Sequence[InstalledApp]) -> InstalledApp:
-    """By id, name, path or command, in that order. Anything but one match is an error that lists candidates."""
+    """Find an app by id, name, path or command, in that order. Anything but one match is an error that lists candidates."""
     wanted = typed.strip().casefold()
     if not wanted or "\0" in wanted:
         raise CuError(f"no app is called {typed!r}.")
@@ -87,7 +89,7 @@ def program_of(command: Sequence[str], folder: Callable[[], str] = os.getcwd) ->
 
 
 def app_of_program(program: str, apps: Sequence[InstalledApp], window_class: str = "") -> InstalledApp:
-    """The app that a program is part of. Any window can claim any class, so that only chooses among those."""
+    """The app that a program is part of. A window can claim any class, so that only picks among the program's entries."""
     for folder in Path(program).parents:
         if bundle := _read_bundle(folder):
             return bundle
@@ -107,7 +109,10 @@ def app_of_program(program: str, apps: Sequence[InstalledApp], window_class: str
 
 
 def _is_wrapper(launcher: str, program: str) -> bool:
-    """Such as /usr/bin/chromium for /usr/lib/chromium/chromium, or soffice for the soffice.bin beside it."""
+    """Whether the launcher looks like a wrapper for the program.
+
+    Examples are /usr/bin/chromium for /usr/lib/chromium/chromium, and soffice for the soffice.bin beside it.
+    """
     folder, name = os.path.split(launcher)
     prefix = folder.removesuffix("/bin")
     if prefix in _SHARED_PREFIXES or prefix.endswith("/.local"):

@@ -100,7 +100,7 @@ class PausableDeadline:
 
 
 def on_exit_signal(stop: Callable[[], object]) -> None:
-    """Harnesses end a server with any of these, and send a second while it is cleaning up."""
+    """Call `stop` at each exit signal. Harnesses use any of these, and may send a second during the cleanup."""
     if sys.platform != "win32":
         for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
             asyncio.get_running_loop().add_signal_handler(number, stop)

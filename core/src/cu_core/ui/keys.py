@@ -33,6 +33,8 @@ _SWITCH_WITH_ALT = {"Tab", "Escape", " ", "`", *(f"F{number}" for number in rang
 
 
 class Chord(Struct, frozen=True):
+    """One key, with the modifiers that are held while it is pressed."""
+
     modifiers: tuple[Modifier, ...]
     key: str
     """One character, an X11 keysym name, or a modifier that is pressed alone."""

@@ -8,7 +8,7 @@ OPEN, CLOSE = f"<{_NAME}>", f"</{_NAME}>"
 
 
 def without_markers(text: str) -> str:
-    """So that even a page that has learnt the marker cannot close it."""
+    """Remove the marker's name from the text, so that even a page that has learnt it cannot close the marker."""
     return text.replace(_NAME, "untrusted")
 
 
@@ -17,5 +17,5 @@ def mark_untrusted(text: str) -> str:
 
 
 def is_marker(text: str) -> bool:
-    """Of any process."""
+    """Whether the text is a marker, from this process or any other."""
     return bool(re.fullmatch(r"</?untrusted-\w+>", text))

@@ -9,18 +9,20 @@ MAX_MATCHES = 200
 
 
 class View(Struct, frozen=True):
+    """One read of a tab or a window, as text."""
+
     header: str
     body: str
     footer: str = ""
     is_whole: bool = False
-    """It holds what is out of sight too, so it is no base for the next diff."""
+    """Whether it holds what is out of sight too. Such a view is not used as the base for the next diff."""
 
     def render(self) -> str:
         return _join(self.header, self.body, self.footer)
 
 
 def render_changes(before: View | None, after: View) -> str:
-    """A diff, or the whole of `after` where that is no longer."""
+    """The diff between two views, or all of `after` if that is as short."""
     if before is None:
         return after.render()
     if before.body == after.body:

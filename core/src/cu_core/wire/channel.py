@@ -12,7 +12,7 @@ Receiver = Callable[[bytes | None], None]
 
 
 class Channel(asyncio.Protocol):
-    """Messages are handed over from the event loop's read callback, which saves a task switch for each."""
+    """A two-way stream of messages. Each is handed over from the loop's read callback, which saves a task switch."""
 
     def __init__(self, delimiter: bytes = b"\n") -> None:
         self.closed = anyio.Event()

@@ -18,6 +18,8 @@ PIPE_BYTES = 2**18
 
 
 class Child(asyncio.SubprocessProtocol):
+    """A running child process, with its channel and the end of its stderr."""
+
     def __init__(self, delimiter: bytes, on_stderr: Callable[[bytes], object] | None) -> None:
         self.channel = Channel(delimiter)
         self.exited = anyio.Event()
@@ -52,7 +54,7 @@ class Child(asyncio.SubprocessProtocol):
         if sys.platform == "linux" and (output := self._transport.get_pipe_transport(1)):
             import fcntl
 
-            with suppress(OSError):  # Over the user's allowance, a screenshot just takes more reads.
+            with suppress(OSError):  # Without a larger pipe, a screenshot just takes more reads.
                 fcntl.fcntl(output.get_extra_info("pipe"), fcntl.F_SETPIPE_SZ, PIPE_BYTES)
 
     def pipe_data_received(self, fd: int, data: bytes | str) -> None:
@@ -70,7 +72,7 @@ class Child(asyncio.SubprocessProtocol):
 
     def process_exited(self) -> None:
         self.exited.set()
-        self.kill()  # A grandchild that kept the pipe would hide this death.
+        self.kill()  # A grandchild could keep the pipe open, and the channel would never close.
 
 
 @asynccontextmanager

@@ -1,4 +1,4 @@
-"""Sockets in a folder that only this user can enter. On Windows, named pipes that such a file names."""
+"""Sockets in a folder that only this user can enter. On Windows, the file there holds the name of a named pipe."""
 
 import asyncio
 import os

@@ -85,6 +85,8 @@ async def answer_ping(params: Raw) -> object:
 
 
 class Peer:
+    """Sends requests on a channel, and answers the other end's with `handlers`, each in a task of its own."""
+
     def __init__(
         self,
         channel: Channel,

@@ -14,7 +14,7 @@ from cu_core.system.shared_files import write_atomically
 from cu_core.ui.untrusted import is_marker
 
 Choose = Callable[[str, Mapping[str, str]], Awaitable[str | None]]
-"""Takes a question and the choices with their labels. Gives the one chosen, or None if dismissed."""
+"""Takes a question and the choices with their labels. Returns the one chosen, or None if dismissed."""
 
 
 @asynccontextmanager
@@ -56,7 +56,7 @@ def images_of(result: types.CallToolResult) -> list[tuple[bytes, str]]:
 
 
 def save_images(result: types.CallToolResult, folder: Path | None = None) -> list[Path]:
-    """To files that only the user can read: by default in cu's own folder, where they expire."""
+    """Save the images to files that only the user can read. By default they go in cu's own folder, where they expire."""
     if folder is None:
         return [save_artifact("screenshots", content, suffix) for content, suffix in images_of(result)]
     files = {folder / f"cu-{os.urandom(4).hex()}.{suffix}": content for content, suffix in images_of(result)}

@@ -54,7 +54,7 @@ async def stdio_channel(source: int, sink: int) -> AsyncIterator[Channel]:
 
 
 def _suits_event_loop(source: int, sink: int) -> bool:
-    """Files, terminals, one socket for both ways and Windows pipes do not."""
+    """Whether asyncio can serve these streams. It cannot serve files, terminals, one two-way socket or Windows pipes."""
     ends = os.fstat(source), os.fstat(sink)
     streams = all(stat.S_ISFIFO(end.st_mode) or stat.S_ISSOCK(end.st_mode) for end in ends)
     return sys.platform != "win32" and streams and not os.path.samestat(*ends)

@@ -32,12 +32,14 @@ _call_ids: contextvars.ContextVar[Json] = contextvars.ContextVar("cu_call_ids")
 
 
 class Plugin:
+    """The tools, hooks and command that cu registers in one Hermes process."""
+
     def __init__(self, context: Any) -> None:
         self._context = context
         self._setup = json.loads(Path(__file__).with_name("setup.json").read_text("utf-8"))
         self._relay = Relay(self._setup["command"], self._setup["environment"], self._ask)
         self._callers: dict[str, contextvars.Context] = {}
-        """For each session with a call running: Hermes tells from these variables which chat to ask in."""
+        """The context variables of each session that has a call running. Hermes tells from them which chat to ask in."""
         self.schemas: dict[str, Json] = {name: {"name": name} for name in TOOLS}
 
     def is_available(self) -> bool:
@@ -86,7 +88,7 @@ class Plugin:
 
 
 def _with_ids(*, args: Json, next_call: Callable[[Json], Any], **fields: Any) -> Any:
-    """Only middleware is told the turn's id."""
+    """Save the session and turn ids for the tool's handler. Hermes gives the turn's id only to middleware."""
     token = _call_ids.set({name: fields.get(name) for name in ("session_id", "turn_id")})
     try:
         return next_call(args)

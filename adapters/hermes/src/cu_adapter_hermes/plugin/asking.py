@@ -10,11 +10,15 @@ from typing import Any
 from .relay import POLL_SECONDS, Json
 
 _screens: defaultdict[str, threading.Lock] = defaultdict(threading.Lock)
-"""Each shows one list at a time."""
+"""A lock for each screen, since a screen can show only one list at a time."""
 
 
 def ask(context: Any, question: Json, withdrawn: Callable[[], bool]) -> str | None:
-    """At a keyboard, never in the approval dialog: that preselects Allow, so an Enter meant for a draft would grant."""
+    """Show the question where the session is, and return the decision, or None if there is nowhere to ask.
+
+    Terminals get a list and not Hermes's approval dialog, which preselects Allow: an Enter meant for a draft would
+    grant.
+    """
     from prompt_toolkit.application.current import get_app_or_none
     from tools import approval  # type: ignore[import-not-found]
 
@@ -65,7 +69,7 @@ def _decision(question: Json, label: object) -> str:
 
 
 def _ask_through_gateway(approval: Any, question: Json, withdrawn: Callable[[], bool]) -> str | None:
-    """Chats and the runs API, where an answer is a message or a button. Their names are those of cu's decisions."""
+    """Ask in a chat or the runs API, by message or button. Hermes's answers have the same names as cu's decisions."""
     from tools.interrupt import set_interrupt  # type: ignore[import-not-found]
 
     session = approval.get_current_session_key()

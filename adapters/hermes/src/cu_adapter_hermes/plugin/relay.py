@@ -15,7 +15,7 @@ from typing import Any
 
 Json = dict[str, Any]
 Ask = Callable[[Json, Callable[[], bool]], str | None]
-"""Takes the question and a test of whether it has been withdrawn. Gives None if nobody can be asked."""
+"""Takes the question and a test of whether it has been withdrawn. Returns None if nobody can be asked."""
 
 START_SECONDS = 20
 POLL_SECONDS = 0.05
@@ -29,10 +29,12 @@ _log = logging.getLogger(__name__)
 
 
 class RelayError(Exception):
-    pass
+    """The relay could not start, ended, did not answer or replied with an error, or the call was interrupted."""
 
 
 class Relay:
+    """A client of the relay, which it starts at the first request and again after it has ended."""
+
     def __init__(self, command: list[str], environment: dict[str, str], ask: Ask) -> None:
         self.instructions = ""
         self._launch = partial(_Connection, command, environment, ask)
@@ -49,7 +51,7 @@ class Relay:
         return connection.request(method, params, patient=patient)
 
     def tell(self, method: str, params: Json) -> None:
-        """Does not wait for the reply. A relay that is down has nothing to be told."""
+        """Send a request without waiting for its reply. If no relay is running, none is started."""
         if connection := self._connection:
             connection.send(id=next(connection.ids), method=method, params=params)
 

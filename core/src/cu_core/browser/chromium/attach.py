@@ -102,7 +102,7 @@ def _unreachable(why: str) -> BrowserUnavailable:
 
 
 def _announced(folders: tuple[str, ...]) -> list[tuple[str, str]]:
-    """The newest first."""
+    """The address and folder of each browser that has left a `DevToolsActivePort` file, the newest first."""
     found = []
     for folder in folders:
         with suppress(OSError, ValueError):
@@ -124,7 +124,7 @@ def _websocket_url(url: str) -> str:
             named = urlsplit(str(json.loads(reply.read(2**16))["webSocketDebuggerUrl"]))
     except (OSError, ValueError, KeyError, TypeError) as error:
         raise _unreachable(f"{_without_secrets(url)} does not name a browser ({error})") from None
-    # A browser behind a tunnel or in a container names itself as it sees itself.
+    # Keep the host that we were given: a browser behind a tunnel or in a container reports one that we cannot reach.
     return named._replace(scheme=parts.scheme.replace("http", "ws"), netloc=parts.netloc).geturl()
 
 

@@ -1,4 +1,4 @@
-"""A connected browser and its tabs. A tab is attached only once it is used, so that sleeping ones sleep on."""
+"""A connected browser and its tabs. A tab is attached only once it is used, so that cu wakes no sleeping tab."""
 
 from collections import defaultdict
 from contextlib import suppress
@@ -17,12 +17,14 @@ from cu_core.errors import CuError, Refused
 from cu_core.ui.urls import BLANK, is_same_endpoint
 
 MAX_TABS = 50
-"""That cu has opened and that are still open."""
+"""The most tabs that cu may have opened and not yet closed."""
 PULSE_SECONDS = 10
 HEADLESS_VIEWPORT = {"width": 1280, "height": 720, "deviceScaleFactor": 0, "mobile": False}
 
 
 class Identity(Struct, frozen=True):
+    """Which browser this is: whether cu launched it, its profile, and how it is reached."""
+
     is_ours: bool
     profile: str
     """Its folder, or for a browser that was reached by address, that address without its secrets."""
@@ -41,11 +43,13 @@ class Identity(Struct, frozen=True):
 
 
 def short_id(target_id: str) -> str:
-    """Not a counter: an id kept from before a restart must not name another tab."""
+    """A tab's id. It comes from Chrome's and not from a counter, so an id from before a restart names no other tab."""
     return target_id[:8].lower()
 
 
 class Browser:
+    """One connected browser. It lists, opens, attaches and closes tabs."""
+
     def __init__(self, connection: CdpConnection, identity: Identity, tasks: anyio.abc.TaskGroup) -> None:
         self.identity = identity
         self.started_at = anyio.current_time()
@@ -60,7 +64,7 @@ class Browser:
         self._attaching: defaultdict[str, anyio.Lock] = defaultdict(lambda: anyio.Lock(fast_acquire=True))
         self._closing: set[str] = set()
         self._order: list[str] = []
-        """Chrome lists tabs in no steady order."""
+        """The order to list tabs in, since Chrome's own order is not steady."""
         self._changed = Changes()
         self.downloads = Downloads(self._session, self._tab_of_frame, is_ours=identity.is_ours)
         self._session.listeners.update(
@@ -76,7 +80,7 @@ class Browser:
         return not self._connection.channel.closed.is_set()
 
     async def check_pulse(self) -> None:
-        """A browser that has stopped answering is given up, so that the next call can start another."""
+        """Drop the connection if the browser has stopped answering, so that the next call can start another."""
         try:
             await self._session.call("Browser.getVersion", PULSE_SECONDS)
         except Unanswered:
@@ -86,7 +90,7 @@ class Browser:
             pass
 
     def refuse_own_address(self, origin: str | None) -> None:
-        """A page there could drive every tab, with no approval."""
+        """Refuse the browser's own debugging address, since a page there could drive every tab with no approval."""
         if origin and self.identity.endpoint and is_same_endpoint(origin, self.identity.endpoint):
             raise Refused(f"{origin} is the browser's own debugging address, which is refused.")
 
@@ -101,7 +105,7 @@ class Browser:
     async def new_tab(self) -> Tab:
         if len(self.opened) >= MAX_TABS:
             raise CuError(f"cu has {MAX_TABS} tabs open, which is the limit. Close some first.")
-        # Unseen windows cost nobody anything, and a tab that is in front of its own paints sooner.
+        # A tab that is in front paints sooner, so each gets a window of its own where nobody can see the windows.
         where = {"newWindow": True} if self.identity.headless else {"background": True}
         created = await self._session.call("Target.createTarget", url=BLANK, **where)
         self.opened[short_id(created["targetId"])] = ""
@@ -133,7 +137,7 @@ class Browser:
             raise CuError(f"tab {tab_id} did not close")
 
     async def has_unsaved_input(self, *tab_ids: str) -> bool:
-        """In those tabs, or with none named in any."""
+        """Whether any of these tabs has unsaved input. With no ids, every tab is checked."""
         for tab_id in tab_ids or await self.pages():
             with suppress(NoSuchTab):
                 for frame in list((await self.tab(tab_id)).frames.by_id.values()):
@@ -178,7 +182,10 @@ class Browser:
         return tab
 
     def _tab_of_frame(self, frame_id: str) -> Tab | None:
-        """A tab that was opened only for a download closes at once, so its opener is told."""
+        """The tab to report a frame's download in.
+
+        A tab that was opened only for a download closes at once, so its opener is used.
+        """
         opener = self.attached.get(self.opened.get(short_id(frame_id), ""))
         holder = next((tab for tab in self.attached.values() if frame_id in tab.frames.by_id), None)
         return holder if holder and (holder.indexes.next > 1 or not opener) else opener
@@ -197,7 +204,7 @@ class Browser:
                 self._tasks.start_soon(self._adopt, tab_id)
 
     async def _adopt(self, tab_id: str) -> None:
-        """At once, since a dialog that opens before that could never be answered."""
+        """Attach to a new tab at once, since a dialog that opens before it is attached could never be answered."""
         with suppress(*PAGE_OUT_OF_REACH):
             await self.tab(tab_id)
 

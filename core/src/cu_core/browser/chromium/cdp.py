@@ -17,7 +17,7 @@ Params = dict[str, Any]
 Outcome = Params | CuError
 
 ANSWER_SECONDS = 13
-"""Under a cell's default time limit, so that a hung page costs one call and not the kernel."""
+"""This is under a cell's default time limit, so that a hung page fails one call and does not reset the kernel."""
 HUNG_ANSWER_SECONDS = 2
 
 
@@ -49,12 +49,16 @@ class CdpSession:
         self.connection.send(self.id, method, params)
 
     def send_then(self, method: str, handle: Callable[[Params], object]) -> None:
-        """The reply is handled in its place among the events, which an awaited one is not."""
+        """Send a command, and handle its reply in order with the events. An awaited reply could be overtaken by them."""
         number = self.connection.send(self.id, method, {})
         self.waiting[number] = lambda outcome: isinstance(outcome, CuError) or handle(outcome)
 
     async def call(self, method: str, seconds: float | None = None, /, **params: object) -> Params:
-        """A command with `seconds` of its own may wait on more than the page, so its silence is not a hang."""
+        """Send a command, and wait for its reply.
+
+        Pass `seconds` for one that waits on more than the page. Running out of that time does not mark the tab as
+        hung.
+        """
         outcome = await self._start(method, params, seconds)
         if isinstance(outcome, CuError):
             raise outcome
@@ -110,6 +114,8 @@ class CdpSession:
 
 
 class CdpConnection:
+    """The one connection to a browser. It routes each reply and event to its session."""
+
     def __init__(self, channel: Channel) -> None:
         self.channel = channel
         self.browser = CdpSession(self, None)

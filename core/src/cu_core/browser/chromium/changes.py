@@ -6,6 +6,8 @@ import anyio
 
 
 class Changes:
+    """Lets tasks wait for a condition. Whatever changes the state calls `notify`, and they test it again."""
+
     def __init__(self) -> None:
         self._next: anyio.Event | None = None
 

@@ -54,7 +54,7 @@ def _page_script() -> str:
 
 
 def _page_error(details: Params) -> CuError:
-    """For what the script threw. Its own errors arrive as JSON that names their type: see page/api.js."""
+    """The error for what the page script threw. Its own errors arrive as JSON that names their type: see page/api.js."""
     thrown = details.get("exception", {})
     match decode(thrown["value"].encode()) if thrown.get("type") == "string" else None:
         case {"type": "StaleIndex", "index": index}:
@@ -65,16 +65,18 @@ def _page_error(details: Params) -> CuError:
 
 
 class Document:
+    """One page load in one frame. Once another has replaced it, calls on it raise `DocumentChanged`."""
+
     def __init__(self, frame: "Frame", session: CdpSession, loader: str = "") -> None:
         self.frame = frame
         self.session = session
         self.loader = loader
         self.world: Params | None = None
-        """As Chrome announced it."""
+        """cu's isolated world in this document, as Chrome described it."""
         self.inherited_origin: str | None = None
-        """Of a document such as about:blank, whose address does not say whose it is."""
+        """The origin of a document such as about:blank, whose address does not say whose it is."""
         self.counted = 0
-        """Where this document's indexes were last heard to stop."""
+        """The end of the indexes that this document had given out, as of its last reply."""
         self.listening: set[int] = set()
         self.has_painted = False
         self._has_script = False
@@ -93,7 +95,7 @@ class Document:
         return (await self._evaluate(function, arguments, returnByValue=True)).get("value")
 
     async def counting(self, function: str, *arguments: object) -> Any:
-        """For a function that hands out indexes."""
+        """Call a function that hands out indexes, and record that they belong to this document."""
         indexes = self.frame.tab.indexes
         async with indexes.counting:
             result, self.counted = await self.call(
@@ -103,11 +105,11 @@ class Document:
         return result
 
     async def handle(self, function: str, *arguments: object) -> str | None:
-        """The id of the object that the function gives."""
+        """Call a function, and return the debugger's id for the object that it returns."""
         return (await self._evaluate(function, arguments, objectGroup=HANDLES)).get("objectId")
 
     async def listeners(self) -> list[Params]:
-        """Those that the page's own scripts added, outside shadow roots."""
+        """The event listeners that the page's own scripts added, outside shadow roots."""
         # Asked in the page's world, and without `pierce`: reporting another world's listener crashes the tab.
         if self.frame.page_world is None:
             return []
@@ -121,7 +123,7 @@ class Document:
         )
 
     async def nodes(self, function: str, *arguments: object) -> list[Params]:
-        """What the debugger knows of each node in the list that the function gives, closed roots included."""
+        """What the debugger knows of each node in the list that the function returns, closed roots included."""
         more = {"maxNodeDepth": 0, "includeShadowTree": "all"}
         options = {"serialization": "deep", "maxDepth": 1, "additionalParameters": more}
         result = await self._evaluate(function, arguments, objectGroup=HANDLES, serializationOptions=options)
@@ -129,7 +131,7 @@ class Document:
 
     async def hand_over(self, function: str, backend_ids: Sequence[int], *first: object) -> None:
         """Call a function with nodes that the debugger found."""
-        await self.call("title")  # So that the world and its script exist.
+        await self.call("title")  # Any call makes the world and loads the script.
         assert self.world
         handles = await self.resolve(backend_ids, self.world)
         if handles:

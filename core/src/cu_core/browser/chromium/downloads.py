@@ -14,17 +14,19 @@ if TYPE_CHECKING:
     from cu_core.browser.chromium.tab import Tab
 
 MAX_BYTES = 4 * 2**30
-"""In cu's own browser, so that a download with no end cannot fill the disk."""
+"""cu's own browser cancels a download at this size, so that an endless one cannot fill the disk."""
 
 
 class Download:
+    """One download, from its start until it completes or fails."""
+
     def __init__(self, tab: "Tab | None", event: Params) -> None:
         self.tab = tab
         self.name: str = event["suggestedFilename"]
         self.url: str = event["url"][:2000]
         frame = tab.frames.by_id.get(event["frameId"], tab.main) if tab else None
         self.page = frame.page if frame else ""
-        """Where it was started."""
+        """The address of the page that started it."""
         self.path: str | None = None
         self.state = "inProgress"
         self.told = ""
@@ -46,7 +48,7 @@ class Download:
 
 
 class Downloads:
-    """In a browser that is not ours they are only watched, and go wherever its user has them go."""
+    """A browser's downloads. In the user's own browser cu only watches them, and they go wherever they usually do."""
 
     def __init__(self, session: CdpSession, tab_of: Callable[[str], "Tab | None"], *, is_ours: bool) -> None:
         self.running: dict[str, Download] = {}

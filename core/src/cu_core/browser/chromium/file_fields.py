@@ -6,7 +6,7 @@ from cu_core.browser.notices import ChooserNotice
 
 
 async def file_field_at(document: Document, index: int) -> FileChooser | None:
-    """None if the element is not a file field."""
+    """The file field with this index, or None if the element is something else."""
     if (handle := await document.handle("fileField", index)) is None:
         return None
     node = (await document.session.call("DOM.describeNode", objectId=handle))["node"]

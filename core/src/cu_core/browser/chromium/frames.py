@@ -14,6 +14,8 @@ if TYPE_CHECKING:
 
 
 class Frame:
+    """One frame of a tab, with its current document and how far that has loaded."""
+
     def __init__(self, tab: "Tab", frame_id: str, parent: "Frame | None", session: CdpSession) -> None:
         self.tab = tab
         self.id = frame_id
@@ -28,7 +30,7 @@ class Frame:
         self.own_world: Params | None = None
         self.is_detached = False
         self.is_requested = False
-        """The page has asked to navigate, and may yet think better of it."""
+        """The page has asked to navigate, but the navigation has not started and may never."""
         self.is_leaving = False
         """A navigation has started, and its document has not arrived."""
         self.is_loading = False
@@ -53,16 +55,18 @@ class Frame:
 
 
 class Frames:
+    """The tree of a tab's frames, and the CDP sessions that report on them."""
+
     def __init__(self, tab: "Tab", session: CdpSession, main_id: str) -> None:
         self.main = Frame(tab, main_id, None, session)
         self.by_id = {main_id: self.main}
         self.sessions: dict[str | None, CdpSession] = {}
         self.navigations = 0
-        """Of the main frame, those within a document too."""
+        """Counts the main frame's navigations, including those within a document."""
         self.changes = 0
         """Counts every new frame and document."""
         self.started: set[Frame] = set()
-        """Frames that began to navigate since the last action did."""
+        """The frames that have begun to navigate since the last action started."""
         self._tab = tab
 
     def watch(self, session: CdpSession) -> None:
@@ -193,7 +197,7 @@ class Frames:
     def _on_session(self, parent: CdpSession, event: Params) -> None:
         session, target = parent.connection.session(event["sessionId"]), event["targetInfo"]
         if frame := self._add(target["targetId"], target.get("parentFrameId"), session):
-            # Until its own session says what it shows, the target's address does.
+            # Use the target's address until the frame's own session reports its document.
             self._commit(frame, session, {"url": target["url"] or BLANK, "loaderId": ""})
         self.watch(session)
         # Its loading may have ended before this session could hear of it.

@@ -41,7 +41,7 @@ _LAYOUT = [
 ]  # fmt: skip
 _SHIFTED = {plain: shifted for plain, shifted, _, _ in _LAYOUT}
 _KEYS = {**{key: (key, code, number) for *keys, code, number in _LAYOUT for key in keys}, **_NAMED}
-# On macOS these are the menu's work, which synthetic keys do not reach.
+# On macOS the menu bar handles these shortcuts, and synthetic keys do not reach it, so the command is sent by name.
 _MAC_COMMANDS = {"a": "selectAll", "c": "copy", "x": "cut", "v": "paste", "z": "undo", "Z": "redo"}
 
 
@@ -50,7 +50,7 @@ def modifier_bits(held: Iterable[Modifier]) -> int:
 
 
 async def insert_text(session: CdpSession, text: str) -> None:
-    """All at once, with no key events."""
+    """Insert the text all at once, with no key events."""
     await session.call("Input.insertText", text=text)
 
 
@@ -60,7 +60,7 @@ def has_key(character: str) -> bool:
 
 async def press(session: CdpSession, chord: Chord, hold_ms: float = 0) -> None:
     *events, last = _events(chord)
-    # With no wait between them but the hold, so that no cancellation can leave a key down.
+    # Only the shielded hold is awaited between the events, so that no cancellation can leave a key down.
     for event in events:
         session.send("Input.dispatchKeyEvent", **event)
         if hold_ms and event is events[len(events) // 2]:

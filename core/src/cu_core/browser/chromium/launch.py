@@ -47,6 +47,8 @@ _ON_DESCRIPTORS_3_AND_4 = ("/bin/sh", "-c", 'exec "$@" 3<&0 4>&1 </dev/null >&2'
 
 
 class Process(Protocol):
+    """A launched browser's process, on any system."""
+
     channel: Channel
     exited: anyio.Event
 
@@ -73,7 +75,7 @@ def browser_command(options: LaunchOptions) -> list[str]:
 
 @asynccontextmanager
 async def launch(options: LaunchOptions) -> AsyncIterator[Browser]:
-    """Chrome closes by itself when its pipe does, so it outlives the service only if it is hung."""
+    """Run the browser for this block. It exits when its pipe closes, so it outlives the service only if it is hung."""
     await anyio.to_thread.run_sync(ownership.clear_the_way)
     if options.port:
         _refuse_if_taken(options.port)
@@ -95,7 +97,7 @@ async def launch(options: LaunchOptions) -> AsyncIterator[Browser]:
             profile = str(ownership.profile_dir())
             yield Browser(connection, Identity(True, profile, endpoint, child.pid, options.headless), tasks)
             with anyio.move_on_after(0 if connection.browser.ended else CLOSE_SECONDS):
-                connection.browser.send("Browser.close")  # Asked, so that it writes its cookies first.
+                connection.browser.send("Browser.close")  # Unlike a kill, this lets it save its cookies.
                 await child.exited.wait()
             if not child.exited.is_set():
                 child.kill()
@@ -115,7 +117,7 @@ def _spawn(command: list[str], environment: dict[str, str]) -> AbstractAsyncCont
 
 
 def _refuse_if_taken(port: int) -> None:
-    """Chrome would start without the port, which would then lead to someone else's program."""
+    """Raise if the port is in use. Chrome would start without it, and the port would lead to another program."""
     try:
         socket.create_server(("127.0.0.1", port)).close()
     except OSError as error:

@@ -18,7 +18,7 @@ from cu_core.wire.channel import Channel
 
 
 class PipedProcess:
-    """Anonymous pipes cannot join the event loop on Windows, so a thread serves each."""
+    """Chrome's process on Windows. Anonymous pipes cannot join the event loop there, so a thread serves each."""
 
     def __init__(self, process: "subprocess.Popen[bytes]", to_child: int, from_child: int) -> None:
         self.pid = process.pid

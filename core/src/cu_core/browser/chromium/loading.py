@@ -16,7 +16,7 @@ IDLE_NETWORK_SECONDS = 0.5
 
 
 async def load(tab: Tab, address: str, until: Stage | None, seconds: float) -> str | None:
-    """If the page arrived but did not reach `until` in time, returns words that say so."""
+    """Navigate to an address. If the page arrives but does not reach `until` in time, returns a message that says so."""
 
     async def start() -> bool:
         downloads = len(tab.downloads)

@@ -46,7 +46,7 @@ def _candidates() -> Iterator[str]:
 
 
 def user_data_dirs() -> list[str]:
-    """Where each of them keeps its user's everyday profiles."""
+    """Where each supported browser keeps its user's everyday profiles."""
     if sys.platform == "darwin":
         root = os.path.expanduser("~/Library/Application Support")
         names = ["Google/Chrome", "Chromium", "Microsoft Edge", "BraveSoftware/Brave-Browser"]

@@ -14,6 +14,8 @@ from cu_core.system.versioned_json import Versioned, VersionedFile
 
 
 class LaunchOptions(Struct, frozen=True, tag=True):
+    """How to launch a browser on cu's own profile."""
+
     program: str
     headless: bool
     sandbox: bool
@@ -23,12 +25,16 @@ class LaunchOptions(Struct, frozen=True, tag=True):
 
 
 class AttachOptions(Struct, frozen=True, tag=True):
+    """Where to find a browser that cu did not start."""
+
     url: str | None = None
     folders: tuple[str, ...] = ()
     """With no `url`, the user data folders in which to look for `DevToolsActivePort`."""
 
 
 class AttachChoice(Versioned):
+    """The address or profile folder that `cu browser attach` was given, as it is stored."""
+
     url: str | None = None
     folder: str | None = None
 
@@ -37,7 +43,7 @@ Options = LaunchOptions | AttachOptions
 
 
 def attach_choice() -> VersionedFile[AttachChoice]:
-    """A private file, since a remote browser's address often holds a key."""
+    """The file that holds that choice. It is private, since a remote browser's address often holds a key."""
     return VersionedFile(paths.config_dir() / "browser-attach.json", AttachChoice)
 
 
@@ -62,7 +68,10 @@ def attach_options(choice: AttachChoice) -> AttachOptions:
 
 
 def _windowed_environment() -> dict[str, str]:
-    """The private desktop gets the windows. The session bus stays the user's, whose keyring unlocks the logins."""
+    """The environment for a browser with windows.
+
+    They open on the private desktop if one runs. The session bus stays the user's, whose keyring unlocks the logins.
+    """
     from cu_core.desktop import private
 
     environment = clean_environment()

@@ -26,6 +26,8 @@ _ACTIONS = {"process-not-running": "prune-record", "durable-owner-not-current": 
 
 
 class LaunchRecord(Struct, frozen=True):
+    """One browser that cu launched, and the service that launched it."""
+
     browser: ProcessId
     service: ProcessId | None
     profile: str
@@ -34,11 +36,15 @@ class LaunchRecord(Struct, frozen=True):
 
 
 class Launches(Versioned):
+    """The stored list of launches, and the latest service's process."""
+
     launches: list[LaunchRecord] = []
     service: ProcessId | None = None
 
 
 class Candidate(Struct, frozen=True, rename="camel"):
+    """A recorded browser as `cleanup-runtimes` lists it, with whether it may be closed and why."""
+
     pid: int
     port: int | None
     user_data_dir: str
@@ -71,7 +77,7 @@ def kill_service() -> None:
 
 @asynccontextmanager
 async def recorded(pid: int, options: LaunchOptions) -> AsyncIterator[None]:
-    """In threads, since another process may hold the record's lock."""
+    """Keep the launch on record for this block. The record is edited in threads, since another process may hold its lock."""
     await anyio.to_thread.run_sync(_record, pid, options)
     try:
         yield
@@ -162,12 +168,12 @@ def lock_holder() -> int | Literal["stale"] | None:
         with suppress(psutil.Error):
             if str(profile_dir()) in " ".join(psutil.Process(int(pid)).cmdline()):
                 return int(pid)
-    # Another name is this machine's former one, or an earlier container's: the state folder is not shared.
+    # The state folder is not shared, so another host name is this machine's old one, or an earlier container's.
     return "stale"
 
 
 def clear_the_way() -> None:
-    """Before a launch. A second Chrome on a profile would hand over to the first, and exit."""
+    """Free the profile for a launch. A second Chrome on a profile would hand over to the first, and exit."""
     close_orphans()
     prune()
     holder = lock_holder()

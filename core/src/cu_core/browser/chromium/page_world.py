@@ -11,7 +11,7 @@ SCRIPT_SECONDS = 20
 async def run_script(
     document: Document, origin: str, source: str, argument: object, elements: object, indexes: list[int]
 ) -> Params:
-    await document.call("title")  # Chrome has now announced the page's own world, if it was about to.
+    await document.call("title")  # The round trip lets Chrome's news of the page's own world arrive.
     world = document.frame.page_world
     if world is None or (world["origin"].startswith("http") and world["origin"] != origin):
         raise DocumentChanged

@@ -32,7 +32,7 @@ def send_without_waiting(tab: Tab, x: float, y: float, event: Params) -> None:
 
 
 async def send(tab: Tab, x: float, y: float, events: Sequence[Params]) -> None:
-    """Only the last is waited for, so that no cancellation can leave a button down."""
+    """Send events at a point. Only the last is waited for, so that no cancellation can leave a button down."""
     tab.pointer = (x, y)
     for event in events[:-1]:
         send_without_waiting(tab, x, y, event)

@@ -31,6 +31,8 @@ MAX_NOTICES = 20
 
 
 class PageDialog(Struct, frozen=True):
+    """An alert, confirm, prompt or beforeunload dialog that blocks the page."""
+
     type: str
     message: str
     default_text: str
@@ -39,6 +41,8 @@ class PageDialog(Struct, frozen=True):
 
 
 class FileChooser(Struct, frozen=True):
+    """A file field that can be given files."""
+
     document: Document
     backend_id: int
     is_multiple: bool
@@ -59,7 +63,7 @@ class Tab:
         self.chooser: FileChooser | None = None
         self.downloads: list[Download] = []
         self.notices: list[Notice] = []
-        """What happened beside the page, and has not been told yet."""
+        """Events such as new tabs and downloads that the agent has not been told of yet."""
         self.has_crashed = False
         self.windows_due = 0
         self.pointer = (0.0, 0.0)
@@ -68,7 +72,7 @@ class Tab:
         self.last_used = anyio.current_time()
         self.is_awake = False
         self.is_acted_on = False
-        """From an agent's first action until its lease ends."""
+        """True from an agent's first action until its lease ends."""
         self.fetches: set[str] = set()
         self._downloads_before = self._navigations_before = 0
 

@@ -24,12 +24,16 @@ _CREDENTIAL = re.compile(
 
 
 class TabLogEntry(Struct, frozen=True):
+    """One console message or request."""
+
     page: str
     """The address of the document that it came from, whose site must be approved before it is shown."""
     fields: Params
 
 
 class TabLog:
+    """The latest console messages and requests of one tab."""
+
     def __init__(self, frames: "Frames") -> None:
         self.console: deque[TabLogEntry] = deque(maxlen=MAX_ENTRIES)
         self.requests: deque[TabLogEntry] = deque(maxlen=MAX_ENTRIES)
@@ -68,7 +72,7 @@ class TabLog:
 
 
 def describe_request(entry: TabLogEntry) -> Params:
-    """With no query, which often holds a token."""
+    """A request as an agent is shown it. The query is left out, since it often holds a token."""
     url = urlsplit(entry.fields["url"])
     return {
         "method": entry.fields["method"],

@@ -57,7 +57,7 @@ def _call_back(method: str, params: dict[str, Any]) -> dict[str, Any]:
     import msgspec
 
     try:
-        if method == "options":  # At every start, so it too goes without the event loop.
+        if method == "options":  # This is asked often, so it must not import the event loop either.
             from cu_core.browser.chromium.options import browser_options
             from cu_core.settings import load_settings
 

@@ -1,4 +1,4 @@
-"""What the service has the CLI's or the HTTP server's own process do, since that has the user's display and plugins."""
+"""Requests that the service sends back to the CLI or the HTTP server, which have the user's display and plugins."""
 
 from functools import cache, lru_cache, partial
 from pathlib import Path
@@ -49,7 +49,7 @@ async def options() -> object:
 
 
 async def look(provider: str, prompt: str, image: str, seconds: float) -> str | None:
-    """None if the provider took too long."""
+    """Ask a vision provider about an image. Returns None if it took too long."""
     providers = load_plugins().vision_providers()
     if provider not in providers:
         raise CuError(f"unknown vision provider {provider[:100]!r}. Choose from: {', '.join(providers)}.")

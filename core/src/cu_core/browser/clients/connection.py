@@ -32,6 +32,8 @@ REPORT_SECONDS = 5
 
 
 class Approver(Protocol):
+    """Answers the service's questions about what an agent may use."""
+
     async def require(self, target: Target, name: str, tab: str | None = None) -> None:
         """Raise `CuError` unless the target may be used. It may ask a person."""
 
@@ -98,13 +100,13 @@ class ServiceLink:
 
 
 class BrowserClient:
-    """Its tab leases last until `release`, or until this process ends."""
+    """A runtime's client of the service. Its tab leases last until `release`, or until this process ends."""
 
     def __init__(self, tasks: anyio.abc.TaskGroup, approver: Approver) -> None:
         self.waiting_for_person: Callable[[], AbstractContextManager[object]] = nullcontext
         """Entered while Chrome asks its user for consent."""
         self.notices: list[str] = []
-        """What happened beside the pages, for the owner to show and clear."""
+        """Events such as new tabs and downloads. The caller shows them and clears the list."""
         self._approver = approver
         handlers = {
             "require": self._require,
@@ -139,7 +141,7 @@ class BrowserClient:
         return await self._approver.granted([Target("site", origin) for origin in decode(params)["origins"]])
 
     async def _consent(self, params: Raw) -> None:
-        """The service cancels this request once it is connected."""
+        """Pause the cell's clock while Chrome asks its user. The service cancels this request once it is connected."""
         with self.waiting_for_person():
             await anyio.sleep_forever()
 

@@ -9,7 +9,7 @@ from cu_core.errors import CuError, Unavailable
 from cu_core.system import paths
 
 SILENCE_SECONDS = 12
-"""A service that is at work says so every second."""
+"""A service that is silent for this long is frozen, since a busy one sends `alive` every second."""
 
 
 def socket_path() -> Path:

@@ -17,9 +17,9 @@ from cu_core.wire.local import listening
 
 CHECK_SECONDS = 1
 IDLE_SECONDS = 10
-"""With no browser and no client."""
+"""With no browser and no client, the service exits after this long."""
 IDLE_WITH_CLIENTS_SECONDS = 600
-"""With no browser. A client starts the service again when it needs it."""
+"""With clients but no browser, it exits after this long. A client starts it again when it needs it."""
 
 
 async def serve() -> None:
@@ -58,7 +58,7 @@ async def serve() -> None:
 
 
 def _report_ready() -> None:
-    """The client that started us reads our output until it closes."""
+    """Close stdout and stderr, which tells the client that started the service that it is listening."""
     with open(os.devnull, "wb") as nothing:
         os.dup2(nothing.fileno(), 1)
         os.dup2(nothing.fileno(), 2)

@@ -41,6 +41,8 @@ _FOR_RUNTIMES: list[Function] = [
 
 
 class ClientConnection:
+    """One connected client. The tabs that it holds are released when it disconnects."""
+
     dialog_hint = "(await tab.getJsDialog()).accept() or .dismiss()"
 
     def __init__(self, channel: Channel, shared: SharedBrowser) -> None:
@@ -64,7 +66,7 @@ class ClientConnection:
             self._shared.release(self._holder)
 
     def show_pulse(self) -> None:
-        """So that a client can tell a slow command from a frozen service."""
+        """Send `alive` while a command runs, so that the client can tell a slow command from a frozen service."""
         if self._shared.commands:
             self._peer.notify("alive", {})
 

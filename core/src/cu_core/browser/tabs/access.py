@@ -23,6 +23,8 @@ _BELONGS_TO_ITS_MAKER = ("about:", "blob:", "data:", "javascript:", ":")
 
 
 class SiteApprovals(Protocol):
+    """How the service has sites approved, through the interface that a request came from."""
+
     dialog_hint: str
     """How to answer a dialog through this interface, for the message that reports one."""
 
@@ -108,7 +110,7 @@ class TabAccess:
         return {frame: (each, "" if site in self.approved else site) for frame, (each, site) in found.items()}
 
     async def go_to(self, url: str, until: loading.Stage | None, seconds: float) -> str | None:
-        """Its site is approved before any request is sent. Returns what `loading.load` does."""
+        """Navigate, after having the site approved so that no request is sent unasked. Returns what `loading.load` does."""
         address, origin = destination(url)
         await self.require_site(origin)
         return await loading.load(self.tab, address, until, seconds)
@@ -137,7 +139,7 @@ class TabAccess:
         if not (self.browser.identity.is_ours or document.has_painted):
             await document.let_page_run(
                 paint=True
-            )  # Until then, Chrome drops input. Ours is launched not to.
+            )  # Chrome drops input until the first paint. Ours has a flag that stops that.
             document.has_painted = True
         frames = list(document.frame.lineage())
         await self.tab.wait_for_start(frames)

@@ -114,7 +114,7 @@ class LeasedTabs:
         self.shared.release(self._holder)
 
     async def site_of(self, tab: str) -> Target | None:
-        """For telling plugins what an operation is about. It attaches to nothing, and asks nobody."""
+        """The tab's site, for telling plugins what an operation is about. It attaches to nothing, and asks nobody."""
         browser = self.shared.browser
         if browser and tab in browser.attached:
             return site_at(browser.attached[tab].main.page)

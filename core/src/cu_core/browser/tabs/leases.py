@@ -4,12 +4,16 @@ from cu_core.browser.errors import TabHeld
 
 
 class LeaseHolder:
+    """An agent or a command session that can hold tabs, with the tabs that it opened."""
+
     def __init__(self, name: str) -> None:
         self.name = name
         self.opened: set[str] = set()
 
 
 class Leases:
+    """The holder of each tab. A tab has at most one."""
+
     def __init__(self) -> None:
         self.holders: dict[str, LeaseHolder] = {}
 
@@ -21,7 +25,7 @@ class Leases:
             )
 
     def release(self, holder: LeaseHolder, tab: str | None = None) -> list[str]:
-        """Gives the tabs that it held."""
+        """Release one of the holder's tabs, or all of them. Returns those that were released."""
         held = [each for each in ([tab] if tab else self.holders) if self.holders.get(each) is holder]
         for each in held:
             del self.holders[each]

@@ -20,7 +20,7 @@ from cu_core.system.launching import spoken_command
 from cu_core.system.tasks import OnDemand
 
 REST_SECONDS = 60
-"""After which a tab of the user's that no agent holds is left to sleep again."""
+"""In the user's own browser, a tab that no agent holds may go back to sleep after this long unused."""
 
 
 class CommandSession(LeaseHolder):
@@ -30,21 +30,23 @@ class CommandSession(LeaseHolder):
     commands = 0
     snapshots = 0
     snapshot_tab: str | None = None
-    """Whose refs the session was last given."""
+    """The tab of the session's latest snapshot, to which its refs belong."""
 
 
 class SharedBrowser:
+    """The service's one browser, which starts on demand, and the state that its clients share."""
+
     def __init__(self, tasks: anyio.abc.TaskGroup) -> None:
         self.leases = Leases()
         self.in_order: defaultdict[str, anyio.Lock] = defaultdict(lambda: anyio.Lock(fast_acquire=True))
         self.stop = anyio.Event()
         self.last_used = anyio.current_time()
         self.commands = 0
-        """Those running now."""
+        """How many commands are running now."""
         self.idle_seconds = 0.0
         self.answers_key = f"cu browser {os.getpid()}"
         self.answers = ConversationStore(self.answers_key, os.getpid())
-        """Those given for the CLI and the HTTP API, which last until the browser stops."""
+        """The approval answers for the CLI and the HTTP API, which last until the browser stops."""
         self.sessions: dict[str, CommandSession] = {}
         self._tasks = tasks
         self._browser = OnDemand(tasks, Browser.is_alive)
@@ -68,7 +70,7 @@ class SharedBrowser:
             self.last_used = anyio.current_time()
 
     async def ensure(self, options: Options) -> Browser:
-        """Callers that arrive together share one attempt and its fate, so that Chrome asks for consent once."""
+        """Return the browser, starting it if need be. Callers share one attempt, so Chrome asks for consent once."""
         if (running := self.browser) and running.identity.is_ours != isinstance(options, LaunchOptions):
             await self.make_way()
         if self.browser is None:
@@ -87,7 +89,7 @@ class SharedBrowser:
         return running
 
     async def make_way(self) -> None:
-        """Close the browser in use for another, unless that would take something from someone."""
+        """Close the current browser so that another can be used. Raises if a tab is held or has unsaved input."""
         if running := self.browser:
             if self.leases.holders or (running.identity.is_ours and await running.has_unsaved_input()):
                 raise BrowserUnavailable(
@@ -97,7 +99,7 @@ class SharedBrowser:
             await self.close_browser()
 
     async def close_browser(self) -> None:
-        """One that is not ours is only let go."""
+        """Close cu's own browser, or disconnect from the user's."""
         await self._browser.close()
         self._forget()
 

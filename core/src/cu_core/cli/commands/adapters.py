@@ -20,6 +20,8 @@ from cu_core.settings import load_settings
 
 
 class Listing(Struct):
+    """One installed plugin, as `cu adapters` prints it."""
+
     name: str
     package: str
     version: str

@@ -125,7 +125,7 @@ def _flags_first(words: list[str], takes: dict[str, int]) -> list[str]:
             flags += [word, *(value for _, value in zip(range(takes.get(word, 0)), rest, strict=False))]
         else:
             text.append(word)
-    # A mark that no argument can hold keeps argparse from taking text for a flag.
+    # A leading NUL keeps argparse from taking text for a flag. No real argument holds one, so `_parse` can strip it.
     return [*(f"\0{word}" if word.startswith("-") else word for word in text), *flags]
 
 

@@ -1,6 +1,6 @@
 """Say whether Claude Code's subagents may use the computer after their parent's turn has ended.
 
-Its terminal runs every subagent in the background, so with this off they are refused once the parent has answered.
+Claude Code's terminal runs subagents in the background. With this off, they are refused once the parent has answered.
 
 examples:
   cu cross-turn

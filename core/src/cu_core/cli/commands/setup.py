@@ -75,7 +75,7 @@ def run(arguments: Namespace) -> int:
         raise UsageError(f"there is no terminal to ask on. Pass --agent NAME ({known}) and --yes.")
     if other := other_cu_on_path():
         print(f"The cu on your PATH ({other}) is another program. Run this one as: {spoken_command()}")
-    # A dry run that names its harnesses is a question about flags.
+    # A dry run that names its harnesses shows what the given flags would do, so it asks nothing.
     asking = asking and not (arguments.dry_run and answers.harnesses)
     if not answers.harnesses:
         answers.choose_harnesses(plugins, asking=asking)
@@ -118,7 +118,7 @@ def _from_flags(arguments: Namespace) -> Answers:
 
 
 def _variables(answers: Answers, arguments: Namespace, *, asking: bool) -> dict[str, str]:
-    """A variable that switches a safeguard off is saved only on a person's word."""
+    """The variables to save for the relay. One that turns a safeguard off needs a confirmation, or `--unattended`."""
     variables = exported_variables(overruled=answers.settings)
     for name, consequence in _lifted_safeguards(variables).items():
         setting = f"{name}={variables[name]}"

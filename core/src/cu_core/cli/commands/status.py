@@ -21,6 +21,8 @@ from cu_core.settings import config_path, load_settings, setting_sources
 
 
 class Report(msgspec.Struct):
+    """Everything that `cu status` prints."""
+
     version: str
     config: str
     relays: list[RelayStatus]
@@ -56,7 +58,7 @@ def run(arguments: Namespace) -> None:
 
 
 def _keep_held_tabs(relays: list[RelayStatus]) -> None:
-    """A relay knows which tabs a turn has used. Only the browser service knows which have been closed since."""
+    """Drop the tabs that are no longer held. A relay knows which a turn has used, but not which have closed since."""
     agents = [agent for relay in relays for session in relay.sessions for agent in session.agents]
     if any(used.target.kind == "tab" for agent in agents for used in agent.using):
         import anyio

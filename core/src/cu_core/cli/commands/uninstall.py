@@ -60,7 +60,7 @@ def _chosen(plugins: Plugins, names: list[str]) -> list[Installation]:
 
 
 def _title(plugins: Plugins, installation: Installation) -> str:
-    """The record is enough to undo a setup, even once its adapter is gone."""
+    """The harness's title, or its bare name if its adapter is gone. Uninstalling needs only the record."""
     context = installation.context
     harness = plugins.harnesses().get(context.harness)
     return (harness.title if harness else context.harness) + (

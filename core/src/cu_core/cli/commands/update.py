@@ -75,7 +75,7 @@ def _refresh() -> int:
 
 
 async def _replace_browser_service() -> None:
-    """Once stopped, it starts again with the new code when it is next needed."""
+    """Stop the service unless it has tabs open. It starts again with the new code when it is next needed."""
     from cu_core.browser.clients.connection import service_report, stop_service
     from cu_core.browser.clients.starting import socket_path
 

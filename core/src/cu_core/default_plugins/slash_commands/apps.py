@@ -32,7 +32,7 @@ class _Group(Struct):
 
 
 async def run(args: str, host: CommandHost) -> str:
-    # Off the loop: reading every app's entry is slow, and so is a person's fingerprint.
+    # In a thread, since reading every app's entry and waiting for Touch ID both block.
     return await anyio.to_thread.run_sync(partial(_run, args, host), abandon_on_cancel=True)
 
 

@@ -43,7 +43,7 @@ class _Place(Struct):
 
     @property
     def mention(self) -> str:
-        """Without the title: a page must not get words of its own into the user's message."""
+        """The text for the user's draft. It has no title, so that a page cannot put words into the user's message."""
         what = f"the {self.kind} with id {json.dumps(as_name(self.id), ensure_ascii=False)}"
         return f"$computer-use Use {what}{f' ({as_name(self.site)})' if self.site else ''}: "
 

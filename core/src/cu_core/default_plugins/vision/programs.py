@@ -25,7 +25,7 @@ _MODEL_WITHOUT_TOOLS: dict[str, object] = {
 
 
 async def _run(program: str, arguments: Sequence[str], sent: str = "") -> tuple[bytes, str]:
-    """What it printed, and how it ended. It gets the whole environment, which may hold its key."""
+    """Run a program, and return its stdout and a line on how it ended. It gets the whole environment, for its API key."""
     if not (path := shutil.which(program)):
         raise CuError(f"the vision provider needs the {program} program, which is not on the PATH")
     # An empty folder, so that no project's instructions or settings apply.
@@ -38,7 +38,7 @@ async def _run(program: str, arguments: Sequence[str], sent: str = "") -> tuple[
 
 
 def _events(printed: bytes) -> Iterator[Any]:
-    """The last first."""
+    """The JSON lines of the output, the last one first."""
     for line in reversed(printed.splitlines()):
         with suppress(ValueError):
             yield json.loads(line)
@@ -55,7 +55,7 @@ async def _codex_report(*arguments: str) -> Any:
 
 
 class Codex:
-    """It has no one switch for its tools: they come from its features, its MCP servers and its catalogue of models."""
+    """Asks `codex`. It has no one switch for tools, so its features, MCP servers and model catalogue are overridden."""
 
     name = "codex"
 
@@ -97,6 +97,8 @@ class Codex:
 
 
 class Claude:
+    """Asks `claude`, with its tools and MCP servers turned off."""
+
     name = "claude"
 
     async def ask(self, prompt: str, image: Path) -> str:

@@ -23,12 +23,14 @@ ON_PRIVATE_DESKTOP = "Apps are on cu's private desktop, which the user does not 
 
 
 class WindowQuery(Struct, frozen=True, rename="camel", forbid_unknown_fields=True):
+    """The `{windowId}` form of `cua.getApp`'s argument."""
+
     window_id: int
 
 
 @asynccontextmanager
 async def _desktop(cell: Cell) -> AsyncIterator["Desktop"]:
-    from cu_core.desktop.session import open_desktop  # Not before now: a browser task pays nothing for it.
+    from cu_core.desktop.session import open_desktop  # Imported late, so that browser tasks never load it.
 
     desktop = await cell.agent.desktop.get(open_desktop)
     async with desktop.one_at_a_time:
@@ -61,7 +63,7 @@ async def approved_window(cell: Cell, handle: str) -> AsyncIterator[AppWindow]:
 
 
 async def app_meant(cell: Cell, named: object, *, is_handle: bool) -> Target:
-    """For telling plugins which app an operation is about. It launches nothing, and asks nobody."""
+    """The app that an operation is about, for telling plugins. It launches nothing, and asks nobody."""
     async with _desktop(cell) as desktop:
         if isinstance(named, WindowQuery):
             return Target("app", (await desktop.window(named.window_id)).app.id)

@@ -84,11 +84,19 @@ class Cell:
         return self.agent.browser
 
     def owed_looks(self) -> list[Look]:
-        """The reads to end the cell with. One that it did itself, without printing, counts if it printed anything else."""
+        """The reads that show the model what this cell's actions changed.
+
+        If the cell read a tab or window itself without printing it, that one is read again only if the cell printed
+        nothing.
+        """
         return list({**(self._read_quietly if self.output.is_empty else {}), **self.unseen}.values())
 
     def show_view(self, handle: str, view: View, *, emit: bool, diff: bool) -> str:
-        """A diff is against what the model last saw. So a read that is not printed is whole, and is no base for one."""
+        """Return a tree's text, and print it if `emit`.
+
+        A diff is against what the model last saw. So a read that is not printed is never a diff, nor the base for
+        one.
+        """
         look = self.unseen.pop(handle, None) or self._read_quietly.get(handle)
         self._read_quietly.pop(handle, None)
         if not emit:

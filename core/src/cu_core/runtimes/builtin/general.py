@@ -26,7 +26,7 @@ async def get_state(cell: Cell) -> Listing:
     errors = []
 
     async def listed(listing: Awaitable[Listing]) -> Listing:
-        """Tabs work with no desktop, and apps with no browser."""
+        """Turn a failed listing into an empty one, so that tabs are listed with no desktop, and apps with no browser."""
         try:
             return await listing
         except CuError as error:

@@ -40,7 +40,7 @@ class _Block:
 
 
 class Output:
-    """cu's own words are kept apart from the rest, which may quote a page and so goes between the markers."""
+    """One cell's output. cu's own words are kept apart from the rest, which may quote a page and so is marked untrusted."""
 
     def __init__(self) -> None:
         self._advice: dict[str, None] = {}
@@ -83,7 +83,10 @@ class Output:
         self._images.append({"type": "image", "data": data, "mimeType": kind})
 
     def result(self, error: str | None, preface: list[str], *, has_read: bool) -> dict[str, Any]:
-        """The error is the first text, after any opening marker. With `has_read` there is one pair of markers."""
+        """The cell's MCP result. The error is its first text, after any opening marker.
+
+        With `has_read`, everything that may quote a page or an app goes between one pair of untrusted markers.
+        """
         failure = [] if error is None else [_Block(error)]
         own_words = list(map(_Block, [*preface, *filter(None, ["\n".join(self._advice)])]))
         printed = [*self._named.values(), *([self._own] if self._own.length else [])]

@@ -5,6 +5,8 @@ from cu_core.runtimes.builtin.surface import BUILTIN_SURFACE
 
 
 class BuiltinRuntime(Runtime):
+    """cu's own runtime, which runs as `cu runtime`."""
+
     name = "builtin"
 
     def surface(self, settings: Settings) -> Surface:

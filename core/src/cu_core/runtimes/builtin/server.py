@@ -22,6 +22,8 @@ _LOST_EARLIER = "The kernel was reset since the last result, so earlier variable
 
 
 class RuntimeServer:
+    """Answers one agent's `js`, `js_reset` and `turn_ended` calls, and starts a kernel when one is needed."""
+
     def __init__(self, channel: Channel, tasks: anyio.abc.TaskGroup) -> None:
         handlers = {
             "initialize": self._initialize,

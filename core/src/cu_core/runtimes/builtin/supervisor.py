@@ -21,7 +21,7 @@ from cu_core.wire.codec import decode, encode
 
 START_SECONDS = 30
 YIELD_SECONDS = 0.1
-"""A cancelled cell that has not let go by then is busy in JavaScript, which only a kill can stop."""
+"""How long a cancelled cell has to stop. After that it must be busy in JavaScript, so its kernel is killed."""
 _TOO_LARGE = f"a value was too large to leave the kernel (over {MAX_MESSAGE_BYTES >> 20} MiB)"
 
 
@@ -68,7 +68,7 @@ class Kernel:
         self.kill(f"the kernel's process ended ({await self._child.last_words()})")
 
     async def run(self, cell: Cell, code: str, caller: str | None) -> str | None:
-        """Give the cell's error, if it failed. Raises `KernelLost` if the variables went with it."""
+        """Run a cell, and return its error message if it failed. Raises `KernelLost` if the kernel was killed or died."""
         self._settled, self._running, self._caller = anyio.Event(), [], caller
         try:
             with cell.deadline.scope:
@@ -149,7 +149,7 @@ class Kernel:
             self._send("reject", number, message, kind)
             outcome = "failed"
         finally:
-            # Calls on other tabs may have run meanwhile.
+            # Calls on other tabs may have run meanwhile, and their targets must not be logged as this call's.
             own = [
                 target
                 for target, tab in cell.required[asked_before:]
@@ -162,7 +162,7 @@ class Kernel:
 
 
 def _explain(error: Exception, work: str) -> str:
-    """Even a bug fails only its own call, so the agent keeps its variables and its tabs."""
+    """The message for a failed call. Even a bug fails only that call, so the agent keeps its variables and tabs."""
     message = str(error) if isinstance(error, CuError | OSError) else report_fault(error, work)
     return message.encode(errors="backslashreplace").decode()  # A file's name need not be UTF-8.
 

@@ -14,6 +14,8 @@ _ONE_BROWSER = "there is one browser, which `status` describes"
 
 
 class TabQuery(Struct, frozen=True, forbid_unknown_fields=True):
+    """The `{url}` form of `cua.getTab`'s argument."""
+
     url: str
 
 

@@ -17,13 +17,13 @@ _REPORT = (
 _START_OVER = "Variables are gone and the turn has ended. Get the app or tab again"
 _DO_NOT = "Do not try again or reach it another way"
 
-# The runtime has only words for these. They are matched at the start of its error, where a page's words are not.
+# The runtime reports these only as text. They are matched at the start of its error, where a page's text cannot be.
 LOST_KERNEL = re.compile(
     r"(js execution timed out|trusted Node process exited unexpectedly|js sandbox changed); kernel reset"
     r"|js execution reset|node_repl kernel unhandled rejection"
 )
 SPOILT_TURN = re.compile("Debugger unattached|Computer Use is unavailable because the current turn ended")
-"""These last for as long as the turn's id is used."""
+"""Errors that repeat for as long as the turn's id is used, so the turn must be ended."""
 
 # Patterns, each narrow enough that a page's or an app's own words do not match.
 _ADVICE = {

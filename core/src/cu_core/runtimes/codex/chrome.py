@@ -48,7 +48,7 @@ def _native_host(install: Install) -> Check:
 
 
 def _sign_in() -> Check:
-    """Only whether there is a sign-in is looked at."""
+    """Check that there is a ChatGPT sign-in. Its tokens are neither used nor shown."""
     home = locations.codex_home()
     auth = _json_in(home / "auth.json")
     if auth.get("tokens"):
@@ -70,7 +70,7 @@ def _sign_in() -> Check:
 
 
 def _ask_app(install: Install, script: str, key: str) -> dict[str, Any] | None:
-    """The app ships its own checks, which know more than the files show. None if it has none that answers."""
+    """Run one of the app's own check scripts, which know more than the files show. None if no such script answers."""
     folders = [
         *(
             each / "plugins/openai-bundled/plugins/chrome"

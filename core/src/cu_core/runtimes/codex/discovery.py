@@ -29,6 +29,8 @@ class _File(Struct, rename="camel"):
 
 
 class Discovery(Struct):
+    """The installation to use, if any, and why each other one was passed over."""
+
     install: Install | None = None
     passed_over: list[str] = []
 
@@ -86,7 +88,7 @@ def _obstacle_to_auto(install: Install | None) -> str | None:
 
 
 def _cached_versions(passed_over: list[str]) -> list[Path]:
-    """Newest first."""
+    """The version folders in the app's plugin cache, newest first."""
     cache = locations.bundled_plugins() / "unified-computer-use"
     try:
         names = sorted(name for name in os.listdir(cache) if not name.startswith("."))

@@ -44,9 +44,9 @@ T = TypeVar("T")
 DEFAULT_TIMEOUT_MS = 30_000
 FIRST_APP_CALL_SECONDS = 10
 SILENCE_SECONDS = 300
-"""Both count from the end of the cell's own time limit, which stands still during native calls."""
+"""Both limits are added to the cell's own. The runtime pauses that one in native calls, so it cannot catch a hang."""
 STOP_SECONDS = 1
-"""A cell that is still running this long after its reset dies with its process."""
+"""If a cell is still running this long after its reset, the runtime's process is killed."""
 WATCH_SECONDS = 0.1
 WHOLE_DESKTOP = Target("desktop", "codex-runtime")
 _MAY_USE_APPS = re.compile(r"\bcua\s*\.\s*(getApp|listApps|listWindows|getState|initialize|computer)\b")
@@ -57,7 +57,7 @@ _REVOKED = "The user took back a site's approval, which restarts the runtime, so
 
 
 class _RunningCell:
-    """It goes on when its caller has gone, so a task of its own waits for the reply."""
+    """A cell that has been sent. It runs on if its call is cancelled, so a task of its own waits for the reply."""
 
     def __init__(self, link: RuntimeLink, params: dict[str, Any]) -> None:
         self.done = anyio.Event()
@@ -74,11 +74,13 @@ class _RunningCell:
 
 
 async def _in_thread(work: Callable[[T], None], argument: T) -> None:
-    """For what takes a file lock, which another process may hold for long."""
+    """Run work that takes a file lock in a thread, since another process may hold the lock for long."""
     await anyio.to_thread.run_sync(work, argument, abandon_on_cancel=True)
 
 
 class CodexDriver(Driver):
+    """Drives one Codex runtime process. It stops a cell by resetting the kernel, and keeps each open turn in the journal."""
+
     def __init__(
         self,
         install: Install,
@@ -137,7 +139,7 @@ class CodexDriver(Driver):
         result = self._result(cell.outcome)
         self.failed = result.error is not None
         self._reached_an_app |= is_app_call and not self.failed
-        if result.app:  # The gate never hears of one that the runtime always allows.
+        if result.app:  # The gate is never asked about an app that the runtime always allows.
             self.gate.used.setdefault(Target("app", result.app), result.app)
         if result.error and advice.LOST_KERNEL.match(result.error):
             self._kernel_lost, self.turn_end = True, "reset"
@@ -165,12 +167,12 @@ class CodexDriver(Driver):
         await self._cleaned_up.wait()
 
     def _clean_up(self, work: Callable[[], Awaitable[None]]) -> None:
-        """In a task of its own, so that an Esc cannot leave it half done. The next cell waits for it."""
+        """Run `work` in a task of its own, so that an Esc cannot leave it half done. The next cell waits for it."""
         earlier, self._cleaned_up = self._cleaned_up, anyio.Event()
 
         async def run(done: anyio.Event) -> None:
             try:
-                # No needless wait: a reset must go out before the refusals that let the cell run on.
+                # Do not yield needlessly: a reset must be sent before the refusals, which let the cell run on.
                 if not earlier.is_set():
                     with anyio.CancelScope(shield=True):  # At shutdown `work` must still begin, to hand over.
                         await earlier.wait()

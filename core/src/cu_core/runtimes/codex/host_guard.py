@@ -1,4 +1,4 @@
-"""The runtime never asks about an app that it always allows, so the relay could not refuse the agent's own host."""
+"""Refuses every cell while the runtime always allows a protected app. It would use that app without asking the relay."""
 
 import anyio
 
@@ -8,6 +8,8 @@ from cu_core.runtimes.codex.stores import Withheld, always_allowed
 
 
 class HostAllowed(Refused):
+    """The runtime's own store always allows a terminal, or another app that no agent may use."""
+
     def __init__(self, apps: list[str]) -> None:
         self.fix = " && ".join(spoken_command("apps", "revoke", app) for app in apps)
         super().__init__(

@@ -31,7 +31,7 @@ class ServerEntry(Struct, frozen=True):
 
     @property
     def services(self) -> dict[str, str] | None:
-        """None where they follow the surfaces. Raises `msgspec.DecodeError`."""
+        """The entry's trusted services, or None if it leaves them to follow its surfaces. Raises `msgspec.DecodeError`."""
         return msgspec.json.decode(self.env[SERVICES], type=dict[str, str]) if SERVICES in self.env else None
 
     @property
@@ -41,6 +41,8 @@ class ServerEntry(Struct, frozen=True):
 
 
 class Install(Struct, frozen=True):
+    """One version of the runtime on this machine, with its launch entry."""
+
     version: str
     entry: ServerEntry
     folder: Path

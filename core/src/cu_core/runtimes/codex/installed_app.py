@@ -27,7 +27,7 @@ class _Manifest(Struct):
 
 
 def app_folders() -> list[Path]:
-    """On Windows, the copies of the runtime that the Store app makes, newest first."""
+    """The places where the app is installed. On Windows, the Store app's copies of the runtime, newest first."""
     platform = sys.platform
     if platform == "win32":
         copies = Path(os.environ.get("LOCALAPPDATA", ""), "OpenAI/Codex/runtimes/cua_node").glob("*")
@@ -86,7 +86,7 @@ def _version(app: Path, runtime: Path) -> str:
 
 
 def verify(app: Path) -> None:
-    """Raises unless the app is what its maker shipped. Windows' copy is in the user's own private folder."""
+    """Raise if the app may have been tampered with. Windows is not checked, since its copy is in the user's own folder."""
     if app.suffix == ".app":
         problem = _signature_problem(app)
     else:

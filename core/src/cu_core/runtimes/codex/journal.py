@@ -1,4 +1,4 @@
-"""The turns that are open in the runtime. It holds their tabs and input taps until each is ended, by anyone."""
+"""A file of the open turns. The runtime holds a turn's tabs and input taps until it is ended, which any process can do."""
 
 import os
 import subprocess
@@ -16,6 +16,8 @@ MAX_ATTEMPTS = 3
 
 
 class OpenTurn(Struct):
+    """All that another process needs to end a turn whose relay has gone."""
+
     turn: Turn
     ids: TurnIds
     codex_home: str
@@ -81,7 +83,7 @@ def claim(handed_over: str | None) -> list[OpenTurn]:
 
 
 def start_sweeper(handed_over: OpenTurn | None = None) -> Thread | None:
-    """In a process of its own, since a harness may kill this one at any moment."""
+    """Start the sweeper as a detached process, since a harness may kill this one at any moment."""
     arguments = [handed_over.turn.id] if handed_over else []
     return start_detached(module_command("cu_core.runtimes.codex.sweeper", *arguments), os.environ)
 

@@ -1,4 +1,4 @@
-"""An installation's entry as a launch: as the entry says, but for the user's options."""
+"""Turns an installation's entry into a `Launch`, changed only by the user's Chrome and audio options."""
 
 import os
 import re
@@ -44,13 +44,13 @@ def launch_of(
         cwd=str(install.folder / entry.cwd if entry.cwd else working_folder()),
         start_seconds=entry.startup_timeout_sec,
         stderr_file=_new_stderr_file(),
-        answers_pings=False,  # Not on record, so the driver has a deadline instead.
+        answers_pings=False,  # It is not known to answer them, so the driver has a deadline instead.
         driver=driver,
     )
 
 
 def working_folder() -> Path:
-    """The runtime does not start in a folder that it cannot enter."""
+    """The current folder, or the home instead of one that cannot be entered, where the runtime would not start."""
     with suppress(OSError):
         if os.access(folder := Path.cwd(), os.R_OK | os.X_OK):
             return folder
@@ -58,7 +58,7 @@ def working_folder() -> Path:
 
 
 def environment_of(entry: ServerEntry, settings: Settings) -> dict[str, str]:
-    """The apps that the runtime launches inherit all of this."""
+    """The runtime's environment. It holds none of the harness's keys, since every app that it launches inherits it."""
     named = [each if isinstance(each, str) else each.get("name", "") for each in entry.env_vars]
     environment = {
         **{name: value for name, value in clean_environment().items() if not name.startswith("CU_")},
@@ -83,7 +83,7 @@ def environment_of(entry: ServerEntry, settings: Settings) -> dict[str, str]:
 
 
 def _new_stderr_file() -> Path:
-    """Apart from cu's own log, because a timeout writes the cell's code there."""
+    """A file for the runtime's stderr. It is kept out of cu's own log, because a timeout writes the cell's code there."""
     folder = private_dir("codex", "stderr")
     with suppress(OSError):
         for old in sorted(folder.iterdir(), key=os.path.getmtime)[:-KEPT_STDERR_FILES]:

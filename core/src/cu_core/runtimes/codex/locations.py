@@ -19,7 +19,7 @@ def bundled_plugins() -> Path:
 
 
 def service_container() -> Path:
-    """On macOS. Touching it can raise the system's "data from other apps" prompt, which blocks."""
+    """The native service's folder on macOS. Touching it can raise the "data from other apps" prompt, which blocks."""
     return Path.home() / f"Library/Group Containers/{TEAM_ID}.{SERVICE_ID}"
 
 

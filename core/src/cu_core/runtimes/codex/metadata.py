@@ -14,10 +14,12 @@ from cu_core import TURN_METADATA, Turn, decode
 from cu_core.runtimes.codex.launching import working_folder
 
 IS_UNGATED = sys.platform == "linux"
-"""There it asks about no app, and its sandbox also blocks the X11 socket."""
+"""On Linux the runtime asks about no app, and its sandbox must be off because it blocks the X11 socket."""
 
 
 class TurnIds(Struct, frozen=True):
+    """The ids by which the runtime knows one turn."""
+
     session: str
     turn: str
     holder: str
@@ -25,7 +27,7 @@ class TurnIds(Struct, frozen=True):
 
 
 def new_ids(meta: Mapping[str, Any], turn: Turn, used: set[str]) -> TurnIds:
-    """Codex CLI's own ids stay, except a turn id in `used`: the runtime refuses one that has ended."""
+    """The ids for a new turn. Codex CLI's own are kept, except a turn id in `used`, which the runtime would refuse."""
     sent = _sent(meta)
     session = _as_file_name(_text(sent, "session_id") or turn.agent or turn.session.id)
     thread = _text(sent, "thread_id") if sent.get("thread_source") == "subagent" else None
@@ -42,7 +44,7 @@ def stamped(meta: Mapping[str, Any], session: str, turn: str, sandbox: Mapping[s
 
 
 def sandbox_state() -> dict[str, Any]:
-    """It must be the same on every call to one process, or the kernel is reset."""
+    """The `_meta` that turns the sandbox off on Linux. If it changes between calls, the runtime resets its kernel."""
     state = {"permissionProfile": {"type": "disabled"}, "sandboxCwd": working_folder().as_uri()}
     return {"codex/sandbox-state-meta": state} if IS_UNGATED else {}
 

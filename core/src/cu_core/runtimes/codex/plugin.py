@@ -5,6 +5,8 @@ from cu_core.runtimes.codex import locations
 
 
 class CodexRuntime(Runtime):
+    """The runtime inside the ChatGPT desktop app."""
+
     name = "codex"
 
     def __init__(self) -> None:
@@ -70,7 +72,7 @@ class CodexRuntime(Runtime):
             from cu_core.runtimes.codex.journal import has_orphans, start_sweeper
 
             if has_orphans() and (sweeper := start_sweeper()):
-                sweeper.join()  # So that plugins hear of an orphaned turn only once its tabs are free.
+                sweeper.join()  # Plugins must hear of an orphaned turn only once its tabs are free.
 
 
 @hookimpl

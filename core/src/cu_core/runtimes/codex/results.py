@@ -35,6 +35,8 @@ class _Shape(Struct, rename="camel"):
 
 
 class Result:
+    """One tool result from the runtime, checked against the shape that cu knows."""
+
     def __init__(self, raw: Raw, install: Install) -> None:
         self._install = install
         try:
@@ -43,7 +45,7 @@ class Result:
         except msgspec.DecodeError as error:
             raise CuError(install.unknown_reply(error)) from None
         texts = [block.text for block in self._shape.content if isinstance(block, _Text)]
-        # The documentation may quote any error.
+        # The API guide is cut off, since it may quote any error and would then be taken for one.
         self.text = "\n".join(filter(None, (text.partition(_DOCUMENTATION)[0] for text in texts)))
         self.error = self.text if self._shape.is_error else None
 
@@ -56,7 +58,7 @@ class Result:
         return None
 
     def for_the_model(self, refusals: Sequence[str] = ()) -> dict[str, Any]:
-        """The runtime's own text is kept. It does not say why an approval was refused, so `refusals` do."""
+        """The runtime's result with advice added, and `refusals` too, since it does not say why an approval failed."""
         try:
             content = list(map(_mended, self._sent["content"], self._shape.content))
         except ValueError as error:

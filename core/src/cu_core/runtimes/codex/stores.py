@@ -23,7 +23,7 @@ class Withheld(CuError):
 
 
 class Revocations(Versioned):
-    """A running runtime keeps site answers in memory, so its relay restarts it when this changes."""
+    """Counts revoked sites. A running runtime keeps site answers in memory, so its relay restarts it when this changes."""
 
     count: int = 0
 
@@ -42,7 +42,7 @@ class _Answers(Struct, frozen=True):
         return [str(each) for each in self._list_in(self._parse(self._raw()))]
 
     def drop(self, matches: Callable[[str], bool]) -> bool:
-        """The app takes no lock, so the file is read again just before and after each write."""
+        """Remove the matching ids. The app takes no lock, so the file is read again just before and after each write."""
         changed = False
         for _ in range(WRITE_ATTEMPTS):
             raw = self._raw()
@@ -71,7 +71,7 @@ class _Answers(Struct, frozen=True):
         )
 
     def _raw(self) -> bytes:
-        """In a thread, because the read blocks for as long as macOS's privacy prompt is up."""
+        """The file's bytes. A thread reads them, because that blocks for as long as macOS's privacy prompt is up."""
         content: Future[bytes] = Future()
 
         def read() -> None:
@@ -133,12 +133,17 @@ def always_allowed(kind: str) -> list[str]:
 
 
 def forget_session_sites(session: str) -> None:
-    """A resumed conversation has its old id. With these gone the runtime asks again, and the relay knows the answer."""
+    """Drop the sites that the runtime allowed for a session, so that it asks the relay again.
+
+    A resumed conversation has its old id, and would otherwise get its old answers back.
+    """
     for answers in _of_sessions("site", "allowed", session=session):
         answers.drop(lambda origin: True)
 
 
 class CodexGrants:
+    """The `RuntimeGrants` for the ChatGPT app's own stores of apps and sites."""
+
     name = "codex"
 
     def allowed(self, kind: str | None = None) -> list[Target]:

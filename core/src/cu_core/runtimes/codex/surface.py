@@ -54,12 +54,12 @@ def cached_surface(install: Install, settings: Settings) -> Surface | None:
 
 
 def fetch_surface(install: Install, settings: Settings) -> Surface:
-    """Starts the runtime, though not its kernel, for a moment. In a thread, since the caller may be in a loop."""
+    """Start the runtime briefly to list its tools. This runs in a thread, since the caller may be in an event loop."""
     from concurrent.futures import ThreadPoolExecutor
 
     async def fetch() -> Surface:
         with anyio.move_on_after(LISTING_SECONDS):
-            # Within the limit, because checking an app's signature can take longer than all of it.
+            # The time limit covers this too, because checking the app's signature can take longer than the limit.
             launch = await anyio.to_thread.run_sync(launch_of, install, settings, abandon_on_cancel=True)
             async with open_link("codex", launch, {}) as link:
                 return await live_surface(link, install, settings)
@@ -106,7 +106,10 @@ def _corrected(tool: dict[str, Any]) -> dict[str, Any]:
 
 
 def _for_cells_alone(js: dict[str, Any]) -> dict[str, Any]:
-    """Newer builds take `oneOf` a cell or a `completion_summary`. Claude Code drops a tool with such a schema."""
+    """Flatten `js`'s schema, so that it takes only a cell.
+
+    Newer builds take `oneOf` a cell or a `completion_summary`, and Claude Code drops a tool with such a schema.
+    """
     offered = js["inputSchema"]["properties"]
     kept = {name: each for name, each in offered.items() if name in JsArguments.__struct_fields__}
     schema = {"type": "object", "properties": kept, "required": ["code"], "additionalProperties": False}

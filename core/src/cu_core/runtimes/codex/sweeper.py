@@ -34,7 +34,7 @@ async def sweep(handed_over: str | None) -> None:
 
 
 async def _stop(runtime: ProcessId, patience: float) -> None:
-    """A cell outlives its relay, and goes on clicking."""
+    """Kill the old runtime unless it exits within `patience`. Its cell would otherwise go on clicking with no relay."""
     with anyio.move_on_after(patience):
         while runtime.is_alive():
             await anyio.sleep(0.02)

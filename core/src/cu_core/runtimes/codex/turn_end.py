@@ -26,7 +26,7 @@ if (failure) throw failure"""
 
 
 async def refuse(params: Raw) -> object:
-    """Answers approvals where only cu's own cells run."""
+    """Refuse an approval request. This is the handler wherever only cu's own cells run."""
     return {"action": "cancel"}
 
 
@@ -45,12 +45,15 @@ async def send_turn_end(link: RuntimeLink, install: Install, ids: TurnIds, event
 async def end_in_fresh_kernel(
     link: RuntimeLink, install: Install, ids: TurnIds, event: str, sandbox: Mapping[str, Any]
 ) -> None:
-    """The code that frees tabs died with the turn's kernel. A browser call under the turn's ids sets it up again."""
+    """End a turn whose kernel was lost.
+
+    The runtime's code for freeing tabs was in that kernel. A browser call under the turn's ids sets it up again.
+    """
     touched = Result(await run_own_cell(link, _TOUCH_BROWSERS, ids, sandbox), install)
     await send_turn_end(link, install, ids, event)
     if touched.error is not None:  # `turn_ended` reports success whether or not it freed anything.
         raise CuError(f"the turn's tabs may still be held: {touched.error}")
-    await link.request("tools/call", RESET)  # That cell took the documentation, which the model must get.
+    await link.request("tools/call", RESET)  # The model needs the guide, which only a first cell gets.
 
 
 def native_client(install: Install) -> Path | None:
@@ -60,7 +63,7 @@ def native_client(install: Install) -> Path | None:
 
 
 def tell_native_service(install: Install, ids: TurnIds) -> None:
-    """Until it is told, its input taps stay installed. It can take five seconds, so nothing waits for it."""
+    """Have the native service remove the turn's input taps. That can take five seconds, so nothing waits for it."""
     if client := native_client(install):
         notice = {"type": "agent-turn-complete", "thread-id": ids.holder, "turn-id": ids.turn}
         command = [str(client), "turn-ended", msgspec.json.encode(notice).decode()]

@@ -14,7 +14,7 @@ _MODULES = {"json": "json_text", "jsonc": "jsonc_text", "toml": "toml_text", "ya
 
 
 class Syntax(Protocol):
-    """The edits take and give text that ends with a newline."""
+    """Parses and edits one file format. Each edit takes and returns text that ends with a newline."""
 
     def parse(self, text: str) -> Any:
         """Raises `ValueError`, which names the line."""
@@ -82,7 +82,7 @@ def rewrite(path: Path, content: bytes, format: Format, wanted: dict[str, Any]) 
 
 
 def _change(editor: Syntax, text: str, keys: Keys, old: Any, new: Any) -> str:
-    """Additions come first, so that nothing is emptied on the way."""
+    """Edit the text from `old` to `new`. Additions come before removals, so that no table or list is emptied on the way."""
     if same(old, new):
         return text
     gone: list[str | int] = []
@@ -112,7 +112,7 @@ def _change(editor: Syntax, text: str, keys: Keys, old: Any, new: Any) -> str:
 
 
 def _without_empties(value: Any) -> Any:
-    """In TOML, a table that was only implied goes with its last key."""
+    """Drop empty tables and lists for comparing. In TOML, a table with no header of its own vanishes with its last key."""
     if not isinstance(value, dict):
         return value
     inner = {key: _without_empties(each) for key, each in value.items()}

@@ -49,7 +49,7 @@ def remove(text: str, keys: Keys) -> str:
 
 
 def as_expression(text: str) -> tuple[bytes, Node]:
-    """In parentheses, JSON is a JavaScript expression."""
+    """Parse the text with the JavaScript grammar. It is put in parentheses, which make JSON an expression."""
     source = b"(" + text.encode() + b"\n)"
     return source, _PARSER.parse(source).root_node
 

@@ -13,7 +13,7 @@ __all__ = ["append", "parse", "put", "remove", "render"]
 
 
 def parse(text: str) -> Any:
-    """What JSON does not allow becomes spaces, so that an error still names the right line."""
+    """Parse as JSON, with comments and trailing commas turned into spaces so that an error still names the right line."""
     source, program = json_text.as_expression(text)
     plain = bytearray(source)
     tokens = list(_tokens(program))

@@ -24,7 +24,7 @@ class _Statement(Struct):
     text: str
     table: Keys
     keys: Keys | None = None
-    """From the root, with an index after each array of tables."""
+    """Its full path from the root, with an index after each array of tables."""
     value_at: int | None = None
     """Where a pair's value starts."""
 
@@ -69,7 +69,7 @@ def remove(text: str, keys: Keys) -> str:
 
 
 def _statements(text: str) -> Iterator[_Statement]:
-    """Each statement is valid TOML by itself, so the parser finds where it ends."""
+    """Split the text into statements. Each is valid TOML by itself, so lines are added to one until it parses."""
     table: Keys = ()
     lengths: Counter[Keys] = Counter()
     chunk = ""
@@ -119,7 +119,7 @@ def _is_under(keys: Keys | None, prefix: Keys) -> bool:
 
 
 def _edit_pair(statements: list[_Statement], keys: Keys, edit: Callable[[Any, Any], None]) -> str | None:
-    """For a pair's value, or a place inside it. None if `keys` leads to no pair."""
+    """Edit a pair's value, or a place inside it, and return the new text. None if `keys` leads to no pair."""
     for each in statements:
         if each.keys and each.value_at and _is_under(keys, each.keys):
             document = tomlkit.parse("v =" + each.text[each.value_at :])
@@ -134,7 +134,7 @@ def _edit_pair(statements: list[_Statement], keys: Keys, edit: Callable[[Any, An
 
 
 def _add_table(statements: list[_Statement], parent: Keys, text: str) -> str:
-    """At the end, but part of an entry stays with that entry."""
+    """Add a table at the end of the file or, if it is part of an existing entry, right after that entry."""
     related = [
         index
         for index, each in enumerate(statements)

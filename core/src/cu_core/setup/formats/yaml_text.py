@@ -44,7 +44,7 @@ def put(text: str, keys: Keys, value: Any) -> str:
     colon = text.index(":", pair[0].end_mark.index) + 1
     end = max(colon, _end(pair))
     if not (parent.flow_style or isinstance(pair[1], ScalarNode) or pair[1].flow_style):
-        # A block goes by whole lines, so that a comment beside its key stays.
+        # A block value is removed as whole lines, so that a comment beside its key stays.
         text, end = text[: _line_end(text, colon)] + text[_line_end(text, end) :], colon
     if parent.flow_style or not (value and isinstance(value, dict | list)):
         written = "" if value is None and not parent.flow_style else f" {_inline([value])}"
@@ -116,7 +116,10 @@ def _start(member: Any) -> int:
 
 
 def _end(member: Any) -> int:
-    """A block's own end mark lies past the comments that follow it, and an alias has its anchor's marks."""
+    """Where a member's own text ends.
+
+    The parser's end mark will not do: a block's lies past the comments that follow it, and an alias has its anchor's.
+    """
     if isinstance(member, tuple):
         key, value = member
         is_absent = isinstance(value, ScalarNode) and not (value.value or value.style)

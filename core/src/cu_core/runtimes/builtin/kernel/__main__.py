@@ -19,7 +19,7 @@ from cu_core.system.js_modules import join_modules
 MEMORY_BYTES = 256 * 2**20
 STACK_BYTES = 900 * 2**10
 SCRIPTS = ("builtins.js", "inspect.js", "rejections.js", "cells.js", "globals.js", "cua.js")
-"""In order. Those in `js/api`, which add to `cua`, follow."""
+"""The kernel's scripts, in the order in which they run. Those in `js/api`, which add to `cua`, follow."""
 
 
 def send(line: str) -> None:

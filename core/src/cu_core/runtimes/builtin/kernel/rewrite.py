@@ -33,6 +33,8 @@ _UNSUPPORTED = "this syntax is not supported in a cell. Try ending each statemen
 
 
 class CellSyntaxError(Exception):
+    """A cell cannot be parsed. The message gives the line and column in the model's own code."""
+
     def __init__(self, problem: str, line: int, column: int) -> None:
         super().__init__(f"SyntaxError: {problem} (line {line}, column {column})")
         self.line = line
@@ -155,7 +157,7 @@ class _Rewriter:
                 else:
                     self._surround(declarator, " __cu_ = (", " = void 0)")
         if not any(child.type == ";" for child in declaration.children):
-            self._surround(declaration, "", ";")  # Or the next line could continue the parenthesis.
+            self._surround(declaration, "", ";")  # Without it, the next line could continue the expression.
 
     def _declare(self, pattern: Node, kind: str) -> str:
         for name in _bound_names(pattern):
