@@ -14,7 +14,7 @@ def desktop(rounds):
 PARTS = {
     "start": browser.start,
     "pages": browser.pages,
-    "doors": commands.doors,
+    "interfaces": commands.interfaces,
     "shims": commands.shims,
     "desktop": desktop,
     "relay": relay.relay,

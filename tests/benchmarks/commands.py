@@ -50,7 +50,7 @@ def _stop(results, home, rounds):
                 )
 
 
-def doors(rounds):
+def interfaces(rounds):
     """A whole-page snapshot with the browser already running."""
     site, urls = open_site()
     results = Results("CLI and HTTP")

@@ -1,4 +1,4 @@
-"""What cu must know of a harness even when its adapter is not installed. No other part of core names one."""
+"""What cu must know of a harness even when its adapter is not installed."""
 
 from typing import NamedTuple
 
