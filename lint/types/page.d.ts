@@ -43,3 +43,6 @@ type Step = SearchStep | FilterStep | { by: 'nth'; place: number } | { by: 'and'
 // What Chrome has and TypeScript's library lacks.
 interface CSSStyleDeclaration { webkitTextSecurity: string }
 interface AnimationEffect extends Pick<KeyframeEffect, 'getKeyframes' | 'target'> {}
+
+/** What early.js exports. It is missing from a document in which Chrome has not run it. */
+declare var cuEarly: { edited: Set<Element>; wasInTime: boolean } | undefined;

@@ -10,7 +10,7 @@ from cu_core.contract.approval import Target
 from cu_core.contract.events import Turn
 from cu_core.errors import CuError
 from cu_core.wire.codec import decode
-from cu_core.wire.mcp import GRANTED_METHOD, REFUSAL_REASON
+from cu_core.wire.mcp import GRANTED_METHOD, REFUSAL_REASON, STANDING
 from cu_core.wire.peer import Handler, parse_params
 
 # Never `decline`: a runtime may store that, and only the relay keeps denials.
@@ -77,8 +77,10 @@ class ApprovalGate:
                 self.used[request.target] = asked.name or request.target.id
             if asked.tab:
                 self.used[Target("tab", asked.tab)] = request.target.id
-            lasting = {"_meta": {"persist": "always"}} if decision == "always" else {}
-            return {"action": "accept", "content": {}, **lasting}
+            meta: dict[str, object] = {"persist": "always"} if decision == "always" else {}
+            if asked.meta.named and decision != "once":
+                meta[STANDING] = True
+            return {"action": "accept", "content": {}, **({"_meta": meta} if meta else {})}
         return _REFUSED
 
     def _refuse(self, reason: str) -> object:

@@ -29,16 +29,18 @@ def destination(typed: str) -> tuple[str, str | None]:
     return url.href, url.origin
 
 
+def origin_in(url: str) -> str | None:
+    """The site that an address names: that of an http or https page, or of the page that made a `blob:`."""
+    address = url.removeprefix("blob:")
+    try:
+        return destination(address)[1] if address.startswith(("http:", "https:")) else None
+    except BadInput:
+        return None
+
+
 def shown_origin(url: str) -> str:
     """All that may be said of an address whose site is not approved."""
-    try:
-        return (url.startswith("http") and destination(url)[1]) or (url if url == BLANK else _scheme_of(url))
-    except BadInput:
-        return _scheme_of(url)
-
-
-def _scheme_of(url: str) -> str:
-    return url.partition(":")[0] + ":"
+    return origin_in(url) or (url if url == BLANK else url.partition(":")[0] + ":")
 
 
 def is_same_endpoint(origin: str, endpoint: str) -> bool:

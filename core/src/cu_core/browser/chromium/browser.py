@@ -1,5 +1,6 @@
 """A connected browser and its tabs. A tab is attached only once it is used, so that cu wakes no sleeping tab."""
 
+import time
 from collections import defaultdict
 from contextlib import suppress
 
@@ -10,15 +11,28 @@ from msgspec import Struct
 from cu_core.browser.chromium.cdp import ANSWER_SECONDS, CdpConnection, Params
 from cu_core.browser.chromium.changes import Changes
 from cu_core.browser.chromium.downloads import Downloads
+from cu_core.browser.chromium.makers import UNKNOWN, makers_around
 from cu_core.browser.chromium.tab import Tab
-from cu_core.browser.errors import PAGE_OUT_OF_REACH, CdpError, DialogOpen, NoSuchTab, Unanswered
+from cu_core.browser.errors import (
+    PAGE_OUT_OF_REACH,
+    CdpError,
+    DialogOpen,
+    DocumentChanged,
+    NoSuchTab,
+    Unanswered,
+)
 from cu_core.browser.notices import NewTabNotice
 from cu_core.errors import CuError, Refused
-from cu_core.ui.urls import BLANK, is_same_endpoint
+from cu_core.ui.urls import BLANK, is_same_endpoint, origin_in
 
 MAX_TABS = 50
 """The most tabs that cu may have opened and not yet closed."""
 PULSE_SECONDS = 10
+SESSION_COOKIE_DAYS = 30
+_COOKIE_FIELDS = (
+    "name", "value", "domain", "path", "secure", "httpOnly", "sameSite", "priority", "sourceScheme", "sourcePort",
+    "partitionKey",
+)  # fmt: skip
 HEADLESS_VIEWPORT = {"width": 1280, "height": 720, "deviceScaleFactor": 0, "mobile": False}
 
 
@@ -62,11 +76,13 @@ class Browser:
         self._session = connection.browser
         self._tasks = tasks
         self._attaching: defaultdict[str, anyio.Lock] = defaultdict(lambda: anyio.Lock(fast_acquire=True))
+        self._opened_from: dict[str, tuple[Tab, frozenset[str]]] = {}
+        """For a tab that a page opened: the opener, and the sites of the frame that did it."""
         self._closing: set[str] = set()
         self._order: list[str] = []
         """The order to list tabs in, since Chrome's own order is not steady."""
         self._changed = Changes()
-        self.downloads = Downloads(self._session, self._tab_of_frame, is_ours=identity.is_ours)
+        self.downloads = Downloads(self._session, self._starter_of, tasks, is_ours=identity.is_ours)
         self._session.listeners.update(
             {
                 "Target.targetCreated": lambda event: self._on_created(event["targetInfo"]),
@@ -101,6 +117,25 @@ class Browser:
         self.known = set(found)
         self._order = [each for each in dict.fromkeys([*self._order, *found]) if each in found]
         return {tab_id: found[tab_id] for tab_id in self._order}
+
+    async def shown_page(self, tab_id: str, target_id: str) -> tuple[str, str]:
+        """The address and the title of one page. While a tab loads, `pages` has the old title beside the new address."""
+        tab = self.attached.get(tab_id)
+        # Only the browser's own process answers these, so a sleeping tab sleeps on.
+        brief = (
+            None
+            if tab
+            else await self._session.call("Target.attachToTarget", targetId=target_id, flatten=True)
+        )
+        session = tab.session if tab else self._connection.session(brief["sessionId"] if brief else "")
+        try:
+            history = await session.call("Page.getNavigationHistory")
+        finally:
+            if brief:
+                self._session.send("Target.detachFromTarget", sessionId=session.id)
+                session.end(NoSuchTab(tab_id))
+        entry = history["entries"][history["currentIndex"]]
+        return entry["url"], entry["title"]
 
     async def new_tab(self) -> Tab:
         if len(self.opened) >= MAX_TABS:
@@ -142,13 +177,34 @@ class Browser:
             with suppress(NoSuchTab):
                 for frame in list((await self.tab(tab_id)).frames.by_id.values()):
                     try:
-                        if await frame.document.call("hasUnsavedInput"):
+                        if (
+                            await frame.document.call("hasUnsavedChanges")
+                            or await frame.document.asks_before_leaving()
+                        ):
                             return True
                     except DialogOpen:
                         return True
+                    except DocumentChanged:
+                        continue
                     except CuError:
+                        if frame.parent:
+                            continue
                         break  # What a hung or crashed page held is lost already.
         return False
+
+    async def keep_session_cookies(self) -> None:
+        """Chrome drops them when it closes. With an expiry they stay, in its own encrypted store."""
+        cookies = (await self._session.call("Storage.getCookies"))["cookies"]
+        expires = time.time() + SESSION_COOKIE_DAYS * 86400
+        kept = (
+            {key: value for key, value in each.items() if key in _COOKIE_FIELDS}
+            for each in cookies
+            if each["session"]
+        )
+        # One at a time, since one that Chrome refuses would fail the rest.
+        await self._session.call_each(
+            "Storage.setCookies", [{"cookies": [{**each, "expires": expires}]} for each in kept]
+        )
 
     async def fill_screen(self, tab: Tab) -> None:
         window = await self._session.call("Browser.getWindowForTarget", targetId=tab.target_id)
@@ -177,18 +233,23 @@ class Browser:
         target = (await self._session.call("Target.getTargetInfo", targetId=target_id))["targetInfo"]
         if not tab.main.document.loader:
             tab.main.url = target["url"] or BLANK
+            tab.main.document.maker = origin_in(tab.main.url)
+        tab.is_opened_by_a_page = "openerId" in target
         with suppress(DialogOpen):
             await tab.session.call("Page.getFrameTree")
         return tab
 
-    def _tab_of_frame(self, frame_id: str) -> Tab | None:
-        """The tab to report a frame's download in.
-
-        A tab that was opened only for a download closes at once, so its opener is used.
-        """
-        opener = self.attached.get(self.opened.get(short_id(frame_id), ""))
+    def _starter_of(self, frame_id: str) -> tuple[Tab | None, frozenset[str]]:
+        """The tab to tell of a download in this frame, and the sites that started it."""
         holder = next((tab for tab in self.attached.values() if frame_id in tab.frames.by_id), None)
-        return holder if holder and (holder.indexes.next > 1 or not opener) else opener
+        sites = makers_around(holder.frames.by_id[frame_id]) if holder else frozenset()
+        opener, opening_sites = self._opened_from.get(
+            holder.id if holder else short_id(frame_id), (None, sites)
+        )
+        if opener and not (holder and holder.indexes.next > 1):
+            # A tab that was opened only for a download closes at once, so its opener is told.
+            return opener, (sites - {UNKNOWN}) | opening_sites
+        return holder, sites
 
     def _on_created(self, target: Params) -> None:
         if target.get("subtype"):  # A page that is being prerendered is not yet a tab.
@@ -200,6 +261,9 @@ class Browser:
             # What a person opens from their own tab stays theirs.
             if self.identity.is_ours or opener.is_acted_on:
                 self.opened[tab_id] = opener.id
+                opening = opener.frames.by_id.get(target.get("openerFrameId", ""), opener.main)
+                self._opened_from[tab_id] = (opener, makers_around(opening))
+                self._opened_from = dict(list(self._opened_from.items())[-MAX_TABS:])
                 opener.tell(NewTabNotice(f"A new tab opened: {tab_id}."))
                 self._tasks.start_soon(self._adopt, tab_id)
 
@@ -218,5 +282,7 @@ class Browser:
         self._changed.notify()
 
     def _on_detached(self, event: Params) -> None:
-        if tab := self.attached.pop(short_id(event.get("targetId", "")), None):
+        tab = self.attached.get(short_id(event.get("targetId", "")))
+        if tab and event.get("sessionId", tab.session.id) == tab.session.id:
+            del self.attached[tab.id]
             tab.end(NoSuchTab(tab.id))

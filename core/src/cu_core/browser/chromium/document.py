@@ -14,7 +14,14 @@ from typing import TYPE_CHECKING, Any
 import anyio
 
 from cu_core.browser.chromium.cdp import CdpSession, Params
-from cu_core.browser.errors import CdpError, DocumentChanged, PageRefusal, StaleIndex, Unanswered
+from cu_core.browser.errors import (
+    PAGE_OUT_OF_REACH,
+    CdpError,
+    DocumentChanged,
+    PageRefusal,
+    StaleIndex,
+    Unanswered,
+)
 from cu_core.errors import CuError
 from cu_core.system.js_modules import join_modules
 from cu_core.wire.codec import decode, encode
@@ -33,6 +40,8 @@ PAGE_SCRIPTS = (
     "targets",
     "fields",
     "locators",
+    "frames",
+    "edits",
     "api",
 )
 """In the order in which they run."""
@@ -51,6 +60,13 @@ _TWO_FRAMES = (
 def _page_script() -> str:
     source = join_modules(Path(__file__).parent / "page" / f"{name}.js" for name in PAGE_SCRIPTS)
     return f'globalThis.cu ??= (() => {{"use strict"; {source}; return api; }})();'
+
+
+@cache
+def early_script() -> str:
+    """What runs in each new document before the page's own scripts, so that its listeners come first."""
+    source = join_modules([Path(__file__).parent / "page" / "early.js"])
+    return f'globalThis.cuEarly ??= (() => {{"use strict"; {source}; return early; }})();'
 
 
 def _page_error(details: Params) -> CuError:
@@ -73,8 +89,8 @@ class Document:
         self.loader = loader
         self.world: Params | None = None
         """cu's isolated world in this document, as Chrome described it."""
-        self.inherited_origin: str | None = None
-        """The origin of a document such as about:blank, whose address does not say whose it is."""
+        self.maker: str | None = None
+        """The site that made it, as `makers.py` works out. Empty if it has none of its own, and None until known."""
         self.counted = 0
         """The end of the indexes that this document had given out, as of its last reply."""
         self.listening: set[int] = set()
@@ -122,6 +138,17 @@ class Document:
             (await self._run("DOMDebugger.getEventListeners", objectId=self._handle, depth=-1))["listeners"]
         )
 
+    async def asks_before_leaving(self) -> bool:
+        """Whether the page has a `beforeunload` handler."""
+        if (world := self.frame.page_world) is None:
+            return False
+        window = await self._run(
+            "Runtime.evaluate", expression="this", uniqueContextId=world["uniqueId"], objectGroup=HANDLES
+        )
+        found = await self._run("DOMDebugger.getEventListeners", objectId=window["objectId"])
+        self.drop_handles()
+        return any(each["type"] == "beforeunload" for each in found["listeners"])
+
     async def nodes(self, function: str, *arguments: object) -> list[Params]:
         """What the debugger knows of each node in the list that the function returns, closed roots included."""
         more = {"maxNodeDepth": 0, "includeShadowTree": "all"}
@@ -167,7 +194,7 @@ class Document:
     async def let_page_run(self, *, paint: bool = False) -> None:
         """Let the page run, after which the events that it caused have reached us."""
         # The page may be replaced, closed or blocked, and one whose scripts are off has no timers.
-        with suppress(CuError):
+        with suppress(*PAGE_OUT_OF_REACH):
             if self.world and self.is_current and not self.frame.tab.dialog:
                 await self.session.call(
                     "Runtime.evaluate",

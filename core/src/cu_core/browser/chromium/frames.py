@@ -5,9 +5,10 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from cu_core.browser.chromium.cdp import CdpSession, Params
-from cu_core.browser.chromium.document import WORLD, Document
+from cu_core.browser.chromium.document import WORLD, Document, early_script
+from cu_core.browser.chromium.makers import maker_as_known
 from cu_core.browser.errors import DocumentChanged
-from cu_core.ui.urls import BLANK
+from cu_core.ui.urls import BLANK, origin_in
 
 if TYPE_CHECKING:
     from cu_core.browser.chromium.tab import Tab
@@ -28,6 +29,8 @@ class Frame:
         self.page_world: Params | None = None
         """Where the page's own scripts run."""
         self.own_world: Params | None = None
+        self.last_site: str | None = None
+        """Of its latest document whose maker is known. A `data:` page that it goes on to is from there."""
         self.is_detached = False
         self.is_requested = False
         """The page has asked to navigate, but the navigation has not started and may never."""
@@ -42,12 +45,6 @@ class Frame:
         while frame:
             yield frame
             frame = frame.parent
-
-    @property
-    def page(self) -> str:
-        """The address of the site that its content is from, or "" if none is known."""
-        addresses = (each.document.inherited_origin or each.url for each in self.lineage())
-        return next((address for address in addresses if address.startswith("http")), "")
 
     def stop(self) -> None:
         self.is_requested = self.is_leaving = self.is_loading = False
@@ -67,7 +64,14 @@ class Frames:
         """Counts every new frame and document."""
         self.started: set[Frame] = set()
         """The frames that have begun to navigate since the last action started."""
+        self.recordings: list[set[Frame]] = []
+        """Each gets the frames that are given a new document while it is here."""
         self._tab = tab
+        self._makers: dict[int, str | None] = {}
+        """By the hash of an address that names no site. History can bring it back in another frame."""
+
+    def made_by(self, url: str) -> str | None:
+        return self._makers.get(hash(url))
 
     def watch(self, session: CdpSession) -> None:
         self.sessions[session.id] = session
@@ -89,12 +93,18 @@ class Frames:
             }
         )
         session.send("Page.enable")
+        session.send(
+            "Page.addScriptToEvaluateOnNewDocument",
+            source=early_script(),
+            worldName=WORLD,
+            runImmediately=True,
+        )
         self.catch_up(session)
         self._tab.watch(session)
         session.send(
             "Target.setAutoAttach",
             autoAttach=True,
-            waitForDebuggerOnStart=False,
+            waitForDebuggerOnStart=True,  # Or a frame could run, and move on, before cu has seen it.
             flatten=True,
             filter=[{"type": "iframe"}],
         )
@@ -130,6 +140,14 @@ class Frames:
         frame.url = described.get("unreachableUrl") or described["url"] + described.get("urlFragment", "")
         frame.is_unreachable = "unreachableUrl" in described
         frame.document = Document(frame, session, described["loaderId"])
+        if site := origin_in(frame.url):
+            frame.document.maker = frame.last_site = site
+        elif frame.url.startswith(("data:", "blob:")):
+            frame.last_site = self._makers.setdefault(hash(frame.url), frame.last_site)
+        elif frame.parent and frame.url.startswith("about:srcdoc"):
+            frame.last_site = maker_as_known(frame.parent)
+        for recording in self.recordings:
+            recording.add(frame)
         self.changes += 1
 
     def _on_navigated(self, session: CdpSession, event: Params) -> None:
@@ -200,10 +218,12 @@ class Frames:
             # Use the target's address until the frame's own session reports its document.
             self._commit(frame, session, {"url": target["url"] or BLANK, "loaderId": ""})
         self.watch(session)
-        # Its loading may have ended before this session could hear of it.
-        session.send_then(
-            "Page.getLayoutMetrics", lambda _: self._on_stopped({"frameId": target["targetId"]})
-        )
+        if event["waitingForDebugger"]:
+            session.send("Runtime.runIfWaitingForDebugger")
+        else:  # Its loading may have ended before this session could hear of it.
+            session.send_then(
+                "Page.getLayoutMetrics", lambda _: self._on_stopped({"frameId": target["targetId"]})
+            )
 
     def _on_session_ended(self, event: Params) -> None:
         if session := self.sessions.pop(event["sessionId"], None):

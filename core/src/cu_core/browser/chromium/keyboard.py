@@ -59,13 +59,19 @@ def has_key(character: str) -> bool:
 
 
 async def press(session: CdpSession, chord: Chord, hold_ms: float = 0) -> None:
-    *events, last = _events(chord)
-    # Only the shielded hold is awaited between the events, so that no cancellation can leave a key down.
-    for event in events:
+    events = _events(chord)
+    downs, (*ups, last) = events[: len(events) // 2], events[len(events) // 2 :]
+    for event in downs:
         session.send("Input.dispatchKeyEvent", **event)
-        if hold_ms and event is events[len(events) // 2]:
-            with anyio.CancelScope(shield=True):
-                await anyio.sleep(hold_ms / 1000)
+    try:
+        if hold_ms:
+            await anyio.sleep(hold_ms / 1000)
+    except BaseException:
+        ups.append(last)  # A stop ends the hold, and must leave no key down.
+        raise
+    finally:
+        for event in ups:
+            session.send("Input.dispatchKeyEvent", **event)
     await session.call("Input.dispatchKeyEvent", **last)
 
 

@@ -4,7 +4,7 @@ import os
 import socket
 import sys
 from collections.abc import AsyncIterator
-from contextlib import AbstractAsyncContextManager, asynccontextmanager
+from contextlib import AbstractAsyncContextManager, asynccontextmanager, suppress
 from typing import Protocol
 
 import anyio
@@ -14,7 +14,7 @@ from cu_core.browser.chromium import ownership
 from cu_core.browser.chromium.browser import Browser, Identity
 from cu_core.browser.chromium.cdp import CdpConnection
 from cu_core.browser.chromium.options import LaunchOptions
-from cu_core.browser.errors import BrowserUnavailable
+from cu_core.browser.errors import PAGE_OUT_OF_REACH, BrowserUnavailable
 from cu_core.errors import CuError
 from cu_core.system.tasks import background
 from cu_core.wire.channel import Channel
@@ -95,7 +95,12 @@ async def launch(options: LaunchOptions) -> AsyncIterator[Browser]:
                 raise BrowserUnavailable(f"{options.program} did not start ({how}).{hint}") from None
             endpoint = f"http://127.0.0.1:{options.port}" if options.port else None
             profile = str(ownership.profile_dir())
-            yield Browser(connection, Identity(True, profile, endpoint, child.pid, options.headless), tasks)
+            browser = Browser(
+                connection, Identity(True, profile, endpoint, child.pid, options.headless), tasks
+            )
+            yield browser
+            with anyio.move_on_after(CLOSE_SECONDS), suppress(*PAGE_OUT_OF_REACH):
+                await browser.keep_session_cookies()
             with anyio.move_on_after(0 if connection.browser.ended else CLOSE_SECONDS):
                 connection.browser.send("Browser.close")  # Unlike a kill, this lets it save its cookies.
                 await child.exited.wait()

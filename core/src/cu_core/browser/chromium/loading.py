@@ -10,6 +10,7 @@ from cu_core.browser.chromium.cdp import Params
 from cu_core.browser.chromium.tab import LOAD_SECONDS, START_SECONDS, Tab
 from cu_core.browser.errors import PAGE_OUT_OF_REACH, DialogOpen, Unanswered
 from cu_core.errors import CuError, TimedOut
+from cu_core.ui.urls import BLANK
 
 Stage = Literal["commit", "domcontentloaded", "load", "networkidle"]
 IDLE_NETWORK_SECONDS = 0.5
@@ -20,16 +21,22 @@ async def load(tab: Tab, address: str, until: Stage | None, seconds: float) -> s
 
     async def start() -> bool:
         downloads = len(tab.downloads)
+        tab.loading_address = address
         reply = await tab.session.call("Page.navigate", seconds, url=address)
         if reply.get("isDownload"):
             await tab.wait(lambda: len(tab.downloads) > downloads, START_SECONDS)
-        elif "errorText" in reply:
+        elif "errorText" not in reply:
+            tab.is_opened_by_a_page &= address != BLANK
+        else:
             if reply["errorText"] != "net::ERR_ABORTED":  # Chrome's error page is on its way.
                 await tab.wait(lambda: tab.main.document.loader == reply.get("loaderId"), START_SECONDS)
             raise CuError(f"cannot load {address}: {reply['errorText']}")
         return not reply.get("isDownload")
 
-    return await _move(tab, start, address, until, seconds)
+    try:
+        return await _move(tab, start, address, until, seconds)
+    finally:
+        tab.loading_address = None
 
 
 async def reload(tab: Tab) -> None:

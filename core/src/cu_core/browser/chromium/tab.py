@@ -1,7 +1,8 @@
 """One attached tab: what its events say about it, and waiting for what an action set off."""
 
 import asyncio
-from collections.abc import Callable, Iterator
+from collections import Counter
+from collections.abc import Awaitable, Callable, Iterator
 from contextlib import contextmanager, suppress
 from functools import partial
 
@@ -64,6 +65,15 @@ class Tab:
         self.downloads: list[Download] = []
         self.notices: list[Notice] = []
         """Events such as new tabs and downloads that the agent has not been told of yet."""
+        self.is_opened_by_a_page = False
+        """Its opener may have written its blank page. False again once cu has taken it to a blank page itself."""
+        self.granted: Callable[[list[str]], Awaitable[list[bool]]] | None = None
+        """Says which sites its latest user has approved, for what a page does between operations."""
+        self.loading_address: str | None = None
+        """Where cu is taking it, until that page arrives or turns out to be a download."""
+        self.navigating_to = ""
+        """The main frame's latest request for a page, after any redirects."""
+        self.downloads_since_action: Counter[frozenset[str]] = Counter()
         self.has_crashed = False
         self.windows_due = 0
         self.pointer = (0.0, 0.0)
@@ -174,6 +184,7 @@ class Tab:
         self.fetches.clear()
         self.frames.started.clear()
         self.windows_due = 0
+        self.downloads_since_action.clear()
         self._downloads_before, self._navigations_before = len(self.downloads), self.frames.navigations
         self.set_acted_on(True)
 
@@ -215,7 +226,7 @@ class Tab:
 
     def on_new_page(self) -> None:
         self.fetches.clear()
-        self.chooser, self.has_crashed = None, False
+        self.chooser, self.has_crashed, self.loading_address = None, False, None
         self.session.overdue = None
 
     def _on_dialog(self, event: Params) -> None:
@@ -253,6 +264,8 @@ class Tab:
 
     def _on_request(self, event: Params) -> None:
         self.log.note_request(event)
+        if event.get("type") == "Document" and event.get("frameId") == self.main.id:
+            self.navigating_to = event["request"]["url"] + event["request"].get("urlFragment", "")
         if event.get("type") in ("Fetch", "XHR"):
             self.fetches.add(event["requestId"])
 

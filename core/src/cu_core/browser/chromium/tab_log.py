@@ -9,6 +9,8 @@ from urllib.parse import urlsplit
 from msgspec import Struct
 
 from cu_core.browser.chromium.cdp import CdpSession, Params
+from cu_core.browser.chromium.makers import UNKNOWN, maker_as_known, makers_around
+from cu_core.ui.urls import origin_in
 
 if TYPE_CHECKING:
     from cu_core.browser.chromium.frames import Frames
@@ -26,8 +28,8 @@ _CREDENTIAL = re.compile(
 class TabLogEntry(Struct, frozen=True):
     """One console message or request."""
 
-    page: str
-    """The address of the document that it came from, whose site must be approved before it is shown."""
+    sites: frozenset[str]
+    """Those that must be approved before it is shown."""
     fields: Params
 
 
@@ -56,7 +58,11 @@ class TabLog:
         if url.startswith("http"):
             kind = event.get("type", "Other").lower()
             fields = {"method": event["request"]["method"], "url": url[:MAX_TEXT], "type": kind}
-            self.requests.append(TabLogEntry(event["documentURL"], fields))
+            frame = self._frames.by_id.get(event.get("frameId", ""), self._frames.main)
+            # A frame's request for its next page has that page as its `documentURL`.
+            sites = makers_around(frame) if frame.parent else frozenset()
+            sites |= {origin_in(event["documentURL"]) or maker_as_known(frame)}
+            self.requests.append(TabLogEntry(sites, fields))
 
     def _log(self, session: CdpSession, world: int | None, kind: str, text: str, when: float | None) -> None:
         for frame in self._frames.by_id.values():
@@ -66,7 +72,8 @@ class TabLog:
                 )
                 self.console.append(
                     TabLogEntry(
-                        frame.page, {"type": kind, "text": masked, "ts": round(when or time.time() * 1000)}
+                        makers_around(frame) or frozenset({UNKNOWN}),
+                        {"type": kind, "text": masked, "ts": round(when or time.time() * 1000)},
                     )
                 )
 

@@ -2,12 +2,14 @@
 
 import json
 import os
+from contextlib import suppress
 from typing import Any
 
 from cu_core.browser.clients.starting import end_frozen_service, open_stream, outdated_service, start_service
 from cu_core.errors import ERROR_KIND, ERROR_KINDS, CuError, warn
 
 UNKNOWN_METHOD = -32601
+STOP_SECONDS = 3
 
 
 def send_command(
@@ -51,6 +53,17 @@ def send_command(
     except TimeoutError:
         raise end_frozen_service() from None
     raise CuError("the browser service ended during this command")
+
+
+def stop_running_commands() -> int:
+    """Returns their number. It starts no service."""
+    with suppress(OSError, ValueError), open_stream(STOP_SECONDS) as stream:
+        stream.write(b'{"id": 1, "method": "stop_commands"}\n')
+        stream.flush()
+        for line in stream:
+            if "id" in (message := json.loads(line)):
+                return int(message.get("result", 0))
+    return 0
 
 
 def _call_back(method: str, params: dict[str, Any]) -> dict[str, Any]:

@@ -16,7 +16,7 @@ def socket_path() -> Path:
     return paths.run_dir() / "browser.sock"
 
 
-def open_stream() -> io.BufferedRWPair:
+def open_stream(seconds: float = SILENCE_SECONDS) -> io.BufferedRWPair:
     """A blocking connection. Raises `OSError` if no service listens."""
     if sys.platform == "win32":
         pipe = io.FileIO(socket_path().read_text(), "r+b")
@@ -25,7 +25,7 @@ def open_stream() -> io.BufferedRWPair:
         from cu_core.wire.address import unix_socket
 
         with unix_socket(socket_path(), socket.socket.connect) as connection:
-            connection.settimeout(SILENCE_SECONDS)
+            connection.settimeout(seconds)
             return connection.makefile("rwb")
 
 

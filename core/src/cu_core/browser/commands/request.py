@@ -24,6 +24,7 @@ from cu_core.contract.operation import Operation
 from cu_core.errors import BadInput, CuError
 from cu_core.operations.declaration import Declaration, declaration_of
 from cu_core.operations.reporting import reported, site_at
+from cu_core.operations.revoking import ending_on_revoke
 from cu_core.settings import Settings, watch_settings
 from cu_core.system.shared_files import WatchedFile
 from cu_core.system.versioned_json import VersionedFile
@@ -71,6 +72,7 @@ class CommandRequest:
         self.prints_text = prints_text
         self.site: Target | None = None
         self._peer = peer
+        self._standing: list[Target] = []
 
     @property
     def current_tab(self) -> str | None:
@@ -104,7 +106,10 @@ class CommandRequest:
         is_another = declared and declared.name != self.operation
         async with await self.reported(declared, tab) if declared and is_another else nullcontext():
             effect = declared.effect if declared else "read"
-            return await self.tabs.run(tab, effect, lambda access: function(access, *arguments, **options))
+            with ending_on_revoke(lambda: self._standing, self._allows_each):
+                return await self.tabs.run(
+                    tab, effect, lambda access: function(access, *arguments, **options)
+                )
 
     async def reported(
         self, declared: Declaration, tab: str | None, url: str = ""
@@ -142,9 +147,14 @@ class CommandRequest:
             await self.call_back(
                 "ask", target=target, name=name, key=self.shared.answers_key, owner=os.getpid()
             )
+        if self._allows(target):  # It may have been allowed for this once.
+            self._standing.append(target)
 
     async def granted(self, origins: list[str]) -> list[bool]:
-        return [self._allows(Target("site", origin)) for origin in origins]
+        return await self._allows_each([Target("site", origin) for origin in origins])
+
+    async def _allows_each(self, targets: list[Target]) -> list[bool]:
+        return list(map(self._allows, targets))
 
     async def browser_options(self) -> Options:
         options: Options = msgspec.convert(await self.call_back("options"), Options)

@@ -115,13 +115,22 @@ async def _send(access: TabAccess, spot: Spot, events: Sequence[Params]) -> None
 
 
 async def _approach(access: TabAccess, spot: Spot) -> None:
-    """Chrome sends the mouse to a frame by where it was last painted, which may be out of date or not yet known."""
-    if len(access.tab.frames.sessions) == 1 or access.tab.buttons:
+    """Move the mouse there, and wait until the right document has it.
+
+    Chrome sends the mouse to a frame by where it was last painted, which may be out of date or not yet known.
+    """
+    if not access.tab.main.children or access.tab.buttons:
         return
     with anyio.move_on_after(ROUTING_SECONDS):
         while True:
             await _send(access, spot, [moved()])
-            if await spot.document.call("isUnderMouse", *spot.inside):
+            await spot.document.introduce_frames()
+            frame_id, words = await spot.document.call("hit", *spot.inside)
+            if frame_id:
+                raise PageRefusal(
+                    f"that place is covered by {words} once the mouse is over it. Read the page again."
+                )
+            if len(access.tab.frames.sessions) == 1 or await spot.document.call("isUnderMouse", *spot.inside):
                 return
             await spot.document.let_page_run(paint=True)
     raise PageRefusal("the mouse does not reach that place, whose frame has not been painted. Try again.")

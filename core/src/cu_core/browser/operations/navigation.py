@@ -5,13 +5,14 @@ from typing import Literal
 from msgspec import Struct
 
 from cu_core.browser.chromium import loading
+from cu_core.browser.chromium.downloads import Download
 from cu_core.browser.chromium.loading import Stage
 from cu_core.browser.chromium.tab import LOAD_SECONDS
 from cu_core.browser.tabs.access import TabAccess
 from cu_core.errors import CuError, TimedOut
 from cu_core.operations.declaration import Command, operation
 from cu_core.operations.parameters import TimeoutMs
-from cu_core.ui.urls import destination
+from cu_core.ui.urls import destination, origin_in
 
 NAVIGATES = Command(says="navigated → {url}", leaves_page=True)
 
@@ -41,7 +42,7 @@ async def forward(access: TabAccess) -> None:
 
 async def _step(access: TabAccess, step: Literal[-1, 1]) -> None:
     entry = await loading.history_entry(access.tab, step)
-    await access.require_site(destination(entry["url"])[1])
+    await access.require_site(origin_in(entry["url"]) or destination(entry["url"])[1])
     await loading.load_history_entry(access.tab, entry)
 
 
@@ -67,15 +68,21 @@ async def wait_for_download(
     """Wait for the next download to begin, and then for its end. `since` is how many the tab had before it."""
     tab, seconds = access.tab, timeout / 1000
     count = len(tab.downloads) if since is None else since
+
+    def first() -> Download | None:
+        """One that an unapproved frame started meanwhile is not what was waited for."""
+        return next((each for each in tab.downloads[count:] if each.state != "not approved"), None)
+
     await access.enter()
-    if not await tab.wait(lambda: len(tab.downloads) > count and tab.downloads[count].is_over, seconds):
+    await tab.wait(lambda: (found := first()) and found.is_over, seconds)
+    if (download := first()) is None or not download.is_over:
         tab.refuse_if_blocked()
-        state = "the download did not end" if len(tab.downloads) > count else "no download began"
-        raise TimedOut(f"{state} within {seconds:g} s")
-    if not await access.may_name(download := tab.downloads[count]):
-        await access.require_site(destination(download.page)[1])
+        state = "the download did not end" if download else "no approved page began a download"
+        raise TimedOut(f"{state if tab.downloads[count:] else 'no download began'} within {seconds:g} s")
+    for site in download.sites:
+        await access.require_site(site)
     if download.path is None:
-        raise CuError(f"the download of {download.name!r} failed or was cancelled")
+        raise CuError(download.describe())
     return DownloadedFile(download.path, download.name)
 
 

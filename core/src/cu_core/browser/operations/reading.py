@@ -8,7 +8,7 @@ from cu_core.browser.chromium.cdp import Params
 from cu_core.browser.chromium.document import Document
 from cu_core.browser.chromium.tab_log import describe_request
 from cu_core.browser.errors import DocumentChanged, Unanswered
-from cu_core.browser.tabs.access import MAX_DIALOG_TEXT, TabAccess, granted_pages
+from cu_core.browser.tabs.access import MAX_DIALOG_TEXT, TabAccess, granted_sites
 from cu_core.operations.declaration import operation
 from cu_core.operations.parameters import (
     Count,
@@ -156,10 +156,10 @@ async def console(
     levels = ["warning" if level == "warn" else level for level in levels or ()]
     await (await access.enter()).let_page_run()
     entries = list(access.tab.log.console)
-    allowed = await granted_pages(access.approvals, (each.page for each in entries))
+    allowed = await granted_sites(access.approvals, (site for each in entries for site in each.sites))
     if clear:
         access.tab.log.console.clear()
-    shown = [each.fields for each in entries if each.page in allowed and filter in each.fields["text"]]
+    shown = [each.fields for each in entries if each.sites <= allowed and filter in each.fields["text"]]
     return [each for each in shown if not levels or each["type"] in levels][-limit:]
 
 
@@ -170,6 +170,6 @@ async def network(
     """The tab's requests, without their queries."""
     await access.enter()
     entries = list(access.tab.log.requests)
-    allowed = await granted_pages(access.approvals, (each.page for each in entries))
-    shown = (describe_request(each) for each in entries if each.page in allowed)
+    allowed = await granted_sites(access.approvals, (site for each in entries for site in each.sites))
+    shown = (describe_request(each) for each in entries if each.sites <= allowed)
     return [each for each in shown if filter in each["origin"] + each["path"]][-limit:]

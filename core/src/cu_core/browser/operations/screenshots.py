@@ -1,22 +1,19 @@
-"""Pictures of a tab. Frames on sites that are not approved are painted over."""
+"""Pictures of a tab. Frames on sites that are not approved are left out."""
 
-import base64
-import io
 from typing import Annotated, Literal, NamedTuple
 
 from msgspec import Meta, Struct
 
 from cu_core.browser.chromium.document import Document
 from cu_core.browser.chromium.frames import Frame
-from cu_core.browser.errors import DocumentChanged
 from cu_core.browser.tabs.access import TabAccess
+from cu_core.browser.tabs.hidden_frames import without_unapproved_frames
 from cu_core.errors import BadInput
 from cu_core.operations.declaration import Command, operation
 from cu_core.operations.results import Picture
 from cu_core.ui.images import MAX_SIDE, fitting_scale
 
 JPEG_QUALITY = 80
-BLANK_COLOUR = "#808080"
 FULL_SCREEN_WITHOUT_ONE = (1920, 1080)
 Format = Literal["jpeg", "png"]
 Purpose = Literal["model", "vision", "file"]
@@ -145,11 +142,9 @@ async def capture(
             min(box.x, box.y) >= 0 and box.x + box.width <= view.width and box.y + box.height <= view.height
         )
         options["captureBeyondViewport"] = not is_inside
-    hidden = await _hidden_boxes(access)
-    data = await access.tab.capture(format=format, **options)
-    hidden += await _hidden_boxes(access)  # A frame may have come, or moved, meanwhile.
+    data = await without_unapproved_frames(access, lambda: access.tab.capture(format=format, **options))
     page.refuse_if_changed()
-    return Shot(_paint_over(data, format, box, hidden) if hidden else data, box, view)
+    return Shot(data, box, view)
 
 
 async def on_page(frame: Frame, box: Box) -> Box:
@@ -170,35 +165,3 @@ def overlap(clip: Box, whole: Box) -> Box:
         shown = f"{clip.x:g} {clip.y:g} {clip.width:g} {clip.height:g}"
         raise BadInput(f"invalid clip: {shown} holds nothing of the page")
     return Box(left, top, right - left, bottom - top)
-
-
-async def _hidden_boxes(access: TabAccess) -> list[Box]:
-    boxes, level = [], list(access.tab.main.children)
-    while level:
-        checked, level = await access.refusals(level), []
-        for frame, (document, refused) in checked.items():
-            assert frame.parent
-            if frame.is_detached:
-                continue
-            if not (refused or document.is_current):
-                raise DocumentChanged
-            if refused:
-                await frame.parent.document.introduce_frames()
-                left, top, _, _, width, height = await frame.parent.document.call("frameBox", frame.id)
-                if width > 0 and height > 0:
-                    boxes.append(await on_page(frame.parent, Box(left, top, width, height)))
-            else:
-                level += frame.children
-    return boxes
-
-
-def _paint_over(data: str, format: Format, shown: Box, hidden: list[Box]) -> str:
-    from PIL import Image, ImageDraw
-
-    picture = Image.open(io.BytesIO(base64.b64decode(data))).convert("RGB")
-    scale, brush = picture.width / shown.width, ImageDraw.Draw(picture)
-    for box in hidden:
-        left, top = (box.x - shown.x) * scale, (box.y - shown.y) * scale
-        brush.rectangle((left - 1, top - 1, left + box.width * scale, top + box.height * scale), BLANK_COLOUR)
-    picture.save(painted := io.BytesIO(), format, quality=JPEG_QUALITY, compress_level=1)
-    return base64.b64encode(painted.getvalue()).decode()

@@ -10,6 +10,7 @@ from cu_core.browser.clients.starting import socket_path
 from cu_core.browser.service.connection import ClientConnection
 from cu_core.browser.tabs.shared_browser import SharedBrowser
 from cu_core.errors import CuError
+from cu_core.system.awake_loop import run_awake
 from cu_core.system.shared_files import locked
 from cu_core.system.tasks import background, on_exit_signal
 from cu_core.wire.channel import Channel
@@ -67,6 +68,6 @@ def _report_ready() -> None:
 if __name__ == "__main__":
     try:
         with locked("browser"):
-            anyio.run(serve)
+            run_awake(serve)
     except (CuError, OSError) as error:
         sys.exit(str(error))

@@ -5,6 +5,7 @@ from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from functools import partial
 
+import anyio
 import msgspec
 from msgspec import Raw
 
@@ -16,7 +17,7 @@ from cu_core.browser.tabs.leased_tabs import LeasedTabs
 from cu_core.browser.tabs.leases import LeaseHolder
 from cu_core.browser.tabs.shared_browser import SharedBrowser
 from cu_core.contract.approval import Target
-from cu_core.errors import CuError
+from cu_core.errors import CuError, Refused
 from cu_core.operations.declaration import Function, declared_in
 from cu_core.system.tasks import background
 from cu_core.wire.channel import Channel
@@ -54,6 +55,7 @@ class ClientConnection:
                 "report": self._report,
                 "stop": self._stop,
                 "command": self._command,
+                "stop_commands": self._stop_commands,
                 **{each.__name__: partial(self._perform, each) for each in _FOR_RUNTIMES},
             },
             notification=self._on_hello,
@@ -112,7 +114,20 @@ class ClientConnection:
     async def _command(self, params: Raw) -> object:
         from cu_core.browser.commands.dispatch import dispatch
 
-        return await dispatch(self._shared, self._peer, params)
+        with anyio.CancelScope() as scope:
+            self._shared.stoppable.add(scope)
+            try:
+                return await dispatch(self._shared, self._peer, params)
+            finally:
+                self._shared.stoppable.discard(scope)
+        raise RpcError(
+            "The user stopped this command. Do not try again: ask them what to do.", 403, Refused.kind
+        )
+
+    async def _stop_commands(self, params: Raw) -> int:
+        for scope in self._shared.stoppable:
+            scope.cancel()
+        return len(self._shared.stoppable)
 
     async def _perform(self, function: Function, params: Raw) -> object:
         tabs = LeasedTabs(self._shared, self._holder, self)

@@ -7,19 +7,19 @@ from typing import Protocol
 from cu_core.browser.chromium import loading
 from cu_core.browser.chromium.browser import Browser
 from cu_core.browser.chromium.document import Document
-from cu_core.browser.chromium.downloads import Download
 from cu_core.browser.chromium.frames import Frame
+from cu_core.browser.chromium.input_guard import FrameGuard
+from cu_core.browser.chromium.makers import UNKNOWN, maker_as_known, maker_of, makers_around, unknown_maker
 from cu_core.browser.chromium.tab import SUBRESOURCE_SECONDS, Tab
 from cu_core.browser.errors import DialogOpen, DocumentChanged
 from cu_core.browser.notices import DownloadNotice
 from cu_core.contract.approval import Target
 from cu_core.errors import Blocked, CuError
-from cu_core.ui.urls import BLANK, destination, shown_origin
+from cu_core.ui.urls import BLANK, destination, origin_in, shown_origin
 from cu_core.wire.codec import encode
 
 MAX_DIALOG_TEXT = 2000
 MAX_URL = 2000
-_BELONGS_TO_ITS_MAKER = ("about:", "blob:", "data:", "javascript:", ":")
 
 
 class SiteApprovals(Protocol):
@@ -33,11 +33,10 @@ class SiteApprovals(Protocol):
     async def granted(self, origins: list[str]) -> list[bool]: ...
 
 
-async def granted_pages(approvals: SiteApprovals, urls: Iterable[str]) -> set[str]:
-    origins = {url: shown_origin(url) for url in urls}
-    sites = list({origin for origin in origins.values() if origin.startswith("http")})
-    allowed = {site for site, yes in zip(sites, await approvals.granted(sites), strict=True) if yes}
-    return {url for url, origin in origins.items() if origin in allowed}
+async def granted_sites(approvals: SiteApprovals, sites: Iterable[str]) -> set[str]:
+    """Those that may be used without asking anyone."""
+    listed = list({site for site in sites if site.startswith("http")})
+    return {site for site, yes in zip(listed, await approvals.granted(listed), strict=True) if yes}
 
 
 class TabAccess:
@@ -49,10 +48,13 @@ class TabAccess:
         self.approvals = approvals
         self.acted_on: Document | None = None
         self.approved: set[str | None] = {None}
+        self._guard = FrameGuard()
 
     async def require_site(self, origin: str | None) -> None:
         if origin not in self.approved:
             assert origin
+            if origin == UNKNOWN:
+                raise unknown_maker()
             self.browser.refuse_own_address(origin)
             await self.approvals.require(Target("site", origin), origin, self.tab.id)
             self.approved.add(origin)
@@ -78,16 +80,12 @@ class TabAccess:
 
     async def origin_of(self, document: Document) -> str | None:
         """What must be approved before the document is read or touched. None if it holds nothing."""
-        document.refuse_if_changed()
-        frame, url = document.frame, document.frame.url or BLANK
-        is_blank = url.startswith((BLANK, ":"))
-        if not (is_blank or (frame.parent and url.startswith(_BELONGS_TO_ITS_MAKER))):
-            return destination(url)[1]
-        if document.inherited_origin is None and not (self.tab.dialog or self.tab.has_crashed):
-            document.inherited_origin = await document.call("origin")
-        if (document.inherited_origin or "").startswith("http"):
-            return document.inherited_origin
-        return await self.origin_of(frame.parent.document) if frame.parent else None
+        frame = document.frame
+        if not frame.parent and self.tab.is_opened_by_a_page and frame.url.startswith((BLANK, ":")):
+            await self.tab.wait(
+                lambda: not frame.is_leaving, SUBRESOURCE_SECONDS
+            )  # A link's tab is blank at first.
+        return await maker_of(document)
 
     async def refusals(self, frames: Iterable[Frame]) -> dict[Frame, tuple[Document, str]]:
         """For each frame, its document and the site that is not approved, or "". Nobody is asked."""
@@ -117,30 +115,31 @@ class TabAccess:
 
     async def shown_url(self) -> str:
         url = self.tab.main.url
-        return url[:MAX_URL] if await granted_pages(self.approvals, [url]) else shown_origin(url)
-
-    async def may_name(self, download: Download) -> bool:
-        return not download.page or bool(await granted_pages(self.approvals, [download.page, download.url]))
+        return url[:MAX_URL] if await granted_sites(self.approvals, [site := shown_origin(url)]) else site
 
     async def tell_of_downloads(self) -> None:
         for download in [each for each in self.tab.downloads if each.told != each.state]:
             download.told = download.state
-            if await self.may_name(download):
+            refused = sorted(download.sites - await granted_sites(self.approvals, download.sites))
+            if not (refused or download.state == "not approved"):
                 self.tab.tell(DownloadNotice(download.describe()))
             elif download.is_over:
-                self.tab.tell(
-                    DownloadNotice(f"{shown_origin(download.page)} (not approved) started a download.")
+                fate = "" if download.state == "saved" else ", which was cancelled"
+                notice = DownloadNotice(
+                    f"{', '.join(refused or download.sites)} (not approved) started a download{fate}."
                 )
+                if notice not in self.tab.notices:
+                    self.tab.tell(notice)
 
     async def before_input(self, document: Document) -> None:
         """Call before each key or click. Input goes to whichever document is there when it arrives, so this waits
         out any navigation, and raises if `document` is no longer the one.
         """
         if not (self.browser.identity.is_ours or document.has_painted):
-            await document.let_page_run(
-                paint=True
-            )  # Chrome drops input until the first paint. Ours has a flag that stops that.
+            # Chrome drops input until the first paint. Ours has a flag that stops that.
+            await document.let_page_run(paint=True)
             document.has_painted = True
+        await self._close_unapproved_frames(document)
         frames = list(document.frame.lineage())
         await self.tab.wait_for_start(frames)
         arrived = await self.tab.wait(
@@ -151,6 +150,16 @@ class TabAccess:
         if not arrived:
             raise Blocked("the page is on its way to another. Wait for it, or go to an address.")
         self.acted_on = document
+
+    async def _close_unapproved_frames(self, target: Document) -> None:
+        decided = self._guard.decided
+        if new := [
+            each for each in self.tab.frames.by_id.values() if each.parent and each.document not in decided
+        ]:
+            checked = await self.refusals(new)
+            await self._guard.decide({document: bool(refused) for document, refused in checked.values()})
+        if decided.get(target):  # It has been approved since.
+            await self._guard.decide({target: False})
 
     @asynccontextmanager
     async def acting(self) -> AsyncIterator[None]:
@@ -164,16 +173,26 @@ class TabAccess:
         except DialogOpen:
             if self.acted_on is None:  # Otherwise the action was delivered, and is what opened the dialog.
                 raise
+        finally:
+            stopped = await self._guard.open_all(
+                each.document for each in self.tab.frames.by_id.values() if each.parent
+            )
+        if stopped:
+            site = maker_as_known(stopped[0].frame)
+            raise Blocked(f"a frame of {site} got in the way, so cu stopped the input. Read the page again.")
         await self.tab.settle(self.acted_on or self.tab.main.document)
 
     async def dialog_site(self) -> str | None:
+        """The first site around the dialog that is not approved, or else the site that opened it."""
         assert self.tab.dialog
-        url, document = self.tab.dialog.url, self.tab.dialog.frame.document
-        return shown_origin(url) if url.startswith("http") else await self.origin_of(document)
+        own = origin_in(self.tab.dialog.url) or maker_as_known(self.tab.dialog.frame)
+        sites = [site for site in (own, *makers_around(self.tab.dialog.frame)) if site not in self.approved]
+        self.approved.update(await granted_sites(self.approvals, sites))
+        return next((site for site in sites if site and site not in self.approved), own or None)
 
     async def may_read_dialog(self) -> bool:
         site = await self.dialog_site()
-        return site is not None and (site in self.approved or (await self.approvals.granted([site]))[0])
+        return site is not None and site in self.approved
 
     async def describe_dialog(self) -> str:
         dialog = self.tab.dialog

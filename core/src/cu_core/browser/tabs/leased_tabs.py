@@ -9,11 +9,12 @@ import anyio
 from cu_core.browser.chromium.browser import Browser
 from cu_core.browser.chromium.cdp import Params
 from cu_core.browser.chromium.loading import Stage
+from cu_core.browser.chromium.makers import maker_as_known
 from cu_core.browser.chromium.options import AttachOptions, Options
 from cu_core.browser.chromium.tab import LOAD_SECONDS
 from cu_core.browser.errors import PAGE_OUT_OF_REACH, DialogOpen, DocumentChanged, NoSuchTab
 from cu_core.browser.notices import Notice
-from cu_core.browser.tabs.access import SiteApprovals, TabAccess, granted_pages
+from cu_core.browser.tabs.access import SiteApprovals, TabAccess, granted_sites
 from cu_core.browser.tabs.leases import LeaseHolder
 from cu_core.browser.tabs.shared_browser import SharedBrowser
 from cu_core.contract.approval import Target
@@ -75,13 +76,18 @@ class LeasedTabs:
         """A tab on a site that is not approved shows only its origin."""
         browser = await self.browser() if connect else self.shared.browser
         pages = await browser.pages() if browser else {}
-        granted = await granted_pages(self.requester, (page["url"] for page in pages.values()))
-        return [
-            {"id": tab, "title": page["title"][:300], "url": page["url"][:2000]}
-            if page["url"] in granted
-            else {"id": tab, "url": shown_origin(page["url"] or BLANK)}
-            for tab, page in pages.items()
-        ]
+        granted = await granted_sites(self.requester, (shown_origin(page["url"]) for page in pages.values()))
+        listed = []
+        for tab, page in pages.items():
+            url, title = page["url"] or BLANK, None
+            if browser and shown_origin(url) in granted:
+                with suppress(*PAGE_OUT_OF_REACH):
+                    url, title = await browser.shown_page(tab, page["targetId"])
+            if title is None or shown_origin(url) not in granted:
+                listed.append({"id": tab, "url": shown_origin(url or BLANK)})
+            else:
+                listed.append({"id": tab, "title": title[:300], "url": url[:2000]})
+        return listed
 
     async def locate(self, url: str, connect: bool = False) -> str:
         address, origin = destination(url)
@@ -117,8 +123,8 @@ class LeasedTabs:
         """The tab's site, for telling plugins what an operation is about. It attaches to nothing, and asks nobody."""
         browser = self.shared.browser
         if browser and tab in browser.attached:
-            return site_at(browser.attached[tab].main.page)
-        return site_at((await browser.pages()).get(tab, {}).get("url", "")) if browser else None
+            return site_at(maker_as_known(browser.attached[tab].main))
+        return site_at(shown_origin((await browser.pages()).get(tab, {}).get("url", ""))) if browser else None
 
     async def run(self, tab: str, effect: Effect, work: Callable[[TabAccess], Awaitable[T]]) -> T:
         """A read is tried again if the page is replaced meanwhile. An action is not: it was aimed at the old page.
@@ -145,6 +151,7 @@ class LeasedTabs:
             if in_order:
                 await stack.enter_async_context(self.shared.in_order[tab_id])
             tab.keep_awake(True)
+            tab.granted = self.requester.granted
             access = TabAccess(browser, tab, self.requester)
             try:
                 yield access

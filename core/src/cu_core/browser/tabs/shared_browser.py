@@ -43,6 +43,8 @@ class SharedBrowser:
         self.last_used = anyio.current_time()
         self.commands = 0
         """How many commands are running now."""
+        self.stoppable: set[anyio.CancelScope] = set()
+        """One for each `cu browser` command or HTTP request that is running, for `cu stop`."""
         self.idle_seconds = 0.0
         self.answers_key = f"cu browser {os.getpid()}"
         self.answers = ConversationStore(self.answers_key, os.getpid())

@@ -144,11 +144,10 @@ def _confirm_reset(is_typed: bool) -> bool:
 
 
 def _serve(port: int) -> int:
-    import anyio
-
     from cu_core.browser.http.server import serve
+    from cu_core.system.awake_loop import run_awake
 
     if not 0 <= port <= 65535:
         raise UsageError(f"{port} is not a port")
-    anyio.run(serve, port)
+    run_awake(serve, port)
     return 0

@@ -9,9 +9,8 @@ example, in config.toml:
 
 from argparse import ArgumentParser, Namespace
 
-import anyio
-
 from cu_core.runtimes.builtin.server import serve
+from cu_core.system.awake_loop import run_awake
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -19,4 +18,4 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> None:
-    anyio.run(serve)
+    run_awake(serve)

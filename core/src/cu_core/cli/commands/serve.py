@@ -6,9 +6,8 @@ example:
 
 from argparse import ArgumentParser, Namespace
 
-import anyio
-
 from cu_core.relay.server import serve
+from cu_core.system.awake_loop import run_awake
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -16,4 +15,4 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> None:
-    anyio.run(serve, arguments.harness)
+    run_awake(serve, arguments.harness)

@@ -1,6 +1,7 @@
 """Stop what agents are doing, from any terminal. They are refused for the rest of their turn.
 
-With a target other than `all`, only the agents that are using that app, site or tab are stopped.
+With a target other than `all`, only the agents that are using that app, site or tab are stopped. Otherwise any
+`cu browser` command or HTTP request that is running is stopped too.
 
 examples:
   cu stop
@@ -9,6 +10,7 @@ examples:
 
 from argparse import ArgumentParser, Namespace
 
+from cu_core.browser.clients.blocking import stop_running_commands
 from cu_core.contract.approval import Target
 from cu_core.errors import CuError
 from cu_core.relay.status import RelayStatus, ask_relays
@@ -23,7 +25,7 @@ def configure(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> None:
     targets = None if arguments.target in (None, "all") else _matching(arguments.target)
     answers = ask_relays("stop", {"targets": targets}, int)
-    count = sum(answers.given)
+    count = sum(answers.given) + (0 if targets else stop_running_commands())
     if count or not answers.silent:
         print(f"Stopped {count} agent(s)." if count else "No agent is using the computer.")
     if answers.silent:

@@ -18,6 +18,7 @@ from cu_core.operations.declaration import Declaration, declared_in
 from cu_core.operations.parameters import BadArgument, Mark, Parameter, Parameters
 from cu_core.operations.reporting import reported, site_at
 from cu_core.operations.results import Listing, Matches, Opened, Picture
+from cu_core.operations.revoking import ending_on_revoke
 from cu_core.runtimes.builtin import apps, general, tabs
 from cu_core.runtimes.builtin.cell import Cell
 from cu_core.ui.views import View
@@ -55,7 +56,8 @@ async def call(cell: Cell, name: str, sent: list[object]) -> object:
     )
     described = await _describe(cell, declared, handle, arguments) if cell.reports_operations else None
     async with reported(described, cell.agent.ask_relay) if described else nullcontext():
-        result = await _run(cell, declared, handle, arguments)
+        with ending_on_revoke(partial(_standing, cell, handle, len(cell.standing)), cell.agent.granted):
+            result = await _run(cell, declared, handle, arguments)
     if declared.shows_effect and handle:
         read = "tab.getAXState" if declared.works_on is TabAccess else "app.getAXState"
         cell.unseen[handle] = partial(call, cell, read, [handle])
@@ -84,6 +86,11 @@ def _checked(declared: Declaration, sent: list[object]) -> dict[str, Any]:
         paths = [arguments[each.name]] if isinstance(arguments[each.name], str) else arguments[each.name]
         arguments[each.name] = [os.path.abspath(os.path.expanduser(path)) for path in paths]
     return arguments
+
+
+def _standing(cell: Cell, handle: str, since: int) -> list[Target]:
+    """Calls on other tabs may be running beside this one."""
+    return [target for target, tab in cell.standing[since:] if tab in (None, handle)]
 
 
 async def _run(cell: Cell, declared: Declaration, handle: str, arguments: dict[str, Any]) -> object:

@@ -14,7 +14,7 @@ from cu_core.runtimes.builtin.output import Output
 from cu_core.system.tasks import OnDemand, PausableDeadline
 from cu_core.ui.views import View, render_changes
 from cu_core.wire.codec import decode
-from cu_core.wire.mcp import GRANTED_METHOD, REFUSAL_REASON
+from cu_core.wire.mcp import GRANTED_METHOD, REFUSAL_REASON, STANDING
 from cu_core.wire.peer import Peer, RpcError
 
 if TYPE_CHECKING:
@@ -43,18 +43,20 @@ class AgentState:
     async def require(self, target: Target, name: str, tab: str | None = None) -> None:
         if self.cell is None:
             raise Refused(f"not approved: {name}. No cell is running.")
-        self.cell.required.append((target, tab))
+        (cell := self.cell).required.append((target, tab))
         try:
             reply = await self.ask_relay("elicitation/create", runtime_request(target, name, tab))
         except RpcError as error:
             raise Refused(f"not approved: {name}. The client could not be asked: {error}") from None
         if reply.get("action") != "accept":
             raise Refused(reply.get("_meta", {}).get(REFUSAL_REASON, f"not approved: {name}."))
+        if reply.get("_meta", {}).get(STANDING):
+            cell.standing.append((target, tab))
 
     async def granted(self, targets: list[Target]) -> list[bool]:
         requests = [runtime_request(target, target.id) for target in targets]
         try:
-            return list((await self.ask_relay(GRANTED_METHOD, {"requests": requests}))["granted"])
+            return list(decode(await self.relay.request(GRANTED_METHOD, {"requests": requests}))["granted"])
         except RpcError:
             return [False] * len(targets)  # A client other than cu's relay.
 
@@ -74,6 +76,8 @@ class Cell:
         self.reports_operations = reports_operations
         self.required: list[tuple[Target, str | None]] = []
         """Each target that approval was sought for, with its tab."""
+        self.standing: list[tuple[Target, str | None]] = []
+        """Those of them that were approved until revoked."""
         self.unseen: dict[str, Look] = {}
         """For each tab or window acted on since it was last looked at, how to show what changed."""
         self._read_quietly: dict[str, Look] = {}

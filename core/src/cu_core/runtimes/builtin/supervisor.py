@@ -13,8 +13,9 @@ from cu_core.errors import CuError, Refused, report_fault
 from cu_core.operations.results import Opened, Picture
 from cu_core.runtimes.builtin.calls import OPERATIONS, call
 from cu_core.runtimes.builtin.cell import Cell
+from cu_core.runtimes.builtin.progress import Progress
 from cu_core.system.launching import clean_environment, module_command
-from cu_core.system.tasks import background
+from cu_core.system.tasks import PausableDeadline, background
 from cu_core.wire.channel import MAX_MESSAGE_BYTES
 from cu_core.wire.child import Child, spawn
 from cu_core.wire.codec import decode, encode
@@ -22,6 +23,11 @@ from cu_core.wire.codec import decode, encode
 START_SECONDS = 30
 YIELD_SECONDS = 0.1
 """How long a cancelled cell has to stop. After that it must be busy in JavaScript, so its kernel is killed."""
+TIMEOUT_YIELD_SECONDS = 1
+"""The same after a timeout, where nobody is in a hurry."""
+READ_SECONDS = 30
+LATE_READ_SECONDS = 3
+"""For the read that ends a cell, and for the same after a timeout."""
 _TOO_LARGE = f"a value was too large to leave the kernel (over {MAX_MESSAGE_BYTES >> 20} MiB)"
 
 
@@ -37,7 +43,7 @@ class Kernel:
         self._death: str | None = None
         self._cell: Cell | None = None
         self._tasks: anyio.abc.TaskGroup
-        self._running: list[str] = []
+        self._progress = Progress()
         self._ending: tuple[str | None, str | None] = (None, None)
         self._settled = anyio.Event()
         self._abandoning = False
@@ -69,44 +75,55 @@ class Kernel:
 
     async def run(self, cell: Cell, code: str, caller: str | None) -> str | None:
         """Run a cell, and return its error message if it failed. Raises `KernelLost` if the kernel was killed or died."""
-        self._settled, self._running, self._caller = anyio.Event(), [], caller
+        self._settled, self._progress, self._caller = anyio.Event(), Progress(), caller
         try:
-            with cell.deadline.scope:
+            with cell.deadline.scope as limit:
                 async with background() as self._tasks:
                     try:
                         self._cell = cell
                         self._send("run", code)
                         await self._settled.wait()
                     finally:
-                        self._cell, running = None, ", ".join(dict.fromkeys(self._running))
-                if self._death is None:
-                    return await self._finish(cell)
+                        self._cell = None
         except anyio.get_cancelled_exc_class():
-            await self._abandon()
+            await self._abandon("js execution was cancelled", YIELD_SECONDS)
             raise
-        self.kill("js execution timed out")
-        running = running or f"the cell's own code, {code.strip()[:80]!r}"
-        raise KernelLost(f"{self._death}; kernel reset, rerun your request\nRunning: {running}")
-
-    async def _finish(self, cell: Cell) -> str | None:
+        if limit.cancelled_caught:
+            await self._abandon("js execution timed out", TIMEOUT_YIELD_SECONDS)
+        if self._death:
+            raise KernelLost(
+                f"{self._death}; kernel reset, so variables are gone\n{self._progress.describe(code)}"
+            )
         error, last_value = self._ending
+        if limit.cancelled_caught:
+            advice = "Variables are kept. Go on from there, with a larger timeout_ms if need be"
+            error, last_value = f"js execution timed out. {advice}.\n{self._progress.describe(code)}", None
+            cell.output.own_errors.add(error)
         if last_value is not None and cell.output.is_empty:
             cell.output.write(last_value)
-        for look in cell.owed_looks():
-            try:
-                await look()
-            except Exception as failure:
-                cause = _explain(failure, "the closing read")
-                cell.output.show(f"The actions were done, but their effect could not be read: {cause}")
+        await self._show_what_changed(cell, LATE_READ_SECONDS if limit.cancelled_caught else READ_SECONDS)
         return error
 
-    async def _abandon(self) -> None:
+    async def _show_what_changed(self, cell: Cell, seconds: float) -> None:
+        """With a time limit of its own, so that a slow read cannot fail a cell whose work is done."""
+        for look in cell.owed_looks():
+            cell.deadline, cause = PausableDeadline(seconds), f"no answer within {seconds:g} s"
+            try:
+                with cell.deadline.scope:
+                    await look()
+                    continue
+            except Exception as failure:
+                cause = _explain(failure, "the closing read")
+            cell.output.show(f"The actions were done, but their effect could not be read: {cause}")
+
+    async def _abandon(self, cause: str, seconds: float) -> None:
+        """Drop the cell. A kernel that does not confirm that in time is busy in JavaScript, and is killed."""
         self._settled, self._abandoning = anyio.Event(), True
         self._send("cancel")
-        with anyio.move_on_after(YIELD_SECONDS, shield=True):
+        with anyio.move_on_after(seconds, shield=True):
             await self._settled.wait()
         if self._abandoning:
-            self.kill("js execution was cancelled")
+            self.kill(cause)
 
     def _send(self, *message: object) -> None:
         self._child.channel.send(encode(message))
@@ -137,7 +154,8 @@ class Kernel:
                 self.kill("the cell broke the kernel's built-in objects")
 
     async def _perform(self, cell: Cell, number: int, name: str, arguments: list[object]) -> None:
-        self._running.append(name)
+        progress = self._progress
+        label = progress.start(name, arguments)
         began, asked_before, outcome = time.monotonic(), len(cell.required), "cancelled"
         try:
             self._send("resolve", number, await call(cell, name, arguments))
@@ -158,7 +176,7 @@ class Kernel:
             target = own[0] if own else None
             log_activity("operation", name, session=self._caller, target=target, since=began, outcome=outcome)
         # Not in `finally`: a timeout's message names the calls that it cut short.
-        self._running.remove(name)
+        progress.finish(label, is_action=OPERATIONS[name].effect == "act", has_failed=outcome == "failed")
 
 
 def _explain(error: Exception, work: str) -> str:

@@ -1,7 +1,9 @@
 // What the service can call, as `cu.name(...)`. Arguments and results cross as JSON.
 import { addClosedRoots, addFrame, addListening, measureViewport, pageTitle, takeSuspects } from './dom.js';
+import { hasUnsavedChanges } from './edits.js';
 import { Refusal, StaleIndex } from './errors.js';
-import { beginFill, checkFill, choose, fileField, focusOn, focusSelect, hasUnsavedInput, paste, selectText, setDirectly } from './fields.js';
+import { beginFill, checkFill, choose, fileField, focusOn, focusSelect, paste, selectText, setDirectly } from './fields.js';
+import { hideFrames, isPainted, namesAddress, showFrames } from './frames.js';
 import { elementAt, nextIndex, resumeCounting } from './indexes.js';
 import { elementsAt, isReady, query, showsText } from './locators.js';
 import { boxAt, controlNear, dropShift, frameAt, frameBox, isUnderMouse, pointOf, revealAt, scrollFrom, whatIsAt } from './targets.js';
@@ -12,8 +14,9 @@ const functions = {
   addClosedRoots, addFrame, addListening, takeSuspects, origin: () => origin, title: pageTitle, viewport: measureViewport,
   counting, element: elementAt, read: readDocument,
   controlNear, dropShift, frameAt, frameBox, isUnderMouse, pointOf, box: boxAt, hit: whatIsAt, reveal: revealAt, scroll: scrollFrom,
-  beginFill, checkFill, choose, fileField, focusSelect, hasUnsavedInput, paste, selectText, setDirectly, focus: focusOn,
+  beginFill, checkFill, choose, fileField, focusSelect, paste, selectText, setDirectly, focus: focusOn,
   elementsAt, isReady, query, showsText,
+  hasUnsavedChanges, hideFrames, isPainted, namesAddress, showFrames,
 };
 
 /**

@@ -1,0 +1,77 @@
+"""Which site made a document. That site must be approved before the document is read or touched.
+
+An http address or a `blob:` says so itself. The other kinds of document do not:
+
+- `about:blank` has the origin of the page that can write to it. If that origin is opaque, a frame is its parent's.
+- `about:srcdoc` is the parent's, since it comes from an attribute.
+- `data:` and `blob:null` are the parent's if its frame element names that address. Otherwise the frame went there by
+  itself, and the document is from the site that the frame was on before.
+"""
+
+from typing import TYPE_CHECKING
+
+from cu_core.errors import Refused
+from cu_core.ui.urls import BLANK, destination, origin_in
+
+if TYPE_CHECKING:
+    from cu_core.browser.chromium.document import Document
+    from cu_core.browser.chromium.frames import Frame
+
+UNKNOWN = "unknown:"
+"""In place of a site. Nobody can approve it."""
+
+
+async def maker_of(document: "Document") -> str | None:
+    """None for an empty tab that no site can write to. Raises if the page is of a kind that cannot be used."""
+    document.refuse_if_changed()
+    frame, tab = document.frame, document.frame.tab
+    if document.maker is None and not (tab.dialog or tab.has_crashed):  # Either would block the calls.
+        if _is_blank(frame):
+            document.maker = origin_in(await document.call("origin")) or ""
+            if frame.parent and not document.maker:
+                await maker_of(frame.parent.document)
+        elif frame.parent:
+            outer = frame.parent.document
+            await outer.introduce_frames()
+            is_named = frame.url.startswith("about:srcdoc") or await outer.call(
+                "namesAddress", frame.id, frame.url
+            )
+            document.maker = (
+                (await maker_of(outer) or "") if is_named else frame.tab.frames.made_by(frame.url) or UNKNOWN
+            )
+        document.refuse_if_changed()
+    maker = maker_as_known(frame)
+    if maker == UNKNOWN:
+        if not (frame.parent or _is_blank(frame)):
+            destination(frame.url)  # It raises, and names the scheme.
+        raise unknown_maker()
+    return maker or None
+
+
+def maker_as_known(frame: "Frame") -> str:
+    """For events, which cannot wait for the page to be asked. Where in doubt, it is not the parent."""
+    if maker := frame.document.maker:
+        return maker
+    world = frame.page_world if frame.document.maker is None and _is_blank(frame) else None
+    if world and (inherited := origin_in(world["origin"])):
+        return inherited
+    if frame.parent and (
+        _is_blank(frame) or frame.url.startswith("about:srcdoc") or frame.document.maker == ""
+    ):
+        return maker_as_known(frame.parent)
+    if _is_blank(frame):
+        return UNKNOWN if frame.tab.is_opened_by_a_page else ""
+    return (frame.parent and frame.tab.frames.made_by(frame.url)) or UNKNOWN
+
+
+def makers_around(frame: "Frame") -> frozenset[str]:
+    """The sites of a frame and of those that it is in. All must be approved before what it says is shown."""
+    return frozenset(filter(None, map(maker_as_known, frame.lineage())))
+
+
+def unknown_maker() -> Refused:
+    return Refused("cu cannot tell which site made that page or frame, so it cannot be used")
+
+
+def _is_blank(frame: "Frame") -> bool:
+    return (frame.url or BLANK).startswith((BLANK, ":"))
