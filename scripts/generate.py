@@ -41,7 +41,9 @@ def argparse_options(parameter: Parameter) -> tuple[str, Entry]:
     if Mark.WORDS in parts:
         options = {"nargs": "*", "metavar": f"{field.upper()}…"}
     elif get_origin(parts[0]) is Literal:
-        options = {"choices": [each for each in get_args(parts[0]) if len(each) > 1]}
+        choices = list(map(str, get_args(parts[0])))
+        initials = {each[0] for each in choices if len(each) > 1}  # Such as `l` beside `left`.
+        options = {"choices": [each for each in choices if each not in initials]}
     elif names := next((part._fields for part in parts if hasattr(part, "_fields")), None):
         options = {"nargs": len(names), "type": "float", "metavar": [name.upper() for name in names]}
     elif parts[0] in (int, float):
@@ -50,6 +52,8 @@ def argparse_options(parameter: Parameter) -> tuple[str, Entry]:
             options["metavar"] = "MS" if "milliseconds" in parameter.help else "N"
     elif any(get_origin(part) is list for part in parts) and not parameter.is_option:
         options = {"nargs": "+", "metavar": f"{field.upper()}…"}
+    elif any(get_origin(part) is list for part in parts):
+        options["metavar"] += ",…"
     if Mark.PATH in parts:
         options["type"] = "path"
     usual = f"default: {default}" if default is not REQUIRED and default else ""

@@ -1,6 +1,8 @@
 """`cu_before_operation` and `cu_after_operation`, through the manual's audit-log example."""
 
 import json
+import signal
+import subprocess
 
 import pytest
 
@@ -8,7 +10,7 @@ from support.browser_cli import BrowserCli
 from support.client import Client
 from support.codex_app import CodexApp
 from support.desktop import Desk
-from support.home import ROOT
+from support.home import CU, ROOT
 from support.http_api import Api
 from support.plugins import add_plugin
 from support.waiting import until
@@ -66,6 +68,36 @@ def test_a_refusal_holds_on_every_interface(home, site, audit):
     assert audit("operation", "target", "turn", "outcome")[-1] == ("tab.click", site.origin, None, "refused")
 
 
+def test_a_refusal_holds_on_a_site_that_the_operation_reaches_later(home, site, other_site, audit):
+    home.env["AUDIT_READ_ONLY"] = other_site.origin
+    client, cli, guarded = Client(home), BrowserCli(home), other_site.page(BUTTON)
+    client.open(site.page(f"<iframe src={guarded}></iframe>"))
+    assert "is read-only" in client.js_error(
+        "await tab.playwright.frameLocator('iframe').locator('button').click()"
+    )
+    leaving = f"tab.playwright.evaluate(url => {{ location = url }}, '{guarded}')"
+    client.call(
+        "js",
+        {"code": f"await Promise.all([tab.goto('{guarded}'), {leaving}.catch(String), tab.click([20, 15])])"},
+    )
+    cli("open", guarded)
+    cli("open", site.page("Hello"))
+    assert "is read-only" in cli.error("back") and not other_site.all_hits()
+
+
+def test_an_interrupted_command_and_an_unknown_app_are_reported_too(home, site, audit):
+    add_plugin(home, "loud", "print('hello')")
+    BrowserCli(home)("open", site.page("Hello"))
+    assert BrowserCli(home).json("status")["running"]
+    never = site.page(lambda request: (site.hits.put("asked"), request.rfile.read(1)))
+    command = subprocess.Popen([CU, "browser", "open", never], env=home.env)
+    site.next_hit()
+    command.send_signal(signal.SIGINT)
+    assert command.wait() == 130 and audit("operation", "outcome")[-1] == ("tab.goto", "cancelled")
+    Client(home).js_error("await cua.getApp('no-such-app')")
+    assert audit("operation", "target", "outcome")[-1] == ("cua.getApp", None, "failed")
+
+
 def test_an_app_s_operations_name_the_app(home, audit):
     desk = Desk(home)
     Client(home).js("var app = await cua.getApp('Mousepad'); await app.typeText('a')", timeout_ms=80_000)
@@ -111,13 +143,14 @@ def test_on_the_codex_runtime_a_cell_is_one_operation(home, audit):
 
 
 def test_a_command_notices_a_plugin_that_is_installed_or_changed_later(home, site):
-    add_plugin(home, "later", "")
+    add_plugin(home, "later", "from inner import *")
+    home.write("plugins/inner.py", "")
     cli = BrowserCli(home, CU_POLICY="auto")
     cli("open", site.page("Hello"))
     refusing = (
         "from cu_core import CuError, hookimpl\n@hookimpl\ndef cu_before_operation(): raise CuError('no')"
     )
-    home.write("plugins/later.py", refusing)
+    home.write("plugins/inner.py", refusing)
     assert "'later' says: no" in cli.error("text")
     home.configure('disabled_plugins = ["later"]')
     assert cli("text") == "Hello"

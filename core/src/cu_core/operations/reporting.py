@@ -5,10 +5,11 @@ from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager, suppress
 
 import anyio
+from msgspec.structs import replace
 
 from cu_core.contract.approval import Target
 from cu_core.contract.operation import Operation, outcome_of
-from cu_core.errors import BadInput, Unavailable
+from cu_core.errors import BadInput, CuError, Unavailable
 from cu_core.ui.urls import destination
 
 REPORT_SECONDS = 10
@@ -16,21 +17,48 @@ STARTS_METHOD, ENDED_METHOD = "cu/operationStarts", "cu/operationEnded"
 _numbers = itertools.count(1)
 
 
-@asynccontextmanager
-async def reported(
-    operation: Operation, request: Callable[[str, object], Awaitable[object]]
-) -> AsyncIterator[None]:
-    """An error reply to the first request refuses the operation."""
-    params, failure = {"number": next(_numbers), "operation": operation}, None
-    try:
-        await request(STARTS_METHOD, params)
-        yield
-    except BaseException as error:
-        failure = error
-        raise
-    finally:
-        with anyio.move_on_after(REPORT_SECONDS, shield=True), suppress(Unavailable):
-            await request(ENDED_METHOD, {**params, "outcome": outcome_of(failure)})
+class Report:
+    """One operation. It is reported once more for each further site that it needs, such as that of a frame."""
+
+    def __init__(self, operation: Operation, request: Callable[[str, object], Awaitable[object]]) -> None:
+        self.operation = operation
+        self._request = request
+        self._started: dict[Target | None, dict[str, object]] = {}
+        self._refusals: dict[Target | None, CuError] = {}
+
+    async def start(self, target: Target | None) -> None:
+        """Raises if a plugin refuses."""
+        if target in self._refusals:
+            raise self._refusals[target]
+        if target not in self._started:
+            self._started[target] = {
+                "number": next(_numbers),
+                "operation": replace(self.operation, target=target),
+            }
+            try:
+                await self._request(STARTS_METHOD, self._started[target])
+            except CuError as refusal:
+                self._refusals[target] = refusal
+                raise
+
+    @asynccontextmanager
+    async def running(self, among: list["Report"]) -> AsyncIterator[None]:
+        """`among` holds it meanwhile, for whoever has sites approved."""
+        failure = None
+        among.append(self)
+        try:
+            await self.start(self.operation.target)
+            yield
+        except BaseException as error:
+            failure = error
+            raise
+        finally:
+            among.remove(self)
+            with anyio.move_on_after(REPORT_SECONDS, shield=True), suppress(Unavailable):
+                for params in self._started.values():
+                    await self._request(
+                        ENDED_METHOD, {"number": params["number"], "outcome": outcome_of(failure)}
+                    )
 
 
 def site_at(url: str) -> Target | None:

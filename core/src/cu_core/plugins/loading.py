@@ -73,7 +73,11 @@ def _entry_points() -> dict[str, metadata.EntryPoint]:
 
 
 def _load(manager: pluggy.PluginManager, plugin: Plugin, entry: metadata.EntryPoint) -> None:
+    known = sys.modules.keys() - {entry.module}
     module, harnesses = entry.load(), list[Harness]()
+    plugin.files = tuple(
+        filter(None, (getattr(sys.modules[name], "__file__", None) for name in sys.modules.keys() - known))
+    )
     for name in dir(module):
         if manager.parse_hookimpl_opts(module, name) is not None:
             function = getattr(module, name)

@@ -29,6 +29,8 @@ HOOK_SECONDS = 5.0
 
 
 class Plugin(Struct):
+    """One plugin, loaded or not."""
+
     name: str
     entry_point: metadata.EntryPoint | None = None
     """None for cu's own."""
@@ -37,6 +39,8 @@ class Plugin(Struct):
     harnesses: tuple[Harness, ...] = ()
     error: str | None = None
     is_disabled: bool = False
+    files: tuple[str, ...] = ()
+    """Its module, and every other that importing it loaded."""
 
 
 class Plugins:

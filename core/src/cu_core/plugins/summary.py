@@ -1,14 +1,14 @@
 """The two facts about plugins that every `cu browser` command needs.
 
 Loading the plugins takes longer than a whole command, so the facts are kept in a file. They are worked out again
-once a package has been installed or removed, or a plugin's module or the settings have changed.
+once a package has been installed or removed, or a plugin's files or the settings have changed.
 """
 
 import json
 import os
 import sys
 from collections.abc import Iterable
-from contextlib import suppress
+from contextlib import redirect_stdout, suppress
 from typing import NamedTuple
 
 from cu_core.system import paths
@@ -34,18 +34,14 @@ def plugin_summary() -> PluginSummary:
     from cu_core.plugins.loading import load_plugins
     from cu_core.system.shared_files import write_atomically
 
-    times, plugins = _modification_times(sources), load_plugins()
+    with redirect_stdout(sys.stderr):  # A plugin may print, and the command's output may be JSON.
+        times, plugins = _modification_times(sources), load_plugins()
     named = (variable for harness in plugins.harnesses().values() for variable in harness.agent_variables)
     summary = PluginSummary(
         plugins.for_harness(None).watches_operations, sorted({*KNOWN_AGENT_VARIABLES, *named})
     )
     if not any(plugin.error for plugin in plugins.all):  # A broken plugin is tried, and named, each time.
-        modules = (
-            sys.modules[plugin.entry_point.module]
-            for plugin in plugins.all
-            if plugin.entry_point and plugin.module
-        )
-        times |= _modification_times(filter(None, (module.__file__ for module in modules)))
+        times |= _modification_times(file for plugin in plugins.all for file in plugin.files)
         with suppress(OSError, FileProblem):
             paths.run_dir()
             write_atomically(file, json.dumps({"key": key, "times": times, "summary": summary}).encode())

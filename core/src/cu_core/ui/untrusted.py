@@ -9,7 +9,7 @@ OPEN, CLOSE = f"<{_NAME}>", f"</{_NAME}>"
 
 def without_markers(text: str) -> str:
     """Remove the marker's name from the text, so that even a page that has learnt it cannot close the marker."""
-    return text.replace(_NAME, "untrusted")
+    return text.replace(_NAME, "[marker]")
 
 
 def mark_untrusted(text: str) -> str:

@@ -2,7 +2,8 @@
 
 import json
 import os
-from contextlib import suppress
+import sys
+from contextlib import redirect_stdout, suppress
 from typing import Any
 
 from cu_core.browser.clients.starting import end_frozen_service, open_stream, outdated_service, start_service
@@ -52,6 +53,11 @@ def send_command(
                     warn(message["params"]["text"])
     except TimeoutError:
         raise end_frozen_service() from None
+    finally:
+        if (
+            "cu_core.browser.clients.callbacks" in sys.modules
+        ):  # Only then can an operation have been reported.
+            _call_back("end_operations", {})
     raise CuError("the browser service ended during this command")
 
 
@@ -79,6 +85,7 @@ def _call_back(method: str, params: dict[str, Any]) -> dict[str, Any]:
 
         from cu_core.browser.clients.callbacks import CALLBACKS
 
-        return {"result": anyio.run(lambda: CALLBACKS[method](**params))}
+        with redirect_stdout(sys.stderr):  # A plugin may print, and the command's output may be JSON.
+            return {"result": anyio.run(lambda: CALLBACKS[method](**params))}
     except CuError as error:
         return {"error": {"message": str(error), "data": {ERROR_KIND: error.kind}}}

@@ -32,12 +32,23 @@ def _broker(key: str, owner: int) -> Broker:
     return Broker(watch_settings(), ConversationStore(key, owner), ask_anyone)
 
 
+_running: dict[int, Operation] = {}
+
+
 async def before_operation(number: int, operation: dict[str, Any]) -> None:
-    await plugins().before_operation(msgspec.convert(operation, Operation))
+    _running[number] = msgspec.convert(operation, Operation)
+    await plugins().before_operation(_running[number])
 
 
-async def after_operation(number: int, operation: dict[str, Any], outcome: Outcome) -> None:
-    await plugins().after_operation(msgspec.convert(operation, Operation), outcome)
+async def after_operation(number: int, outcome: Outcome) -> None:
+    if operation := _running.pop(number, None):
+        await plugins().after_operation(operation, outcome)
+
+
+async def end_operations() -> None:
+    """For a command that was interrupted, whose end the service can no longer report."""
+    for number in list(_running):
+        await after_operation(number, "cancelled")
 
 
 async def ask(target: dict[str, str], name: str, key: str, owner: int) -> None:
@@ -62,6 +73,7 @@ CALLBACKS: dict[str, Any] = {
     "ask": ask,
     "options": options,
     "look": look,
+    "end_operations": end_operations,
     STARTS_METHOD: before_operation,
     ENDED_METHOD: after_operation,
 }

@@ -4,7 +4,7 @@ import inspect
 import re
 from collections.abc import Mapping
 from types import NoneType
-from typing import Annotated, Any
+from typing import Annotated, Any, get_origin
 
 import msgspec
 from msgspec import Meta, Struct
@@ -59,7 +59,11 @@ class SpelledOperation:
         """The function's keyword arguments, with elements still as refs."""
         sent = dict(body)
         for each in self.own:
-            if each.is_option and list[str] in each.parts and isinstance(text := sent.get(each.field), str):
+            if (
+                each.is_option
+                and any(get_origin(part) is list for part in each.parts)
+                and isinstance(text := sent.get(each.field), str)
+            ):
                 sent[each.field] = text.split(",")
         arguments = self.parameters.check(sent, strict=False)
         for field, switch in self.switches.items():

@@ -26,7 +26,9 @@ def _json(schema: dict[str, Any]) -> dict[str, Any]:
 
 def _schema(annotation: Any, schemas: dict[str, Any]) -> dict[str, Any]:
     (schema,), named = msgspec.json.schema_components(
-        [annotation], ref_template="#/components/schemas/{name}"
+        [annotation],
+        ref_template="#/components/schemas/{name}",
+        schema_hook=lambda kind: {"description": "any JSON"},
     )
     schemas.update(named)
     return schema
@@ -53,10 +55,7 @@ def _answer(commands: list[SpelledOperation], schemas: dict[str, Any]) -> dict[s
         for each in commands
         if each.declaration.result not in (Answer, type(None))
     }
-    fields = {
-        field: _schema({Matches: str, object: Any}.get(kind, kind), schemas)
-        for field, kind in results.items()
-    }
+    fields = {field: _schema(str if kind is Matches else kind, schemas) for field, kind in results.items()}
     return {"type": "object", "properties": fields}
 
 

@@ -1,7 +1,7 @@
 """A call from a cell: its arguments are checked, the operation runs where it belongs, and its result is shown."""
 
 import os
-from contextlib import nullcontext
+from contextlib import nullcontext, suppress
 from functools import cache, partial
 from typing import Any
 
@@ -13,10 +13,10 @@ from cu_core.contract.approval import Target
 from cu_core.contract.operation import Operation
 from cu_core.desktop import operations as app_operations
 from cu_core.desktop.app_window import AppWindow
-from cu_core.errors import BadInput
+from cu_core.errors import BadInput, CuError
 from cu_core.operations.declaration import Declaration, declared_in
 from cu_core.operations.parameters import BadArgument, Mark, Parameter, Parameters
-from cu_core.operations.reporting import reported, site_at
+from cu_core.operations.reporting import Report, site_at
 from cu_core.operations.results import Listing, Matches, Opened, Picture
 from cu_core.operations.revoking import ending_on_revoke
 from cu_core.runtimes.builtin import apps, general, tabs
@@ -55,7 +55,7 @@ async def call(cell: Cell, name: str, sent: list[object]) -> object:
         tabs.list_browsers,
     )
     described = await _describe(cell, declared, handle, arguments) if cell.reports_operations else None
-    async with reported(described, cell.agent.ask_relay) if described else nullcontext():
+    async with Report(described, cell.agent.ask_relay).running(cell.reports) if described else nullcontext():
         with ending_on_revoke(partial(_standing, cell, handle, len(cell.standing)), cell.agent.granted):
             result = await _run(cell, declared, handle, arguments)
     if declared.shows_effect and handle:
@@ -134,5 +134,6 @@ async def _describe(cell: Cell, declared: Declaration, handle: str, arguments: d
     elif tab:
         target = msgspec.convert(await cell.browser.call("site_of", tab=tab), Target | None)
     elif app := handle or arguments.get("app"):
-        target = await apps.app_meant(cell, app, is_handle=bool(handle))
+        with suppress(CuError):  # The operation will fail in the same way.
+            target = await apps.app_meant(cell, app, is_handle=bool(handle))
     return Operation(declared.name, declared.effect, target, tab)

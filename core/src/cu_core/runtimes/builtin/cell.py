@@ -10,6 +10,7 @@ from cu_core.approvals.elicitation import runtime_request
 from cu_core.browser.clients.connection import BrowserClient
 from cu_core.contract.approval import Target
 from cu_core.errors import Refused
+from cu_core.operations.reporting import Report
 from cu_core.runtimes.builtin.output import Output
 from cu_core.system.tasks import OnDemand, PausableDeadline
 from cu_core.ui.views import View, render_changes
@@ -44,6 +45,9 @@ class AgentState:
         if self.cell is None:
             raise Refused(f"not approved: {name}. No cell is running.")
         (cell := self.cell).required.append((target, tab))
+        for report in list(cell.reports):
+            if target.kind == "site" and tab and report.operation.tab == tab:
+                await report.start(target)
         try:
             reply = await self.ask_relay("elicitation/create", runtime_request(target, name, tab))
         except RpcError as error:
@@ -74,6 +78,7 @@ class Cell:
         self.deadline = PausableDeadline(seconds)
         self.output = Output()
         self.reports_operations = reports_operations
+        self.reports: list[Report] = []
         self.required: list[tuple[Target, str | None]] = []
         """Each target that approval was sought for, with its tab."""
         self.standing: list[tuple[Target, str | None]] = []

@@ -1,5 +1,5 @@
 // The `cua` object. It is a thin pipe: arguments are checked, and approvals asked for, outside the kernel.
-import { Object, Proxy, Reflect, Set, Uint8Array } from './builtins.js';
+import { Object, Proxy, Reflect, Set, TypeError, Uint8Array } from './builtins.js';
 import { call } from './cells.js';
 import { unavailable } from './globals.js';
 import { watch } from './rejections.js';
@@ -37,6 +37,23 @@ export function addMethods(object, methods) {
   }
   return /** @type {T & Methods} */ (object);
 }
+
+/**
+ * Refuses any option but those named, since ignoring one would do something other than what was asked.
+ * @template {object | undefined} T
+ * @param {T} options @param {string[]} known
+ */
+export function only(options, ...known) {
+  const unknown = Object.entries(options ?? {}).find(([name, value]) => value !== undefined && !known.includes(name));
+  if (unknown) throw new TypeError(`there is no option \`${unknown[0]}\` here. The options: ${known.join(', ') || 'none'}.`);
+  return options;
+}
+
+/**
+ * For a method that takes no options.
+ * @param {() => unknown} method
+ */
+export const plain = method => (/** @type {object=} */ options) => (only(options), method());
 
 /** How to make the object for a tab or an app. @type {Record<string, (handle: string, properties: object) => object>} */
 export const makers = {};

@@ -1,7 +1,7 @@
 // `tab.playwright`: locators and waits. A locator is a list of steps, which the page follows at each use.
-import { Error, Object, Promise, RegExp, String, TypeError, WeakMap, performance, stringify } from '../builtins.js';
+import { Error, Promise, RegExp, String, TypeError, WeakMap, performance, stringify } from '../builtins.js';
 import { addTimer, call } from '../cells.js';
-import { addMethods, withHints } from '../cua.js';
+import { addMethods, only, plain, withHints } from '../cua.js';
 import { URL } from '../globals.js';
 import { inspect } from '../inspect.js';
 import { functionSource } from '../rejections.js';
@@ -26,16 +26,6 @@ const locatorSteps = new WeakMap();
 
 /** @param {Timeout | undefined} options @param {number} usual */
 const timeoutOf = (options, usual) => options?.timeoutMs ?? options?.timeout ?? usual;
-/**
- * Refuses any option but those named, since ignoring one would do something other than what was asked.
- * @template {object | undefined} T
- * @param {T} options @param {string[]} known
- */
-function only(options, ...known) {
-  const unknown = Object.entries(options ?? {}).find(([name, value]) => value !== undefined && !known.includes(name));
-  if (unknown) throw new TypeError(`there is no option \`${unknown[0]}\` here. The options: ${known.join(', ')}.`);
-  return options;
-}
 // Playwright itself ignores `noWaitAfter`.
 const WAITING = ['timeout', 'timeoutMs', 'noWaitAfter'];
 const STATES = ['checked', 'disabled', 'expanded', 'pressed', 'selected'];
@@ -78,7 +68,7 @@ function finders(id, steps, label) {
   const name = (method, ...args) => `${label ? `${label}.` : ''}${method}(${args.filter(each => each !== undefined).map(each => (typeof each === 'string' ? stringify(each) : inspect(each))).join(', ')})`;
   /** @param {string} method @param {Step} step */
   const byText = (method, step) => (/** @type {string} */ text, /** @type {{exact?: boolean}=} */ options) =>
-    makeLocator(id, [...steps, { ...step, text: textPattern(text ?? null), exact: step.exact ?? only(options, 'exact')?.exact }], name(method, text));
+    makeLocator(id, [...steps, { ...step, text: textPattern(text ?? null), exact: only(options, ...(step.exact ? [] : ['exact']))?.exact ?? step.exact }], name(method, text));
   return {
     /** @param {unknown} selector @param {Filter} [options] */
     locator: (selector, options) =>
@@ -119,7 +109,8 @@ function makeLocator(id, steps, label) {
     const { button, clickCount = usualCount, modifiers, delay, trial } = options ?? {};
     if (!trial) await call('tab.click', id, index, { mouseButton: button, clickCount, key: modifiers?.join('+'), durationMs: delay });
   };
-  const isVisible = async () => {
+  const isVisible = async (/** @type {Timeout=} */ options) => {
+    only(options, ...WAITING);
     const shown = await all('visible');
     return shown.length > 1 ? one({}, { property: 'visible' }) : shown[0] === true;
   };
@@ -130,8 +121,8 @@ function makeLocator(id, steps, label) {
   }
   const locator = withHints('locator', addMethods({ description: label }, {
     ...finders(id, steps, label),
-    first: () => nth(0),
-    last: () => nth(-1),
+    first: plain(() => nth(0)),
+    last: plain(() => nth(-1)),
     nth,
     /** @param {Filter} options */
     filter: options => next(filterStep(options), 'filter(…)'),
@@ -163,10 +154,10 @@ function makeLocator(id, steps, label) {
     uncheck: options => setChecked(false, options),
     /** @param {Timeout & {state?: string}} [options] */
     waitFor: options => call('locator.waitFor', id, steps, label, timeoutOf(only(options, ...WAITING, 'state'), WAIT_MS), options?.state),
-    count: async () => (await all('count')).length,
-    all: async () => (await all('count')).map((/** @type {unknown} */ _, /** @type {number} */ place) => nth(place)),
-    allTextContents: () => all('textContent'),
-    allInnerTexts: () => all('innerText'),
+    count: plain(async () => (await all('count')).length),
+    all: plain(async () => (await all('count')).map((/** @type {unknown} */ _, /** @type {number} */ place) => nth(place))),
+    allTextContents: plain(() => all('textContent')),
+    allInnerTexts: plain(() => all('innerText')),
     index: read('index'),
     innerText: read('innerText'),
     textContent: read('textContent'),
@@ -207,7 +198,7 @@ export function makePlaywright(id) {
   }
   return withHints('tab.playwright', addMethods({}, {
     ...finders(id, [], ''),
-    domSnapshot: () => call('tab.getAXState', id, { whole: true, emit: false }),
+    domSnapshot: plain(() => call('tab.getAXState', id, { whole: true, emit: false })),
     /** @param {string | Function} script @param {unknown} argument */
     evaluate: (script, argument) => call('playwright.evaluate', id, scriptOf(script), argument),
     waitForTimeout: pause,

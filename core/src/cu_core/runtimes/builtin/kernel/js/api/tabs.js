@@ -1,7 +1,7 @@
 // The browser half of `cua`.
 import { Proxy } from '../builtins.js';
 import { call } from '../cells.js';
-import { addMethods, callOperation, cua, forwarded, makers, methodsOf, withHints } from '../cua.js';
+import { addMethods, callOperation, cua, forwarded, makers, methodsOf, only, plain, withHints } from '../cua.js';
 import { unavailable } from '../globals.js';
 import { makePlaywright } from './playwright.js';
 
@@ -23,8 +23,8 @@ function makeTab(id) {
   lastTabId = id;
   return withHints('tab', addMethods({ id }, {
     ...methodsOf('tab', id),
-    title: async () => (await call('tab.info', id)).title,
-    url: async () => (await call('tab.info', id)).url,
+    title: plain(async () => (await call('tab.info', id)).title),
+    url: plain(async () => (await call('tab.info', id)).url),
     /** @param {object} [options] */
     screenshot: options => callOperation('tab.getScreenshot', id, { ...options, ...UNPRINTED }),
     async getJsDialog() {
@@ -59,13 +59,13 @@ function makeBrowser() {
   const list = () => call('cua.listTabs', UNPRINTED);
   return withHints('browser', addMethods({ browserId: 'chrome' }, {
     tabs: withHints('browser.tabs', addMethods({}, {
-      list,
+      list: plain(list),
       get: claimTab,
       /** @param {unknown} url */
       new: async url => makeTab(await call('browser.tabs.new', url)),
       selected: async () => ((await list()).some((/** @type {{id: string}} */ tab) => tab.id === lastTabId) ? claimTab(lastTabId) : undefined),
     })),
-    user: withHints('browser.user', addMethods({}, { openTabs: list, claimTab })),
+    user: withHints('browser.user', addMethods({}, { openTabs: plain(list), claimTab })),
     documentation: () => call('cua.rewriteDocumentation'),
     // There are no tab groups to name.
     async nameSession() {},
@@ -76,10 +76,10 @@ function makeBrowser() {
 
 /** @param {string | {id?: string}} [wanted] */
 async function getBrowser(wanted) {
-  await call('cua.getBrowser', (typeof wanted === 'string' ? wanted : wanted?.id) ?? 'chrome');
+  await call('cua.getBrowser', (typeof wanted === 'string' ? wanted : only(wanted, 'id', 'url')?.id) ?? 'chrome');
   return makeBrowser();
 }
 
-const browsers = withHints('cua.browsers', addMethods({}, { list: () => call('cua.listBrowsers', UNPRINTED), get: getBrowser }));
+const browsers = withHints('cua.browsers', addMethods({}, { list: plain(() => call('cua.listBrowsers', UNPRINTED)), get: getBrowser }));
 addMethods(cua, { getBrowser, browsers });
 globalThis.agent = withHints('agent', addMethods({}, { browsers }));
