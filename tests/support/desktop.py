@@ -10,7 +10,7 @@ import psutil
 from Xlib import X, error
 from Xlib.protocol import event
 
-from cu_core.desktop.linux.x11.server import connect
+from cu_core.system.x11 import connect
 from support.client import index_of
 from support.waiting import until
 

@@ -27,6 +27,16 @@ KINDS = {
     ),
     "upload": Kind("Allow the agent to upload {}?", "The agent will give that site your file."),
     "download": Kind("Allow the agent to download files from {}?"),
+    "paste": Kind(
+        "Allow the agent to paste what you have copied into {}?",
+        "The agent will see it, and whatever you copy later. It may be a password.",
+        automatic=False,
+    ),
+    "overwrite": Kind(
+        "Allow the agent to copy from {}?",
+        "cu cannot put back what is on your clipboard now.",
+        automatic=False,
+    ),
     "desktop": Kind(
         "Allow the agent to use this whole computer through {}?",
         "On Linux this runtime has no approval for each app, and it runs with its sandbox off. The agent "

@@ -4,11 +4,12 @@ import io
 import math
 import re
 from collections.abc import AsyncIterator, Callable
-from contextlib import asynccontextmanager
+from contextlib import AbstractAsyncContextManager, asynccontextmanager, nullcontext
 from typing import Literal
 
 import anyio
 
+from cu_core.clipboard.uses import NO_USE, Use, use_of_button, use_of_chord, use_of_control
 from cu_core.desktop.engine import (
     MASK,
     Click,
@@ -45,6 +46,8 @@ class AppWindow:
 
     def __init__(self, engine: Engine, window: Window, vet: Callable[[Window], None]) -> None:
         self.window = window
+        self.guarding: Callable[[Window, Use], AbstractAsyncContextManager[None]] = lambda *_: nullcontext()
+        """What goes around each action, to keep the user's clipboard out of it."""
         self._engine = engine
         self._vet = vet
         self._indexes = WindowIndexes()
@@ -90,7 +93,8 @@ class AppWindow:
                 self._acted_at + (RECLICK_SECONDS if isinstance(at, int) else EFFECT_SECONDS)
             )
         self._last_clicked = at
-        async with self._acting(at) as front:
+        use = use_of_button(click.button) if click.button == "middle" else self._use_of(at)
+        async with self._acting(at, use=use) as front:
             is_done = await self._engine.click(front, await self._target(front, at), click)
         if is_done:
             self._awaited_until = 0
@@ -109,7 +113,8 @@ class AppWindow:
         is_command = {*chord.modifiers} - {"shift"} or re.fullmatch(
             r"Return|KP_Enter|Escape|Menu|F\d+| ", chord.key
         )
-        async with self._acting(None, EFFECT_SECONDS if is_command else SMALL_EFFECT_SECONDS) as front:
+        patience = EFFECT_SECONDS if is_command else SMALL_EFFECT_SECONDS
+        async with self._acting(None, patience, use_of_chord(chord)) as front:
             await self._engine.press_key(front, chord, seconds)
 
     async def type_text(self, text: str) -> None:
@@ -154,17 +159,23 @@ class AppWindow:
             await self._engine.select_text(front, node, TextRange(*part))
 
     async def perform(self, index: int, action: str) -> None:
-        async with self._acting(index) as front:
+        async with self._acting(index, use=self._use_of(index)) as front:
             await self._engine.perform(front, await self._node(front, index), action)
 
+    def _use_of(self, at: At) -> Use:
+        node = self._nodes[at][1] if isinstance(at, int) and at in self._nodes else None
+        return use_of_control(node.name) if node and re.search("button|menu item", node.role) else NO_USE
+
     @asynccontextmanager
-    async def _acting(self, at: At | None = None, patience: float = EFFECT_SECONDS) -> AsyncIterator[Window]:
+    async def _acting(
+        self, at: At | None = None, patience: float = EFFECT_SECONDS, use: Use = NO_USE
+    ) -> AsyncIterator[Window]:
         # The last action may be opening the dialog that this one is meant for.
         if settled := await self._settle():
             self._index(*settled, whole=False)
         if isinstance(at, int) and at in self._nodes and self._nodes[at][0] == self.window.id:
             self.leave_dialogs()
-        async with input_turn(self.window.app.id):
+        async with self.guarding(self.window, use), input_turn(self.window.app.id):
             yield await self._front()
         self._acted_at = anyio.current_time()
         self._awaited_until = self._acted_at + patience

@@ -10,11 +10,14 @@ from pathlib import Path
 import anyio
 import psutil
 
+from cu_core.clipboard.guard import ClipboardGuard
 from cu_core.desktop import private
 from cu_core.desktop.app_window import AppWindow
 from cu_core.desktop.engine import Engine, Window
 from cu_core.errors import CuError, Gone, TimedOut
 from cu_core.system.installed_apps import InstalledApp, find_app, installed_apps
+from cu_core.system.launching import clean_environment
+from cu_core.system.tasks import background
 
 LAUNCH_SECONDS = 25
 TREE_SECONDS = 3
@@ -28,15 +31,24 @@ ENGINE_VARIABLE = "CU_DESKTOP_ENGINE"
 class Desktop:
     """An open engine, and the windows that the agent has handles for."""
 
-    def __init__(self, engine: Engine, private_desktop: private.PrivateDesktop | None) -> None:
+    def __init__(
+        self, engine: Engine, private_desktop: private.PrivateDesktop | None, clipboard: ClipboardGuard | None
+    ) -> None:
         self.engine = engine
         self.private = private_desktop
+        self.clipboard = clipboard
+        """None on the private desktop, whose clipboard is not the user's."""
         self.one_at_a_time = anyio.Lock(fast_acquire=True)
         self._bound: dict[str, AppWindow] = {}
 
     def is_current(self) -> bool:
         """False once the private desktop has been started or stopped, or the display has gone."""
         return self.engine.is_connected() and self.private == private.recorded()
+
+    async def end_turn(self) -> None:
+        await self.engine.end_turn()
+        if self.clipboard:
+            await self.clipboard.end_turn(str(os.getpid()))
 
     def bind(self, window: Window, vet: Callable[[Window], None]) -> str:
         """Return a handle for the window. It includes the pid, because X11 gives window ids out again."""
@@ -141,5 +153,6 @@ def _open_engine(desktop: private.PrivateDesktop | None) -> AbstractAsyncContext
 @asynccontextmanager
 async def open_desktop() -> AsyncIterator[Desktop]:
     private_desktop = private.running()
-    async with _open_engine(private_desktop) as engine:
-        yield Desktop(engine, private_desktop)
+    async with _open_engine(private_desktop) as engine, background() as tasks:
+        guard = None if private_desktop else ClipboardGuard(tasks, clean_environment(), engine.notes.append)
+        yield Desktop(engine, private_desktop, guard)

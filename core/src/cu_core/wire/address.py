@@ -1,7 +1,9 @@
 """Unix socket addresses, which the system limits to about a hundred bytes."""
 
+import io
 import os
 import socket
+import sys
 from collections.abc import Callable
 from contextlib import chdir
 from pathlib import Path
@@ -23,3 +25,14 @@ def unix_socket(path: Path, action: Callable[[socket.socket, str], None]) -> soc
         opened.close()
         raise
     return opened
+
+
+def open_stream(path: Path, seconds: float) -> io.BufferedRWPair:
+    """A blocking connection. Raises `OSError` if nothing listens. On Windows the file names a pipe."""
+    if sys.platform == "win32":
+        pipe = io.FileIO(path.read_text(), "r+b")
+        return io.BufferedRWPair(pipe, pipe)
+    else:  # noqa: RET505
+        with unix_socket(path, socket.socket.connect) as connection:
+            connection.settimeout(seconds)
+            return connection.makefile("rwb")

@@ -22,6 +22,7 @@ class LaunchOptions(Struct, frozen=True, tag=True):
     environment: dict[str, str]
     idle_seconds: float
     port: int | None = None
+    is_on_users_desktop: bool = False
 
 
 class AttachOptions(Struct, frozen=True, tag=True):
@@ -30,6 +31,8 @@ class AttachOptions(Struct, frozen=True, tag=True):
     url: str | None = None
     folders: tuple[str, ...] = ()
     """With no `url`, the user data folders in which to look for `DevToolsActivePort`."""
+    environment: dict[str, str] = {}
+    """It names the desktop whose clipboard the browser shares."""
 
 
 class AttachChoice(Versioned):
@@ -64,7 +67,8 @@ def _check_address(url: str) -> None:
 def attach_options(choice: AttachChoice) -> AttachOptions:
     if choice.url is not None:
         _check_address(choice.url)
-    return AttachOptions(choice.url, (choice.folder,) if choice.folder else tuple(user_data_dirs()))
+    folders = (choice.folder,) if choice.folder else tuple(user_data_dirs())
+    return AttachOptions(choice.url, folders, clean_environment())
 
 
 def _windowed_environment() -> dict[str, str]:
@@ -90,10 +94,12 @@ def browser_options(settings: Settings) -> Options:
     )
     is_root = sys.platform == "linux" and os.geteuid() == 0  # Chrome refuses to sandbox itself as root.
     headless = not has_display if settings.headless is None else settings.headless
+    environment = clean_environment() if headless else _windowed_environment()
     return LaunchOptions(
         program=find_browser(settings.chrome_path),
         headless=headless,
         sandbox=settings.chrome_sandbox and not is_root,
-        environment=clean_environment() if headless else _windowed_environment(),
+        environment=environment,
         idle_seconds=settings.browser_idle_ms / 1000,
+        is_on_users_desktop=not headless and environment == clean_environment(),
     )

@@ -1,12 +1,11 @@
 """Finds the browser service and starts it. Every `cu browser` command imports this, so it imports little."""
 
 import io
-import socket
-import sys
 from pathlib import Path
 
 from cu_core.errors import CuError, Unavailable
 from cu_core.system import paths
+from cu_core.wire import address
 
 SILENCE_SECONDS = 12
 """A service that is silent for this long is frozen, since a busy one sends `alive` every second."""
@@ -17,16 +16,7 @@ def socket_path() -> Path:
 
 
 def open_stream(seconds: float = SILENCE_SECONDS) -> io.BufferedRWPair:
-    """A blocking connection. Raises `OSError` if no service listens."""
-    if sys.platform == "win32":
-        pipe = io.FileIO(socket_path().read_text(), "r+b")
-        return io.BufferedRWPair(pipe, pipe)
-    else:  # noqa: RET505
-        from cu_core.wire.address import unix_socket
-
-        with unix_socket(socket_path(), socket.socket.connect) as connection:
-            connection.settimeout(seconds)
-            return connection.makefile("rwb")
+    return address.open_stream(socket_path(), seconds)
 
 
 def outdated_service() -> CuError:
@@ -52,40 +42,7 @@ def end_frozen_service() -> CuError:
 
 
 def start_service() -> None:
-    """Returns once a service listens, whoever started it."""
-    import subprocess
+    from cu_core.system.launching import clean_environment
+    from cu_core.wire.daemons import start_daemon
 
-    from cu_core.system.launching import clean_environment, module_command
-    from cu_core.system.shared_files import locked
-
-    def is_listening() -> bool:
-        try:
-            open_stream().close()
-        except OSError:
-            return False
-        return True
-
-    with locked("browser-start"):
-        if is_listening():
-            return
-        # It serves everyone, so the settings in its starter's environment are not its own.
-        environment = {
-            name: value
-            for name, value in clean_environment().items()
-            if name == "CU_HOME" or name[:3] != "CU_"
-        }
-        service = subprocess.Popen(
-            module_command("cu_core.browser.service"),
-            stdin=subprocess.DEVNULL,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.STDOUT,
-            env=environment,
-            cwd=paths.run_dir(),
-            start_new_session=True,
-            creationflags=getattr(subprocess, "DETACHED_PROCESS", 0),
-        )
-        assert service.stdout
-        with service.stdout:  # It closes its output once it listens.
-            complaint = service.stdout.read().decode(errors="replace").strip()
-        if not is_listening():
-            raise Unavailable(f"the browser service did not start: {complaint or 'it gave no reason'}")
+    start_daemon("cu_core.browser.service", "the browser service", socket_path(), clean_environment())

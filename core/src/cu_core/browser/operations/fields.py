@@ -15,6 +15,7 @@ from cu_core.browser.chromium.tab import FETCH_SECONDS
 from cu_core.browser.errors import DialogOpen, DocumentChanged
 from cu_core.browser.operations import mouse
 from cu_core.browser.tabs.access import TabAccess
+from cu_core.clipboard.uses import use_of_chord
 from cu_core.contract.approval import upload_target
 from cu_core.errors import BadInput, CuError
 from cu_core.operations.declaration import Command, operation
@@ -121,7 +122,7 @@ async def press_key(
 ) -> None:
     """Press a key or a chord, by X11's or Playwright's names, such as `Return`, `Enter` or `ctrl+a`."""
     chord = parse_chord(key)
-    async with access.acting():
+    async with access.acting(use_of_chord(chord)):
         await _focus(access, index, for_text=False)
         await keyboard.press(access.tab.session, chord, duration_ms)
 

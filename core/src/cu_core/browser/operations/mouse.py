@@ -15,6 +15,7 @@ from cu_core.browser.chromium.pointer import moved, pressed, released
 from cu_core.browser.errors import PageRefusal, StaleIndex
 from cu_core.browser.operations.screenshots import Box, on_page, viewport
 from cu_core.browser.tabs.access import TabAccess
+from cu_core.clipboard.uses import use_of_button
 from cu_core.errors import BadInput
 from cu_core.operations.declaration import Command, Switch, operation
 from cu_core.operations.parameters import At, ClickCount, Direction, HeldKeys, HoldMs, Index, MouseButton
@@ -154,7 +155,7 @@ async def click(
     page that is moving.
     """
     button, held = full_button(mouse_button), {"modifiers": modifier_bits(parse_modifiers(key))}
-    async with access.acting():
+    async with access.acting(use_of_button(button)):
         spot = await spot_of(access, at)
         await _approach(access, spot)
         if spot.stopover:
@@ -206,7 +207,7 @@ async def mouse_up(access: TabAccess, *, mouse_button: MouseButton = "left") -> 
 
 
 async def _move_button(access: TabAccess, button: Button, *, down: bool) -> None:
-    async with access.acting():
+    async with access.acting(use_of_button(button)):
         tab, bit = access.tab, pointer.BUTTON_BITS[button]
         spot = await spot_of(access, CssPoint(*tab.pointer))
         tab.buttons = tab.buttons | bit if down else tab.buttons & ~bit

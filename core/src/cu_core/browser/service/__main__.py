@@ -1,6 +1,5 @@
 """The browser service's process. It starts on demand and exits when idle."""
 
-import os
 import sys
 
 import anyio
@@ -14,6 +13,7 @@ from cu_core.system.awake_loop import run_awake
 from cu_core.system.shared_files import locked
 from cu_core.system.tasks import background, on_exit_signal
 from cu_core.wire.channel import Channel
+from cu_core.wire.daemons import report_ready
 from cu_core.wire.local import listening
 
 CHECK_SECONDS = 1
@@ -50,19 +50,12 @@ async def serve() -> None:
         record_service()
         on_exit_signal(shared.stop.set)
         async with listening(socket_path(), serve_client):
-            _report_ready()
+            report_ready()
             while not (shared.stop.is_set() or is_idle()):
                 with anyio.move_on_after(CHECK_SECONDS):
                     await shared.stop.wait()
                 await shared.tidy()
         await shared.close_browser()
-
-
-def _report_ready() -> None:
-    """Close stdout and stderr, which tells the client that started the service that it is listening."""
-    with open(os.devnull, "wb") as nothing:
-        os.dup2(nothing.fileno(), 1)
-        os.dup2(nothing.fileno(), 2)
 
 
 if __name__ == "__main__":

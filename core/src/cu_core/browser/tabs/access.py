@@ -1,7 +1,8 @@
 """The site check. An operation reaches a tab's documents only through here, once their sites are approved."""
 
 from collections.abc import AsyncIterator, Iterable
-from contextlib import asynccontextmanager, nullcontext
+from contextlib import AbstractAsyncContextManager, asynccontextmanager, nullcontext
+from functools import partial
 from typing import Protocol
 
 from cu_core.browser.chromium import loading
@@ -13,6 +14,8 @@ from cu_core.browser.chromium.makers import UNKNOWN, maker_as_known, maker_of, m
 from cu_core.browser.chromium.tab import SUBRESOURCE_SECONDS, Tab
 from cu_core.browser.errors import DialogOpen, DocumentChanged
 from cu_core.browser.notices import DownloadNotice
+from cu_core.clipboard.guard import ClipboardGuard
+from cu_core.clipboard.uses import NO_USE, Action, Use
 from cu_core.contract.approval import Target
 from cu_core.errors import Blocked, CuError
 from cu_core.ui.urls import BLANK, destination, origin_in, shown_origin
@@ -42,13 +45,22 @@ async def granted_sites(approvals: SiteApprovals, sites: Iterable[str]) -> set[s
 class TabAccess:
     """One operation's access to one tab. What it has had approved is forgotten when the operation ends."""
 
-    def __init__(self, browser: Browser, tab: Tab, approvals: SiteApprovals) -> None:
+    def __init__(
+        self,
+        browser: Browser,
+        tab: Tab,
+        approvals: SiteApprovals,
+        clipboard: ClipboardGuard | None,
+        agent: str,
+    ) -> None:
         self.browser = browser
         self.tab = tab
         self.approvals = approvals
         self.acted_on: Document | None = None
         self.approved: set[str | None] = {None}
         self._guard = FrameGuard()
+        self._clipboard = clipboard
+        self._agent = agent
 
     async def require_site(self, origin: str | None) -> None:
         if origin not in self.approved:
@@ -162,14 +174,15 @@ class TabAccess:
             await self._guard.decide({target: False})
 
     @asynccontextmanager
-    async def acting(self) -> AsyncIterator[None]:
+    async def acting(self, use: Use = NO_USE) -> AsyncIterator[None]:
         """Wrap an action: approve the page first, and afterwards wait for what the action set off."""
         await self.enter()
         self.tab.refuse_if_blocked()
-        self.tab.begin_action()
         try:
-            with nullcontext() if self.browser.identity.headless else self.tab.painting():
-                yield
+            async with self._guarding_clipboard(use):
+                self.tab.begin_action()
+                with nullcontext() if self.browser.identity.headless else self.tab.painting():
+                    yield
         except DialogOpen:
             if self.acted_on is None:  # Otherwise the action was delivered, and is what opened the dialog.
                 raise
@@ -181,6 +194,13 @@ class TabAccess:
             site = maker_as_known(stopped[0].frame)
             raise Blocked(f"a frame of {site} got in the way, so cu stopped the input. Read the page again.")
         await self.tab.settle(self.acted_on or self.tab.main.document)
+
+    def _guarding_clipboard(self, use: Use) -> AbstractAsyncContextManager[None]:
+        if self._clipboard is None:
+            return nullcontext()
+        action = Action(self._agent, use, self.browser.identity.pid, is_on_app=False)
+        site = maker_as_known(self.tab.main) or BLANK
+        return self._clipboard.around(action, site, partial(self.approvals.require, tab=self.tab.id))
 
     async def dialog_site(self) -> str | None:
         """The first site around the dialog that is not approved, or else the site that opened it."""

@@ -117,6 +117,8 @@ class LeasedTabs:
             self.shared.in_order.pop(tab, None)
 
     async def release(self) -> None:
+        if self.shared.clipboard:
+            await self.shared.clipboard.end_turn(self._holder.key)
         self.shared.release(self._holder)
 
     async def site_of(self, tab: str) -> Target | None:
@@ -152,7 +154,7 @@ class LeasedTabs:
                 await stack.enter_async_context(self.shared.in_order[tab_id])
             tab.keep_awake(True)
             tab.granted = self.requester.granted
-            access = TabAccess(browser, tab, self.requester)
+            access = TabAccess(browser, tab, self.requester, self.shared.clipboard, self._holder.key)
             try:
                 yield access
             except DialogOpen:

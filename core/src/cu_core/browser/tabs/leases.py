@@ -1,5 +1,7 @@
 """Which client holds which tab. No I/O."""
 
+import os
+
 from cu_core.browser.errors import TabHeld
 
 
@@ -8,6 +10,7 @@ class LeaseHolder:
 
     def __init__(self, name: str) -> None:
         self.name = name
+        self.key = os.urandom(8).hex()
         self.opened: set[str] = set()
 
 

@@ -15,12 +15,15 @@ from cu_core.browser.chromium.launch import launch
 from cu_core.browser.chromium.options import AttachOptions, LaunchOptions, Options
 from cu_core.browser.errors import PAGE_OUT_OF_REACH, BrowserUnavailable
 from cu_core.browser.tabs.leases import LeaseHolder, Leases
+from cu_core.clipboard.guard import ClipboardGuard
 from cu_core.errors import CuError
 from cu_core.system.launching import spoken_command
-from cu_core.system.tasks import OnDemand
+from cu_core.system.tasks import OnDemand, background
 
 REST_SECONDS = 60
 """In the user's own browser, a tab that no agent holds may go back to sleep after this long unused."""
+COPY_SECONDS = 60
+"""Commands have no turns, so the user's clipboard comes back this long after a session's last action."""
 
 
 class CommandSession(LeaseHolder):
@@ -50,6 +53,8 @@ class SharedBrowser:
         self.answers = ConversationStore(self.answers_key, os.getpid())
         """The approval answers for the CLI and the HTTP API, which last until the browser stops."""
         self.sessions: dict[str, CommandSession] = {}
+        self.clipboard: ClipboardGuard | None = None
+        """Set while the browser has windows on the user's own desktop."""
         self._tasks = tasks
         self._browser = OnDemand(tasks, Browser.is_alive)
         self._starting: tuple[anyio.Event, list[CuError]] | None = None
@@ -106,6 +111,10 @@ class SharedBrowser:
         self._forget()
 
     def release(self, holder: LeaseHolder, tab_id: str | None = None) -> None:
+        if self.clipboard and not tab_id:
+            self.clipboard.end_turn_after(
+                holder.key, COPY_SECONDS if isinstance(holder, CommandSession) else 0
+            )
         for each in self.leases.release(holder, tab_id):
             self.last_used = anyio.current_time()
             if self.browser and (tab := self.browser.attached.get(each)):
@@ -147,10 +156,13 @@ class SharedBrowser:
             opening = attach(options)
         else:
             opening, self.idle_seconds = launch(options), options.idle_seconds
-        async with opening as browser:
+        async with opening as browser, background() as tasks:
+            if not browser.identity.headless and getattr(options, "is_on_users_desktop", True):
+                self.clipboard = ClipboardGuard(tasks, options.environment)
             try:
                 yield browser
             finally:
+                self.clipboard = None
                 self._forget()
 
     def _forget(self) -> None:

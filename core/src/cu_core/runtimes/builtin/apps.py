@@ -1,12 +1,16 @@
 """Listing, launching and approving apps from a cell. What is done on a window is in `desktop/operations.py`."""
 
+import os
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import AbstractAsyncContextManager, asynccontextmanager
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from msgspec import Struct
 
 from cu_core.approvals.protected import refuse_if_protected
+from cu_core.clipboard.guard import ClipboardGuard
+from cu_core.clipboard.uses import Action, Use
 from cu_core.contract.approval import Target
 from cu_core.desktop.app_window import AppWindow
 from cu_core.desktop.engine import Window
@@ -37,7 +41,7 @@ async def _desktop(cell: Cell) -> AsyncIterator["Desktop"]:
         try:
             yield desktop
         finally:
-            for note in desktop.engine.notes:
+            for note in dict.fromkeys(desktop.engine.notes):
                 cell.output.advise(note)
             desktop.engine.notes.clear()
 
@@ -59,7 +63,19 @@ async def approved_window(cell: Cell, handle: str) -> AsyncIterator[AppWindow]:
     async with _desktop(cell) as desktop:
         target = desktop.bound(handle)
         await _approve(cell, target.window.app, target.window)
+        if desktop.clipboard:
+            target.guarding = partial(_guarding_clipboard, cell, desktop.clipboard)
         yield target
+
+
+def _guarding_clipboard(
+    cell: Cell, clipboard: ClipboardGuard, window: Window, use: Use
+) -> AbstractAsyncContextManager[None]:
+    async def is_granted(target: Target) -> bool:
+        return all(await cell.agent.granted([target]))
+
+    action = Action(str(os.getpid()), use, window.pid, is_on_app=True)
+    return clipboard.around(action, window.app.id, cell.agent.require, is_granted)
 
 
 async def app_meant(cell: Cell, named: object, *, is_handle: bool) -> Target:

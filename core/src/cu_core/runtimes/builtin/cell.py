@@ -67,7 +67,7 @@ class AgentState:
     async def end_turn(self) -> None:
         await self.browser.release()
         if desktop := self.desktop.current:
-            await desktop.engine.end_turn()
+            await desktop.end_turn()
 
 
 class Cell:

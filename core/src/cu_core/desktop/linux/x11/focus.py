@@ -11,8 +11,9 @@ from cu_core.desktop.engine import Window
 from cu_core.desktop.linux.display import DisplayFocus
 from cu_core.desktop.linux.waiting import wait_until
 from cu_core.desktop.linux.x11.guard import InputGuard
-from cu_core.desktop.linux.x11.server import CONNECTION_ERRORS, XServer
+from cu_core.desktop.linux.x11.server import XServer
 from cu_core.errors import CuError
+from cu_core.system.x11 import CONNECTION_ERRORS
 
 FOCUS_SECONDS = 5
 RETURN_SECONDS = 15

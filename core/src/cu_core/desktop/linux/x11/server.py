@@ -1,42 +1,23 @@
 """The connection to the X server, and the requests that several parts of this package make."""
 
 import itertools
-import os
-import sys
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager, redirect_stdout, suppress
+from contextlib import contextmanager, suppress
 from typing import Any
 
 import anyio
-from Xlib import X, display, error
+from Xlib import X, error
 from Xlib.ext import composite
 from Xlib.protocol import event
 
 from cu_core.desktop.engine import Window
 from cu_core.desktop.linux.display import PixelBox
 from cu_core.desktop.linux.waiting import SILENCE_SECONDS, AppNotResponding, wait_until
+from cu_core.system.x11 import CONNECTION_ERRORS, connect, window_owners
 
 FROM_A_PAGER = 2
 """Marks a request as coming from a pager. Window managers obey those, but may ignore an app's as focus stealing."""
-_CLIENT_PID = 2
 _NOT_MENUS = ("_NET_WM_WINDOW_TYPE_TOOLTIP", "_NET_WM_WINDOW_TYPE_NOTIFICATION", "_NET_WM_WINDOW_TYPE_DND")
-CONNECTION_ERRORS = (error.DisplayError, error.ConnectionClosedError, error.XauthError, OSError)
-
-
-def connect(environment: Mapping[str, str]) -> Any:
-    # python-xlib takes the authority file from our own environment only.
-    before = os.environ.get("XAUTHORITY")
-    os.environ["XAUTHORITY"] = environment.get("XAUTHORITY") or os.path.expanduser("~/.Xauthority")
-    try:
-        with redirect_stdout(sys.stderr):  # python-xlib prints its warnings to stdout.
-            connection = display.Display(environment["DISPLAY"])
-    finally:
-        del os.environ["XAUTHORITY"]
-        os.environ.update({"XAUTHORITY": before} if before else {})
-    # python-xlib 0.33 registers RandR's errors under the numbers of core errors, and then cannot parse those.
-    connection.display.error_classes.update(error.xerror_class)
-    connection.set_error_handler(lambda *_: None)  # A window can close between any two requests.
-    return connection
 
 
 class XServer:
@@ -80,11 +61,7 @@ class XServer:
         return not set(self.property(window_id, name)).isdisjoint(map(self.display.get_atom, atoms))
 
     def owners(self) -> Callable[[int], int]:
-        """Return a function from a window to its process. It asks the server, since an app can fake _NET_WM_PID."""
-        mask = ~self.display.display.info.resource_id_mask
-        clients = self.display.res_query_client_ids([{"client": 0, "mask": _CLIENT_PID}]).ids
-        pids = {client.spec.client & mask: client.value[0] for client in clients if client.value}
-        return lambda window_id: pids.get(window_id & mask, 0)
+        return window_owners(self.display)
 
     def has_manager(self) -> bool:
         return bool(self.property(self.root.id, "_NET_SUPPORTING_WM_CHECK"))

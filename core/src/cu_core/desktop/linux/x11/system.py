@@ -15,11 +15,12 @@ from cu_core.desktop.linux.x11.clipboard import X11Clipboard
 from cu_core.desktop.linux.x11.focus import X11Focus
 from cu_core.desktop.linux.x11.guard import InputGuard
 from cu_core.desktop.linux.x11.input import X11Input
-from cu_core.desktop.linux.x11.server import CONNECTION_ERRORS, XServer
+from cu_core.desktop.linux.x11.server import XServer
 from cu_core.desktop.linux.x11.windows import X11Windows
 from cu_core.desktop.private import how_to_start
 from cu_core.errors import CuError
 from cu_core.system.tasks import background
+from cu_core.system.x11 import CONNECTION_ERRORS
 from cu_core.ui.keys import Chord
 
 MAX_MENU_LEVELS = 4
@@ -41,7 +42,7 @@ class X11System(DisplaySystem):
         self.windows = X11Windows(server, identities)
         self.focus = self._focus = X11Focus(server, self._guard, tasks, notes)
         self.input = X11Input(server, self._focus, self._guard, notes)
-        self.clipboard = self._clipboard = X11Clipboard(environment, server)
+        self.clipboard = self._clipboard = X11Clipboard(environment)
         self.capture = X11Capture(server)
 
     def close(self) -> None:

@@ -32,7 +32,7 @@ export function withHints(label, object) {
  */
 export function addMethods(object, methods) {
   for (const [name, method] of Object.entries(methods)) {
-    const value = method instanceof AsyncFunction ? (/** @type {unknown[]} */ ...args) => watch(method(...args)) : method;
+    const value = method instanceof AsyncFunction ? (/** @type {unknown[]} */ ...args) => watch(/** @type {Function} */ (method)(...args)) : method;
     Object.defineProperty(object, name, { value, writable: true });
   }
   return /** @type {T & Methods} */ (object);

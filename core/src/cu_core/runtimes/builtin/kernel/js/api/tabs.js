@@ -56,16 +56,16 @@ async function claimTab(tab) {
 }
 
 function makeBrowser() {
-  const list = () => call('cua.listTabs', UNPRINTED);
+  const list = (/** @type {object=} */ options) => (only(options, 'emit'), call('cua.listTabs', UNPRINTED));
   return withHints('browser', addMethods({ browserId: 'chrome' }, {
     tabs: withHints('browser.tabs', addMethods({}, {
-      list: plain(list),
+      list,
       get: claimTab,
       /** @param {unknown} url */
       new: async url => makeTab(await call('browser.tabs.new', url)),
       selected: async () => ((await list()).some((/** @type {{id: string}} */ tab) => tab.id === lastTabId) ? claimTab(lastTabId) : undefined),
     })),
-    user: withHints('browser.user', addMethods({}, { openTabs: plain(list), claimTab })),
+    user: withHints('browser.user', addMethods({}, { openTabs: list, claimTab })),
     documentation: () => call('cua.rewriteDocumentation'),
     // There are no tab groups to name.
     async nameSession() {},
@@ -76,7 +76,7 @@ function makeBrowser() {
 
 /** @param {string | {id?: string}} [wanted] */
 async function getBrowser(wanted) {
-  await call('cua.getBrowser', (typeof wanted === 'string' ? wanted : only(wanted, 'id', 'url')?.id) ?? 'chrome');
+  await call('cua.getBrowser', (typeof wanted === 'string' ? wanted : only(wanted, 'id', 'url', 'extensionInstanceId')?.id) ?? 'chrome');
   return makeBrowser();
 }
 

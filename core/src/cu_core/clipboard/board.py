@@ -1,0 +1,53 @@
+"""What a system's clipboard must supply."""
+
+from collections.abc import Callable
+from typing import Any, Literal, NamedTuple, Protocol
+
+Selection = Literal["CLIPBOARD", "PRIMARY"]
+"""By X11's names. PRIMARY is the text last selected, which a middle click pastes."""
+SELECTIONS: tuple[Selection, ...] = ("CLIPBOARD", "PRIMARY")
+NOBODY = 0
+"""In place of the process that owns a selection, when it has been emptied."""
+
+
+class Copied(NamedTuple):
+    """What is in a selection, by format."""
+
+    formats: dict[str, Any]
+    is_whole: bool = True
+    """False if some of it could not be read, so that writing it back would lose that."""
+    is_secret: bool = False
+    """A password manager marked it. Once replaced it is not put back, or it would outlive the manager's own time limit."""
+
+    @property
+    def is_empty(self) -> bool:
+        return self.is_whole and not self.formats
+
+
+class Board(Protocol):
+    """The selections of one desktop."""
+
+    on_change: Callable[[Selection, int | None], None]
+    """Called with the process that copied, or None if the system does not say. Not called for `write`."""
+    may_have: Callable[[int], bool]
+    """Whether that process may be given what `write` put there. Only X11 can ask."""
+    can_withhold: bool
+    is_obtrusive: bool
+    """Whether the user can notice a read, so that it is worth making only for the keys that copy and paste."""
+
+    def catch_up(self) -> None:
+        """Report the changes made so far."""
+
+    def seconds_since_input(self) -> float:
+        """From the real keyboard or mouse. Infinite if that is not known."""
+
+    async def read(self, selection: Selection) -> Copied: ...
+
+    async def read_text(self, selection: Selection) -> object: ...
+
+    def write(self, selection: Selection, copied: Copied) -> None: ...
+
+    def is_serving(self, selection: Selection) -> bool:
+        """Whether what is there would be gone if this process ended."""
+
+    def is_connected(self) -> bool: ...

@@ -1,0 +1,49 @@
+"""The clipboard of macOS, Windows and Wayland, as plain text."""
+
+import math
+import sys
+from contextlib import suppress
+
+import pyperclip
+
+from cu_core.clipboard.board import Board, Copied, Selection
+
+
+class TextBoard(Board):
+    """It cannot tell an empty clipboard from a picture, so both count as something that cannot be put back."""
+
+    can_withhold, is_obtrusive = False, sys.platform == "linux"  # Under GNOME, wl-paste opens a window.
+
+    def __init__(self) -> None:
+        self.on_change = lambda selection, pid: None
+        self.may_have = lambda pid: True
+        self._text = ""
+
+    def catch_up(self) -> None:
+        before, self._text = self._text, ""
+        with suppress(pyperclip.PyperclipException):
+            self._text = pyperclip.paste() or ""
+        if self._text != before:
+            self.on_change("CLIPBOARD", None)
+
+    def seconds_since_input(self) -> float:
+        return math.inf
+
+    async def read(self, selection: Selection) -> Copied:
+        text = await self.read_text(selection)
+        return Copied({"text": text}) if text else Copied({}, is_whole=False)
+
+    async def read_text(self, selection: Selection) -> object:
+        return self._text if selection == "CLIPBOARD" else None
+
+    def write(self, selection: Selection, copied: Copied) -> None:
+        if "text" in copied.formats:
+            with suppress(pyperclip.PyperclipException):
+                pyperclip.copy(copied.formats["text"])
+                self._text = copied.formats["text"]
+
+    def is_serving(self, selection: Selection) -> bool:
+        return False
+
+    def is_connected(self) -> bool:
+        return True
