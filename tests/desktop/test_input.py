@@ -71,7 +71,7 @@ BAD_CALLS = [
     ("click([-1, 10])", "outside the window"),
     ("drag([5, 5], [5, 900])", "outside the window"),
     ("click(7)", "7 is not an element"),
-    ("click([5, 5], {button: 'right'})", "unknown field"),
+    ("click([5, 5], {button: 'right'})", "has no option `button`"),
     ("click([5, 5], {key: 'super'})", "window manager"),
     ("click([5, 5], {key: 'q'})", "can hold ctrl"),
     ("pressKey('ctrl+Nope')", "unknown key"),

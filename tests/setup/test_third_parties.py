@@ -2,7 +2,7 @@ import inspect
 import json
 import re
 
-from cu_core import api
+import cu_core
 from cu_core.plugins import hookspecs
 from support.home import ROOT
 from support.plugins import RECORDER, add_plugin
@@ -17,7 +17,7 @@ def test_every_hook_is_in_the_docs_with_its_arguments():
 
 
 def test_every_public_name_is_in_the_docs():
-    assert [name for name in api.__all__ if not re.search(rf"[`@]{name}\b", PAGE)] == []
+    assert [name for name in cu_core.__all__ if not re.search(rf"[`@]{name}\b", PAGE)] == []
 
 
 def test_the_tutorial_shows_all_of_the_example():

@@ -19,7 +19,7 @@ from cu_core.plugins.manager import Plugin
 from cu_core.settings import load_settings
 
 
-class Listing(Struct):
+class PluginListing(Struct):
     """One installed plugin, as `cu adapters` prints it."""
 
     name: str
@@ -60,7 +60,7 @@ def run(arguments: Namespace) -> None:
             print(f"  hooks: {', '.join(each.hooks) or 'none'}")
 
 
-def _listing(plugin: Plugin, hooks: list[str]) -> Listing | None:
+def _listing(plugin: Plugin, hooks: list[str]) -> PluginListing | None:
     package = plugin.entry_point.dist if plugin.entry_point else None
     if package is None:
         return None
@@ -71,6 +71,6 @@ def _listing(plugin: Plugin, hooks: list[str]) -> Listing | None:
     if package.name == "cu-core":
         origin = f"bundled, {origin}"
     harnesses = [harness.name for harness in plugin.harnesses]
-    return Listing(
+    return PluginListing(
         plugin.name, package.name, package.version, origin, harnesses, hooks, plugin.error, plugin.is_disabled
     )

@@ -56,7 +56,7 @@ async function claimTab(tab) {
 }
 
 function makeBrowser() {
-  const list = (/** @type {object=} */ options) => (only(options, 'emit'), call('cua.listTabs', UNPRINTED));
+  const list = (options = {}) => (only(options, 'emit'), call('cua.listTabs', UNPRINTED));
   return withHints('browser', addMethods({ browserId: 'chrome' }, {
     tabs: withHints('browser.tabs', addMethods({}, {
       list,
