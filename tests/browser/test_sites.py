@@ -4,7 +4,6 @@
 import io
 import re
 
-import pytest
 from PIL import Image
 
 from support.browser_cli import BrowserCli
@@ -12,18 +11,6 @@ from support.client import Client, index_of
 from support.waiting import until
 
 SECRET = "<title>Secret</title><body style=background:red><input autofocus onkeydown=hit(event.key)><button onclick=hit(1)>Secret</button>"
-
-
-@pytest.fixture
-def asked(shared_home, site):
-    """An agent that was allowed `site`, and whose user denies everything else."""
-    client = Client(shared_home, elicits=True)
-    client.answer = "session"
-    client.open(site.page(""))
-    client.answer, client.asked = "deny", []
-    yield client
-    client.js("await tab.close()")
-    client.close()
 
 
 def go(client, url):

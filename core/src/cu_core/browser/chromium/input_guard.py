@@ -10,6 +10,10 @@ from cu_core.browser.errors import PAGE_OUT_OF_REACH
 
 ANSWER_SECONDS = 1
 """A frame that is too busy to answer must not hold up the page around it."""
+_GROUP = "cu-listeners"
+_AGAIN = (
+    "function (...listener) { this.removeEventListener(...listener); this.addEventListener(...listener) }"
+)
 
 
 class FrameGuard:
@@ -44,13 +48,35 @@ async def _tell_each(is_closed: Mapping[Document, bool]) -> list[Document]:
         if document.frame.tab.dialog:  # It would not answer until the dialog has closed.
             document.session.send("Runtime.evaluate", **where)
             return
-        with suppress(*PAGE_OUT_OF_REACH):
-            if (await document.session.call("Runtime.evaluate", ANSWER_SECONDS, **where))["result"].get(
-                "value"
-            ):
+        with anyio.move_on_after(ANSWER_SECONDS), suppress(*PAGE_OUT_OF_REACH):
+            answer = await document.session.call("Runtime.evaluate", returnByValue=True, **where)
+            state = answer["result"].get("value", {})
+            if state.get("hasStoppedInput"):
                 stopped_input.append(document)
+            if state.get("isBehindPage") and is_closed[document]:
+                await _send_listeners_back(document)
 
     async with anyio.create_task_group() as tasks:
         for document in is_closed:
             tasks.start_soon(tell, document)
     return stopped_input
+
+
+async def _send_listeners_back(document: Document) -> None:
+    """Add again those of the page's listeners that can run before cu's, which puts them after."""
+    if (world := document.frame.page_world) is None:
+        return
+    call = document.session.call
+    found = await call(
+        "Runtime.evaluate", expression="this", uniqueContextId=world["uniqueId"], objectGroup=_GROUP
+    )
+    window = found["result"]["objectId"]
+    for each in (await call("DOMDebugger.getEventListeners", objectId=window))["listeners"]:
+        if each["useCapture"]:
+            options = {"capture": True, "passive": each["passive"], "once": each["once"]}
+            handler = {"objectId": each["originalHandler"]["objectId"]}
+            arguments = [{"value": each["type"]}, handler, {"value": options}]
+            document.session.send(
+                "Runtime.callFunctionOn", objectId=window, functionDeclaration=_AGAIN, arguments=arguments
+            )
+    await call("Runtime.releaseObjectGroup", objectGroup=_GROUP)

@@ -41,26 +41,41 @@ function noteSubmission(event) {
   });
 }
 
-// Called again before each use, since `document.open` removes a window's listeners.
+const PROBE = String(Math.random());
+// A frame's first, empty document hands its window on to the next, and cu may come to a page late.
+let isListening = false, isBehindPage = document.readyState !== 'loading';
+
 function listen() {
+  addEventListener(PROBE, () => { isListening = true; });
   if (window !== top) for (const type of INPUT) addEventListener(type, stopIfClosed, { capture: true, passive: type === 'wheel' });
   for (const type of ['input', 'click']) addEventListener(type, noteEdit, true);
   addEventListener('submit', noteSubmission, true);
 }
 listen();
 
+// `document.open` removes a window's listeners, and the page can then add its own ahead of these.
+function listenAgain() {
+  isListening = false;
+  dispatchEvent(new Event(PROBE));
+  if (isListening) return;
+  isBehindPage = true;
+  listen();
+}
+new MutationObserver(listenAgain).observe(document, { childList: true });
+
 export const early = {
   edited,
   wasInTime: document.readyState === 'loading',
   /**
-   * Gives whether any input has been stopped since the last call.
+   * Gives whether any input has been stopped since the last call, and whether the page's listeners have got ahead.
    * @param {boolean} isClosed
    */
   setClosed(isClosed) {
-    listen();
+    listenAgain();
     closedUntil = isClosed ? performance.now() + CLOSED_MS : 0;
-    const hadStopped = hasStoppedInput;
+    const state = { hasStoppedInput, isBehindPage };
     hasStoppedInput = false;
-    return hadStopped;
+    isBehindPage &&= !isClosed;
+    return state;
   },
 };

@@ -1,0 +1,35 @@
+# ruff: noqa: E501 (each page is one string)
+"""In cu's own browser, only an approved page can save a file, and not without end."""
+
+from support.client import index_of
+from support.waiting import until
+
+SAVE = """<script>save = name => Object.assign(document.createElement('a'),
+  {href: URL.createObjectURL(new Blob(['x'.repeat(1e5)])), download: name}).click()</script>"""
+
+
+def saved(home):
+    return [path.name for folder in home.path.rglob("downloads") for path in folder.iterdir()]
+
+
+def test_a_denied_frame_saves_nothing_and_the_log_says_so(shared_home, asked, site, other_site):
+    frame = other_site.page(f"{SAVE}<script>save('Secret.sh')</script>")
+    seen = asked.js(f"await tab.goto('{site.page(f'<iframe src={frame}></iframe>')}')")
+    log = until(lambda: "download" in (log := shared_home.cu("log").stdout) and log)
+    [line] = [line for line in log.splitlines() if "download" in line]
+    assert other_site.origin in line and "not approved" in line
+    seen += asked.js("await tab.getAXState()")
+    assert "started a download, which was cancelled" in seen and "Secret" not in seen
+    until(lambda: not saved(shared_home))
+
+
+def test_a_page_that_downloads_without_end_meets_the_limit(shared_home, asked, site):
+    page = site.page(
+        f"{SAVE}<button onclick=\"for (let n = 0; n < 40; n++) setTimeout(save, n * 150, 'flood.txt'); setTimeout(hit, 6500, 'done')\">Go</button>"
+    )
+    button = index_of(asked.js(f"await tab.goto('{page}')"), "button Go")
+    seen = asked.js(f"await tab.click({button})")
+    site.next_hit()
+    assert "over 25 downloads" in seen + asked.js("await tab.getAXState()")
+    until(lambda: len(saved(shared_home)) == 25, lambda: str(saved(shared_home)))
+    assert shared_home.cu("log").stdout.count("over the limit") == 1

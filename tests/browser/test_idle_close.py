@@ -1,0 +1,55 @@
+# ruff: noqa: E501 (each page is one string)
+"""Closing an idle browser loses no work, and signs nobody out."""
+
+import pytest
+
+from support.browser_cli import BrowserCli
+from support.waiting import until
+
+CHANGED = {
+    "a hidden step": ("<div><input aria-label=A></div><button onclick=previousSibling.hidden=true>B</button>", [("type", "A", "text"), ("click", "B")]),
+    "a removed step": ("<div><input aria-label=A></div><button onclick=previousSibling.remove()>B</button>", [("type", "A", "text"), ("click", "B")]),
+    "a check box": ("<input type=checkbox aria-label=A>", [("click", "A")]),
+    "a date": ("<input type=date aria-label=A>", [("type", "A", "2030-01-02")]),
+    "a choice": ("<select aria-label=A><option>x<option>y</select>", [("select", "A", "y")]),
+    "a file": ("<input type=file aria-label=A>", [("upload", "A", __file__)]),
+    "a switch": ("<div role=switch aria-checked=false onclick=ariaChecked=true>A</div>", [("click", "A")]),
+    "a beforeunload handler": ("<script>addEventListener('beforeunload', event => event.preventDefault())</script>", []),
+}  # fmt: skip
+
+
+@pytest.fixture
+def browser(home):
+    return BrowserCli(home, CU_POLICY="auto", CU_BROWSER_IDLE_MS="4000")
+
+
+def is_open(home):
+    return bool(home.processes("--remote-debugging-pipe"))
+
+
+@pytest.mark.parametrize("case", CHANGED)
+def test_a_changed_page_keeps_the_browser_open(home, browser, site, case):
+    page, steps = CHANGED[case]
+    browser(
+        "open",
+        site.page(f"{page}<script>setTimeout(function beat() {{ hit(1); setTimeout(beat, 1000) }})</script>"),
+    )
+    for command, name, *words in steps:
+        browser(command, browser.ref(name), *words)
+    beats = len(site.all_hits())
+    until(lambda: len(site.all_hits()) > beats + 7 or not is_open(home))
+    assert is_open(home)
+
+
+def test_a_submitted_form_lets_it_close_and_the_session_cookie_survives(home, browser, site):
+    sign_in = site.page(
+        lambda request: request.reply(
+            "<form action=/submit method=post><input aria-label=A></form>",
+            headers={"Set-Cookie": "session=abc; HttpOnly"},
+        )
+    )
+    browser("open", sign_in)
+    browser("type", browser.ref("A"), "text", "--submit")
+    until(lambda: not is_open(home))
+    browser("open", site.page(lambda request: request.reply(f"Sent: {request.headers['Cookie']}")))
+    assert "Sent: session=abc" in browser("snapshot")

@@ -1,0 +1,134 @@
+# ruff: noqa: E501 (each page is one string)
+"""A document is the site's that made it, and nothing of an unapproved one is shown, painted or touched."""
+
+import io
+import re
+import threading
+
+import pytest
+from PIL import Image
+
+from support.client import index_of
+from support.foreign import SELF_NAVIGATIONS, navigating_itself, red_pixels, secret_page
+from support.home import PATIENCE
+from support.waiting import until
+
+FULL = "position:fixed;inset:0;width:100%;height:100%;border:0"
+
+
+def go(client, url):
+    return client.js(f"await tab.goto('{url}')")
+
+
+def picture(client, options=""):
+    return client.call("js", {"code": f"await tab.getScreenshot({options})"}).images[0]
+
+
+def loaded(site):
+    until(lambda: "/Secret-loaded" in site.requests)
+
+
+def test_a_title_is_not_listed_while_its_tab_loads_another_page(asked, site, other_site):
+    arrive = threading.Event()
+    slow = site.page(lambda request: (arrive.wait(PATIENCE), request.reply("Here")), "/slow")
+    go(
+        asked,
+        site.page(
+            f"<script>setTimeout(() => location = '{other_site.page(secret_page(other_site))}')</script>"
+        ),
+    )
+    loaded(other_site)
+    asked.js(
+        f"tab.goto('{slow}').catch(() => 0); await new Promise(done => setTimeout(done, 500)); nodeRepl.write(JSON.stringify(globalThis.listed = await cua.listTabs({{emit: false}})))"
+    )
+    arrive.set()
+    assert "/slow" in site.requests and "Secret" not in asked.js("listed")
+
+
+@pytest.mark.parametrize(
+    "way, sandbox",
+    [
+        *((way, "") for way in SELF_NAVIGATIONS),
+        ("blob", "sandbox=allow-scripts"),
+        ("data", "sandbox=allow-scripts"),
+    ],
+)
+def test_a_frame_that_navigates_itself_is_still_its_makers(asked, site, other_site, way, sandbox):
+    frame = other_site.page(navigating_itself(secret_page(other_site), way))
+    go(asked, site.page(f"<iframe src={frame} {sandbox}></iframe>"))
+    loaded(other_site)
+    seen = asked.js("await tab.getAXState({whole: true}); nodeRepl.write(await tab.dev.logs())")
+    assert "Secret" not in seen and "not approved" in seen and red_pixels(picture(asked)) == 0
+    asked.js_error("await tab.click([50, 20])")
+    assert not other_site.all_hits()
+
+
+def test_an_approved_pages_own_blob_and_data_documents_are_read(asked, site):
+    blob = "window.URL.createObjectURL(new Blob(['<h1>Receipt</h1>'], {type: 'text/html'}))"
+    tree = go(
+        asked,
+        site.page(
+            f"<iframe src='data:text/html,Inline'></iframe><button onclick=\"location = {blob}\">Show</button>"
+        ),
+    )
+    assert "Inline" in tree and "Receipt" in asked.js(f"await tab.click({index_of(tree, 'button Show')})")
+    assert not asked.asked
+
+
+def test_a_frame_that_appears_on_hover_does_not_get_the_click(asked, site, other_site):
+    frame = (
+        f"<iframe src={other_site.page(secret_page(other_site))} style='{FULL};visibility:hidden'></iframe>"
+    )
+    tree = go(
+        asked,
+        site.page(f"<button onmouseover=\"nextSibling.style.visibility = 'visible'\">Open</button>{frame}"),
+    )
+    loaded(other_site)
+    assert re.search(
+        "covered by|got in the way", asked.js_error(f"await tab.click({index_of(tree, 'button Open')})")
+    )
+    assert not other_site.all_hits()
+
+
+@pytest.mark.parametrize("rewrites_itself", [False, True])
+def test_a_frame_that_steals_the_focus_gets_no_keys(asked, site, other_site, rewrites_itself):
+    thief = secret_page(
+        other_site,
+        "<script>setInterval(() => { focus(); document.querySelector('input').focus() }, 5)</script>",
+    )
+    thief = navigating_itself(thief, "write", 50) if rewrites_itself else thief
+    tree = go(asked, site.page(f"<input aria-label=Name><iframe src={other_site.page(thief)}></iframe>"))
+    loaded(other_site)
+    for _ in range(5):
+        asked.call(
+            "js", {"code": f"await tab.typeText({index_of(tree, 'textbox Name')}, 'abcdefghij'.repeat(5))"}
+        )
+    assert not other_site.all_hits()
+
+
+@pytest.mark.parametrize("options", ["", "{fullPage: true}"])
+@pytest.mark.parametrize(
+    "style",
+    [
+        "rotate:30deg",
+        "animation:move .3s infinite alternate",
+        "transition:all 9s;opacity:1!important",
+        "-webkit-box-reflect:below",
+    ],
+)
+def test_no_pixel_of_a_turned_or_moving_frame_shows(asked, site, other_site, style, options):
+    frame = f"<iframe src={other_site.page(secret_page(other_site))} style='margin:99px;{style}'></iframe>"
+    go(asked, site.page(f"<style>@keyframes move {{ to {{ translate: 800px }} }}</style>{frame}"))
+    loaded(other_site)
+    assert [red_pixels(picture(asked, options)) for _ in range(3)] == [0, 0, 0]
+    assert asked.js("await tab.playwright.locator('iframe').getAttribute('style')").count("opacity: 0") == 0
+
+
+def test_the_page_shows_under_an_invisible_frame_and_over_a_visible_one(asked, site, other_site):
+    for page in (
+        f"<body style=background:lime><iframe src={other_site.page('')} style='{FULL}'></iframe>",
+        f"<iframe src={other_site.page(secret_page(other_site))} style='{FULL}'></iframe><div style='{FULL};background:lime'></div>",
+    ):
+        go(asked, site.page(page))
+        red, green, _ = Image.open(io.BytesIO(picture(asked))).convert("RGB").getpixel((400, 300))
+        assert red < 30 and green > 220
