@@ -8,6 +8,7 @@ from typing import Generic, TypeVar
 import msgspec
 
 from cu_core.errors import FileProblem
+from cu_core.system import strict_json
 from cu_core.system.shared_files import WatchedFile, locked, write_atomically
 
 
@@ -30,8 +31,8 @@ def refuse_newer(path: Path, found: int, known: int) -> None:
 class VersionedFile(Generic[V]):
     """A JSON file that holds one `Versioned` struct.
 
-    A missing file reads as the struct's defaults. A damaged file, or one from a newer cu, raises `FileProblem` and is
-    never written over.
+    A missing file reads as the struct's defaults. A file that is damaged, has an unknown key or is from a newer cu
+    raises `FileProblem`, and is never written over.
     """
 
     def __init__(self, path: Path, shape: type[V]) -> None:
@@ -52,12 +53,12 @@ class VersionedFile(Generic[V]):
 
     def _parse(self, raw: bytes) -> V:
         empty = self._shape()
-        if not raw:
+        if not (text := strict_json.text_of(self.path, raw)).strip():
             return empty
+        data = strict_json.parse(self.path, text)
         try:
-            refuse_newer(self.path, msgspec.json.decode(raw, type=Versioned).version, empty.version)
-            return msgspec.json.decode(raw, type=self._shape)
-        except (msgspec.DecodeError, UnicodeDecodeError) as error:
-            raise FileProblem(
-                self.path, f"{self.path} is damaged ({error}). Repair it or move it away."
-            ) from None
+            refuse_newer(self.path, msgspec.json.decode(text, type=Versioned).version, empty.version)
+            strict_json.refuse_unknown_keys(self.path, data, self._shape)
+            return msgspec.json.decode(text, type=self._shape)
+        except msgspec.DecodeError as error:
+            raise strict_json.damaged(self.path, error) from None
