@@ -3,12 +3,12 @@
 from typing import Literal
 
 from cu_core.approvals.kinds import KINDS, OTHER
-from cu_core.approvals.sites import wildcard_covers
+from cu_core.approvals.sites import stored_site, stored_site_fault, wildcard_covers, wildcard_matches
 from cu_core.contract.approval import Decision, Target, subject_of
 from cu_core.system.versioned_json import Versioned
 
 Ruling = Literal["allow", "denied", "unasked", "ask"]
-"""`unasked` means that the `safe` policy refuses the target without asking anyone."""
+"""`unasked` means that the `safe` policy, or a lasting denial, refuses the target without asking anyone."""
 
 
 class Grants(Versioned):
@@ -34,10 +34,34 @@ class Grants(Versioned):
         """Whether the target is allowed, by its own id or by a wildcard."""
         return any(_covers(known, target) for known in self.allowed)
 
+    def forbids(self, target: Target) -> bool:
+        """Whether the target is denied: by its own id, or by a wildcard to which it is no allowed exception."""
+        return any(_same(known, target) for known in self.denied) or (
+            any(
+                known.kind == target.kind == "site" and wildcard_matches(known.id, target.id)
+                for known in self.denied
+            )
+            and not any(_same(known, target) for known in self.allowed)
+        )
+
+
+def as_meant(stored: Target) -> Target:
+    """A stored target as cu would have written it. The file keeps a person's own spelling."""
+    return Target("site", stored_site(stored.id)) if stored.kind == "site" else stored
+
+
+def fault_of(stored: Target) -> str | None:
+    """Why a stored target matches nothing, if it does not."""
+    if stored.kind not in (*KINDS, "other"):
+        return f"its kind is {stored.kind!r}. Write site or app."
+    return stored_site_fault(stored.id) if stored.kind == "site" else None
+
 
 def rule(target: Target, policy: str, lasting: Grants, conversation: Grants) -> Ruling:
     if any(_same(known, target) for known in conversation.denied):
         return "denied"
+    if lasting.forbids(target):
+        return "unasked"
     if any(_same(known, target) for known in conversation.allowed) or lasting.allows(target):
         return "allow"
     if policy == "auto" and KINDS.get(target.kind, OTHER).automatic:
@@ -45,10 +69,12 @@ def rule(target: Target, policy: str, lasting: Grants, conversation: Grants) -> 
     return "unasked" if policy == "safe" else "ask"
 
 
-def _same(one: Target, other: Target) -> bool:
+def _same(known: Target, target: Target) -> bool:
+    if known.kind != target.kind:
+        return False
     # Bundle ids and Windows paths ignore case; other paths do not.
-    caseless = one.kind == other.kind == "app" and not one.id.startswith("/")
-    return one == other or (caseless and one.id.casefold() == other.id.casefold())
+    caseless = known.kind == "app" and not known.id.startswith("/")
+    return target in (known, as_meant(known)) or (caseless and known.id.casefold() == target.id.casefold())
 
 
 def _covers(granted: Target, target: Target) -> bool:

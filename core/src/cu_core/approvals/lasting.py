@@ -1,14 +1,16 @@
 """Lists and changes what is always allowed, in cu's store and in those that runtimes keep themselves."""
 
 import sys
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from itertools import product
 
 from msgspec import Struct
 
+from cu_core.approvals.grants import as_meant, fault_of
+from cu_core.approvals.kinds import KINDS
 from cu_core.approvals.presence import require_presence
-from cu_core.approvals.sites import wildcard_covers
+from cu_core.approvals.sites import is_whole_wildcard, parse_site, wildcard_covers
 from cu_core.approvals.stores import drop_from_conversations, lasting_store
 from cu_core.contract.approval import Target, as_name
 from cu_core.contract.runtime_grants import RuntimeGrants
@@ -32,13 +34,32 @@ class LastingGrants:
 
     def list(self, kind: str) -> list[Granted]:
         """The always-allowed targets of one kind, sorted by id."""
-        held = {"cu": self._own.read().allowed, **{store.name: store.allowed(kind) for store in self._others}}
+        own = [
+            as_meant(each) for each in self._own.read().allowed if each.kind == kind and not fault_of(each)
+        ]
+        held = {"cu": list(dict.fromkeys(own)), **{store.name: store.allowed(kind) for store in self._others}}
         found: dict[Target, Granted] = {}
         for name, targets in held.items():
             for target in targets:
                 if target.kind == kind:
                     found.setdefault(target, Granted(target, [])).stores.append(name)
         return sorted(found.values(), key=lambda granted: granted.target.id.casefold())
+
+    def denied(self, kind: str) -> Sequence[Target]:
+        """The targets of one kind that the user has listed as denied in cu's own store."""
+        return [
+            as_meant(each) for each in self._own.read().denied if each.kind == kind and not _is_void(each)
+        ]
+
+    def void(self, kind: str) -> Mapping[Target, str]:
+        """The entries in cu's own store that have no effect, each with the reason. Those of no known kind count too."""
+        grants = self._own.read()
+        entries = [*grants.allowed, *filter(_is_void, grants.denied)]
+        return {
+            each: fault
+            for each in entries
+            if (each.kind == kind or each.kind not in KINDS) and (fault := fault_of(each))
+        }
 
     def readable_targets(self, kind: str | None = None) -> Iterator[Target]:
         """The always-allowed targets. A runtime's damaged store is skipped, so that the others can still be changed."""
@@ -56,6 +77,8 @@ class LastingGrants:
             from cu_core.approvals.protected import refuse_if_protected
 
             refuse_if_protected(target.id)
+        elif target.kind == "site":
+            target = Target("site", parse_site(target.id))
         require_presence(f"always allow agents to use {target.id}", unattended=unattended)
         with self._own.editing() as grants:
             grants.record(target, "always")
@@ -97,4 +120,10 @@ class LastingGrants:
 
     def _revoke_own(self, target: Target) -> bool:
         with self._own.editing() as grants:
-            return grants.drop(target)
+            return grants.drop(target, denied=False)
+
+
+def _is_void(denial: Target) -> bool:
+    """A denial may be as wide as the user likes."""
+    is_wildcard = denial.kind == "site" and is_whole_wildcard(denial.id)
+    return not is_wildcard and fault_of(denial) is not None

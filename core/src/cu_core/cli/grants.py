@@ -6,7 +6,8 @@ from collections.abc import Callable
 from itertools import product
 
 from cu_core.approvals.app_names import Row
-from cu_core.approvals.lasting import Granted, LastingGrants
+from cu_core.approvals.grants import as_meant
+from cu_core.approvals.lasting import LastingGrants
 from cu_core.approvals.stores import drop_from_conversations, live_conversations
 from cu_core.contract.approval import Target, as_name
 from cu_core.plugins.loading import load_plugins
@@ -41,13 +42,14 @@ def run_verb(
     stores = load_plugins().runtime_grants()
     lasting = LastingGrants(stores)
     if arguments.verb in (None, "list"):
-        _print_list(kind, lasting.list(kind), describe, as_json=arguments.json)
+        _print_list(kind, lasting, describe, as_json=arguments.json)
         return
     if arguments.verb == "allow":
         print(lasting.allow(resolve(arguments.typed)[0], unattended=arguments.unattended))
         return
     known = _known_by_id(arguments.typed, kind, lasting)
-    targets = [known] if known else resolve(arguments.typed)
+    # A site that is stored as a person typed it is resolved, since other entries may spell it differently.
+    targets = [known] if known and as_meant(known) == known else resolve(arguments.typed)
     if arguments.verb == "revoke":
         print(lasting.revoke(targets, unattended=arguments.unattended))
         return
@@ -69,8 +71,10 @@ def _known_by_id(typed: str, kind: str, lasting: LastingGrants) -> Target | None
 
 
 def _print_list(
-    kind: str, granted: list[Granted], describe: Callable[[list[str]], list[Row]], *, as_json: bool
+    kind: str, lasting: LastingGrants, describe: Callable[[list[str]], list[Row]], *, as_json: bool
 ) -> None:
+    granted, denied = lasting.list(kind), [each.id for each in lasting.denied(kind)]
+    void = [{"id": target.id, "reason": reason} for target, reason in lasting.void(kind).items()]
     rows = zip(describe([each.target.id for each in granted]) if granted else [], granted, strict=True)
     always = [
         {"id": row.id, "name": row.name, "installed": row.installed, "stores": each.stores}
@@ -84,7 +88,7 @@ def _print_list(
         if target.kind == kind
     ]
     if as_json:
-        print(json.dumps({"always": always, "conversations": live}, indent=2))
+        print(json.dumps({"always": always, "conversations": live, "denied": denied, "void": void}, indent=2))
         return
     named = [
         (row, f"{row['name']} ({row['id']})" if row["name"] != row["id"] else row["id"]) for row in always
@@ -93,6 +97,8 @@ def _print_list(
         "Always allowed": [name for row, name in named if row["installed"]],
         "In live conversations": [f"{row['id']}: {row['answer']}" for row in live],
         "Always allowed, but no longer installed": [name for row, name in named if not row["installed"]],
+        "Always denied": [*denied],
+        "Stored, but with no effect": [f"{row['id']}: {row['reason']}" for row in void],
     }
     for heading, lines in groups.items():
         if lines:
