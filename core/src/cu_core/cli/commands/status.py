@@ -1,4 +1,4 @@
-"""Show the version, the runtime in use and why, each setting with its source, and live sessions.
+"""Show the version, the runtime in use and why, each setting with its source, live sessions and any debugging port.
 
 examples:
   cu status
@@ -6,18 +6,22 @@ examples:
 """
 
 import json
+import re
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
+from contextlib import suppress
 
 import msgspec
 
 from cu_core import __version__
 from cu_core.contract.approval import as_text
 from cu_core.drivers.runtime import Choice, explain_choice
-from cu_core.errors import CuError
+from cu_core.errors import CuError, warn
 from cu_core.plugins.loading import load_plugins
 from cu_core.relay.status import AgentStatus, RelayStatus, ask_relays
 from cu_core.settings import config_path, load_settings, setting_sources
+from cu_core.system import paths
+from cu_core.system.launching import spoken_command
 
 
 class Report(msgspec.Struct):
@@ -29,6 +33,7 @@ class Report(msgspec.Struct):
     silent_relays: list[int]
     runtime: Choice | None = None
     settings: dict[str, dict[str, object]] = {}
+    debugging_ports: list[int] = []
     error: str | None = None
 
 
@@ -40,6 +45,7 @@ def run(arguments: Namespace) -> None:
     answers = ask_relays("status", {}, RelayStatus)
     report = Report(__version__, str(config_path()), answers.given, answers.silent)
     _keep_held_tabs(report.relays)
+    report.debugging_ports = _debugging_ports()
     try:
         settings = load_settings()
         report.settings = {
@@ -55,6 +61,23 @@ def run(arguments: Namespace) -> None:
         print(*map(as_text, _lines(report)), sep="\n")
     if report.error:
         raise CuError(report.error)
+
+
+def _debugging_ports() -> list[int]:
+    """The ports of the browsers that cu launched and that still run, even if their service has died."""
+    # A glance at the record saves the common case the imports that judging a process needs.
+    with suppress(OSError):
+        if re.search(rb'"port":\s*[0-9]', (paths.state_dir() / "browser-launches.json").read_bytes()):
+            from cu_core.browser.chromium.ownership import candidates
+
+            try:
+                running = [
+                    each for each in candidates() if each.reason == "current-runtime" or each.closeable
+                ]
+                return [each.port for each in running if each.port]
+            except CuError as error:
+                warn(f"a debugging port may be open: {error}")
+    return []
 
 
 def _keep_held_tabs(relays: list[RelayStatus]) -> None:
@@ -81,6 +104,9 @@ def _lines(report: Report) -> Iterator[str]:
         for name, found in report.runtime.considered.items():
             yield from [f"  {name}: version {found.version}"] if found.version else []
             yield from (f"  {name}: passed over {each}" for each in found.passed_over)
+    for port in report.debugging_ports:
+        yield f"Debugging port: {port} is open, so any user of this machine can drive cu's browser, with no approval."
+        yield f"  To close it: {spoken_command('browser', 'stop')}"
     yield f"Settings ({report.config}):"
     for key, setting in report.settings.items():
         value = "unset" if setting["value"] is None else json.dumps(setting["value"], ensure_ascii=False)
