@@ -87,7 +87,8 @@ def test_the_log_is_bounded_and_can_be_followed_across_a_rotation(home):
 
 
 def test_saved_files_expire(home):
-    old, new = home.write("cu/state/screenshots/old.jpeg", "x"), home.write("cu/state/audio/new.wav", "x")
+    old = home.write("cu/state/screenshots/20260101-120000-0a1b2c.jpeg", "x")
+    new = home.write("cu/state/audio/20260101-120000-3d4e5f.wav", "x")
     os.utime(old, (0, time.time() - 8 * 86400))
     Client(home).js("1")
     assert new.exists() and not old.exists()
