@@ -48,7 +48,7 @@ def test_an_edited_file_works_keeps_its_spelling_and_can_be_revoked(asking_home)
 
 
 def test_an_entry_that_means_no_one_site_grants_nothing_and_is_named(asking_home):
-    home, content = asking_home, json.loads(grants("https://example.com/mine", "a.test, b.test"))
+    home, content = asking_home, json.loads(grants("https://example.com/mine", "a.test, b.test", "me@a.test"))
     content["allowed"].append({"kind": "Site", "id": "https://c.test"})
     file, client = home.write("cu/grants.json", json.dumps(content)), Client(home)
     assert not any(
@@ -56,7 +56,7 @@ def test_an_entry_that_means_no_one_site_grants_nothing_and_is_named(asking_home
     )
     listed = home.cu("sites").stdout
     assert "Always allowed" not in listed
-    assert "it names a page" in listed and "a.test, b.test" in listed and "its kind is 'Site'" in listed
+    assert "for a whole site" in listed and "a.test, b.test" in listed and "its kind is 'Site'" in listed
     for entry in content["allowed"]:
         assert entry in json.loads(file.read_text())["allowed"]
         assert home.cu("sites", "revoke", entry["id"]).returncode == 0

@@ -33,7 +33,7 @@ def stored_site(written: str) -> str:
     if re.fullmatch(_PLAINLY_AN_ORIGIN, written):  # This saves loading the URL parser.
         return written
     try:
-        return written if _names_a_page(written) else _spelled_out(written)
+        return written if _is_more_than_a_site(written) else _spelled_out(written)
     except BadInput:
         return written
 
@@ -46,8 +46,8 @@ def stored_site_fault(written: str) -> str | None:
         return str(error)
     if fault := _wildcard_fault(site):
         return f"it {fault}"
-    if _names_a_page(written):
-        return f"it names a page, and a grant is for a whole site. For all of it, write {site}"
+    if _is_more_than_a_site(written):
+        return f"it has more than a scheme, host and port, and a grant is for a whole site. For that, write {site}"
     return None
 
 
@@ -67,7 +67,7 @@ def wildcard_matches(written: str, origin: str) -> bool:
 
 def is_whole_wildcard(written: str) -> bool:
     """Whether an entry in a file is a wildcard with no path."""
-    return _WILDCARD in stored_site(written) and not _names_a_page(written)
+    return _WILDCARD in stored_site(written) and not _is_more_than_a_site(written)
 
 
 def _spelled_out(typed: str) -> str:
@@ -80,9 +80,9 @@ def _spelled_out(typed: str) -> str:
     return origin.replace("://", _WILDCARD) if wildcards else origin
 
 
-def _names_a_page(written: str) -> bool:
+def _is_more_than_a_site(written: str) -> bool:
     """Whoever wrote a path may have meant only that part, and a file cannot tell them that they get the whole site."""
-    return not re.fullmatch(r"(\w+://)?[^/\\?#]*(/+\*?)?", written.strip())
+    return not re.fullmatch(r"(\w+://)?[^/\\?#@]*(/+\*?)?", written.strip())
 
 
 def _wildcard_fault(site: str) -> str | None:
