@@ -217,4 +217,4 @@ class Desk:
 
     def close(self):
         self.display.close()
-        self.home.cu("desktop", "stop")
+        self.home.cu("desktop", "stop", "--force")

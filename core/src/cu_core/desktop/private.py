@@ -62,6 +62,10 @@ class PrivateDesktop(Struct):
     def is_alive(self) -> bool:
         return all(process.is_alive() for process in self.processes)
 
+    def has_display(self) -> bool:
+        """Whether its X server runs. Its apps live as long as that does, even if the rest has died."""
+        return bool(self.processes) and self.processes[0].is_alive()
+
     def environment(self, base: dict[str, str]) -> dict[str, str]:
         kept = {name: value for name, value in base.items() if name not in _OF_THE_USERS_SCREEN}
         return {**kept, **_FOR_APPS, **self.variables}
@@ -138,6 +142,7 @@ def start(size: str) -> tuple[PrivateDesktop, bool]:
 
 
 def stop() -> bool:
+    """End the desktop and whatever is open on it. Returns whether there was one."""
     with locked("desktop"):
         if desktop := recorded():
             _end(desktop)

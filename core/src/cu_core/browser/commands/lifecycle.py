@@ -27,7 +27,8 @@ from cu_core.operations.parameters import (
     Mark,
 )
 from cu_core.settings import save_settings
-from cu_core.system import paths
+from cu_core.system.artifacts import delete_artifacts
+from cu_core.ui.urls import shown_origin
 
 Force = Annotated[bool, "confirm it"]
 AnyPort = Port | None
@@ -125,6 +126,24 @@ async def stop(request: CommandRequest) -> Answer:
     return done("not running" if not browser else "stopped" if browser.identity.is_ours else "disconnected")
 
 
+@for_the_user(
+    "browser.unsaved", "read", not_in_http="it is for whoever is about to end the browser's desktop"
+)
+async def unsaved(request: CommandRequest) -> Answer:
+    """List the tabs of cu's own browser that hold unsaved input.
+
+    Gives `tabs`, each with its `id` and `origin`, and `downloading`.
+    """
+    browser, tabs, downloading = request.shared.browser, [], False
+    if browser and browser.identity.is_ours:
+        downloading = bool(browser.downloads.running)
+        for tab, page in (await browser.pages()).items():
+            if await browser.has_unsaved_input(tab):
+                tabs.append({"id": tab, "origin": shown_origin(page["url"])})
+    lines = [f"{tab['id']} {tab['origin']}" for tab in tabs] + ["a download is running"] * downloading
+    return Answer({"tabs": tabs, "downloading": downloading}, "\n".join(lines) or "nothing is unsaved")
+
+
 @at_a_terminal("browser.attach", "act")
 async def attach(
     request: CommandRequest,
@@ -166,8 +185,8 @@ async def reset(request: CommandRequest, *, force: Force = False) -> Answer:
     if request.shared.browser and request.shared.browser.identity.is_ours:
         await request.shared.close_browser()
     await anyio.to_thread.run_sync(ownership.clear_the_way)
-    for folder in (ownership.profile_dir(), paths.private_dir("screenshots")):
-        await anyio.to_thread.run_sync(shutil.rmtree, folder)
+    await anyio.to_thread.run_sync(shutil.rmtree, ownership.profile_dir())
+    await anyio.to_thread.run_sync(delete_artifacts, "screenshots")
     return done("deleted cu's own browser profile and its screenshots")
 
 

@@ -4,6 +4,7 @@ examples:
   cu desktop start
   cu desktop exec -- mousepad notes.txt
   cu desktop stop
+  cu desktop stop --force
 """
 
 import json
@@ -12,7 +13,7 @@ import re
 from argparse import REMAINDER, ArgumentParser, Namespace
 
 from cu_core.desktop import private
-from cu_core.errors import CuError, UsageError
+from cu_core.errors import Blocked, CuError, Unavailable, UsageError
 from cu_core.system.launching import spoken_command
 
 SIDES = range(200, 8193)
@@ -23,7 +24,9 @@ def configure(parser: ArgumentParser) -> None:
     start = verbs.add_parser("start", help="start it, unless it is running")
     start.add_argument("--size", default="1440x900", metavar="WxH", help="in pixels (default 1440x900)")
     start.set_defaults(verb=_start)
-    verbs.add_parser("stop", help="end it, with the apps on it").set_defaults(verb=_stop)
+    stop = verbs.add_parser("stop", help="ask its windows to close, and end it if they all do")
+    stop.add_argument("--force", action="store_true", help="end it at once; unsaved work is lost")
+    stop.set_defaults(verb=_stop)
     status = verbs.add_parser("status", help="say whether it runs; exits with 1 if not")
     status.add_argument("--json", action="store_true", help="with the variables that put a program on it")
     status.set_defaults(verb=_status)
@@ -40,13 +43,41 @@ def _start(arguments: Namespace) -> None:
     sides = re.fullmatch(r"([0-9]{1,5})x([0-9]{1,5})", arguments.size)
     if not sides or any(int(side) not in SIDES for side in sides.groups()):
         raise UsageError(f"--size takes WIDTHxHEIGHT, each from {SIDES[0]} to {SIDES[-1]}, such as 1440x900")
+    if (remains := private.recorded()) and not remains.is_alive():  # Starting ends what is left of it.
+        _clear(remains)
     desktop, is_new = private.start(arguments.size)
     print(f"The private desktop {'has started' if is_new else 'was already running'} {_where(desktop)}.")
     print(f"Agents use it in place of your screen until `{spoken_command('desktop', 'stop')}`.")
 
 
 def _stop(arguments: Namespace) -> None:
+    if not arguments.force and (desktop := private.recorded()):
+        _clear(desktop)
     print("The private desktop has stopped." if private.stop() else "The private desktop was not running.")
+
+
+def _clear(desktop: private.PrivateDesktop) -> None:
+    """Raise `Blocked` unless every window has closed."""
+    from cu_core.cli.desktop_closing import clear_desktop
+
+    force = spoken_command("desktop", "stop", "--force")
+    try:
+        staying = clear_desktop(desktop)
+    except Unavailable as error:
+        raise Blocked(f"the private desktop was left as it is: {error}. To end it anyway: {force}") from None
+    if staying:
+        raise Blocked(
+            "the private desktop is still running, since these stayed open and may hold unsaved work:\n"
+            f"{_marked_for_an_agent(staying)}\nSave or close them and try again. To lose that work: {force}"
+        )
+
+
+def _marked_for_an_agent(lines: list[str]) -> str:
+    from cu_core.plugins.summary import plugin_summary
+    from cu_core.ui.untrusted import mark_untrusted
+
+    text = "\n".join(f"  {line}" for line in lines)
+    return mark_untrusted(text) if any(map(os.environ.get, plugin_summary().agent_variables)) else text
 
 
 def _status(arguments: Namespace) -> int:
