@@ -33,6 +33,7 @@ from .contract.harness import Host as Host
 from .contract.harness import HostTool as HostTool
 from .contract.harness import ToolCall as ToolCall
 from .setup.lookup import ConfigFile as ConfigFile
+from .setup.shadowing import shadow_of as shadow_of
 
 # Turns, approvals, operations and vision
 from .contract.approval import ApprovalRequest as ApprovalRequest

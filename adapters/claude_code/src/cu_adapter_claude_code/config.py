@@ -16,6 +16,7 @@ from cu_core import (
     SetupContext,
     SetValue,
     WriteFile,
+    shadow_of,
 )
 
 MOD_FILES = (".claude-plugin/plugin.json", "hooks/hooks.json", "hooks/register.js")
@@ -45,8 +46,16 @@ def _folder(context: SetupContext) -> Path:
     return context.project / ".claude" if context.project else config_dir()
 
 
-def _servers_file(context: SetupContext) -> Path:
-    return context.project / ".mcp.json" if context.project else state_file()
+def _servers(context: SetupContext) -> tuple[ConfigFile, tuple[str, ...]]:
+    """The file that lists this scope's servers, and the keys of that list."""
+    if context.project is None:
+        return ConfigFile(state_file()), ("mcpServers",)
+    if not shadow_of(context.project / ".mcp.json", context):
+        return ConfigFile(context.project / ".mcp.json"), ("mcpServers",)
+    # Claude Code's local scope, which it keeps under the repository's root.
+    folders = (context.project, *context.project.parents)
+    root = next((folder for folder in folders if (folder / ".git").exists()), context.project)
+    return ConfigFile(state_file()), ("projects", root.as_posix(), "mcpServers")
 
 
 def _settings_file(context: SetupContext) -> Path:
@@ -76,7 +85,8 @@ def _predates_mods() -> bool:
 def plan(context: SetupContext) -> list[Edit]:
     program, *arguments = context.command
     server = {"type": "stdio", "command": program, "args": arguments, "env": dict(context.environment)}
-    edits: list[Edit] = [SetValue(_servers_file(context), ("mcpServers", "cu"), server)]
+    file, keys = _servers(context)
+    edits: list[Edit] = [SetValue(file.path, (*keys, "cu"), server)]
     if _predates_mods():
         edits += hooks.edits(_settings_file(context))
         edits.append(
@@ -88,11 +98,11 @@ def plan(context: SetupContext) -> list[Edit]:
         edits.append(WriteFile(_folder(context) / "rules" / "cu.md", INSTRUCTION))
     if context.pre_allow:
         edits += [AddToList(_settings_file(context), ("permissions", "allow"), tool) for tool in TOOLS]
-    if context.project:
+    if file.path != state_file():
         edits.append(
             Note("Claude Code asks once before it uses a project's server. Its path is this machine's.")
         )
-    return [*edits, *ConfigFile(_servers_file(context)).other_registrations("mcpServers")]
+    return [*edits, *file.other_registrations(*keys)]
 
 
 def check(context: SetupContext) -> list[Check]:
@@ -103,5 +113,6 @@ def check(context: SetupContext) -> list[Check]:
             f"{settings.path} sets disableAllHooks, so turns end by idle time and subagents share variables"
         )
         checks.append(Check("turn reports", "warn", detail, "Remove that setting."))
-    others = ConfigFile(_servers_file(context)).other_registrations("mcpServers")
+    file, keys = _servers(context)
+    others = file.other_registrations(*keys)
     return checks + [Check("other computer-use tools", "warn", note.text) for note in others]

@@ -4,7 +4,17 @@ import os
 from pathlib import Path
 
 from cu_adapter_codex_cli import hooks
-from cu_core import COMPUTER_USE_RULE, AddToList, ConfigFile, Edit, Note, SetupContext, SetValue, TextBlock
+from cu_core import (
+    COMPUTER_USE_RULE,
+    AddToList,
+    ConfigFile,
+    Edit,
+    Note,
+    SetupContext,
+    SetValue,
+    TextBlock,
+    shadow_of,
+)
 
 SERVER = ("mcp_servers", "cu")
 TOOLS = ("js", "js_reset")
@@ -63,7 +73,7 @@ def plan(context: SetupContext) -> list[Edit]:
             )
         )
     if context.instructions:
-        edits.append(TextBlock(_instruction_file(context.project or codex_home()), COMPUTER_USE_RULE))
+        edits.append(TextBlock(_instruction_file(context), COMPUTER_USE_RULE))
     if context.project and user_config().read("projects", str(context.project), "trust_level") != "trusted":
         edits.append(
             Note("Codex reads a project's configuration only once you have told it to trust the folder.")
@@ -76,10 +86,11 @@ def plan(context: SetupContext) -> list[Edit]:
     ]
 
 
-def _instruction_file(folder: Path) -> Path:
+def _instruction_file(context: SetupContext) -> Path:
     """Codex reads the override in place of AGENTS.md, unless it is empty."""
-    override = folder / "AGENTS.override.md"
-    return override if override.is_file() and override.stat().st_size else folder / "AGENTS.md"
+    override = (context.project or codex_home()) / "AGENTS.override.md"
+    is_used = override.is_file() and override.stat().st_size and not shadow_of(override, context)
+    return override if is_used else override.with_name("AGENTS.md")
 
 
 def own_plugin() -> list[Note]:

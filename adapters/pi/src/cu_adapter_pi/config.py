@@ -4,7 +4,17 @@ import json
 import os
 from pathlib import Path
 
-from cu_core import COMPUTER_USE_RULE, Check, ConfigFile, Edit, Note, SetupContext, SetValue, WriteFile
+from cu_core import (
+    COMPUTER_USE_RULE,
+    Check,
+    ConfigFile,
+    Edit,
+    Note,
+    SetupContext,
+    SetValue,
+    WriteFile,
+    shadow_of,
+)
 
 _PLACEHOLDER = "const SETUP = null;"
 
@@ -47,6 +57,8 @@ def plan(context: SetupContext) -> list[Edit]:
     edits: list[Edit] = [_extension(context), *_others(context)]
     if context.harness == "omp" and context.pre_allow:  # Pi has no tool prompt.
         settings = _folder(context) / "config.yml"
+        if (shadow := shadow_of(settings, context)) and shadow.hidden.suffix == ".yaml":
+            settings = shadow.hidden
         edits += [
             SetValue(settings, ("tools", "approval", tool), "allow", "yaml") for tool in ("js", "js_reset")
         ]

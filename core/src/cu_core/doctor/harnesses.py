@@ -6,12 +6,13 @@ from msgspec.structs import replace
 
 from cu_core.contract.checks import Check
 from cu_core.contract.edits import SetupContext
-from cu_core.errors import CuError
+from cu_core.errors import CuError, FileProblem
 from cu_core.plugins.manager import Plugins
 from cu_core.setup.check import check_connection
 from cu_core.setup.context import remembered_variables
+from cu_core.setup.mending import mend
 from cu_core.setup.plans import make_plan
-from cu_core.setup.record import installations
+from cu_core.setup.record import Installation, installations
 from cu_core.system.launching import spoken_command
 
 
@@ -32,11 +33,26 @@ async def harness_checks(plugins: Plugins) -> AsyncIterator[Check]:
     if not found:
         yield Check("harnesses", "warn", "none is set up", f"Run: {spoken_command('setup')}")
     for installation in found:
+        for check in _hidden_files(plugins, installation):
+            yield check
+    for installation in installations():
         with installation.located() as context:
             context = replace(context, environment=remembered_variables(installation))
             checks = [await _connection(context), _files(plugins, context), *plugins.doctor(context)]
         for check in checks:
             yield check
+
+
+def _hidden_files(plugins: Plugins, installation: Installation) -> list[Check]:
+    """The one fault that doctor mends itself: the file is wholly cu's, and it keeps the user's own from being read."""
+    name = f"{installation.context.harness} hid a file"
+    try:
+        mended = mend(plugins, installation)
+    except FileProblem as error:
+        return [Check(name, "fail", str(error), f"Repair that. {installation.context.fix}")]
+    except CuError:
+        return []  # There is no plan, which the check of its files reports.
+    return [Check(name, "warn", line, "If that file is in version control, commit this.") for line in mended]
 
 
 async def _connection(context: SetupContext) -> Check:

@@ -14,6 +14,10 @@ def marked(passage: str) -> str:
     return f"{BEGIN}\n{passage.strip()}\n{END}\n"
 
 
+def is_blank_but_for_ours(content: bytes) -> bool:
+    return not _BLOCK.sub("", content.decode("utf-8-sig", "replace") + "\n").strip()
+
+
 def replace(path: Path, text: str, passage: str | None) -> str:
     """Add our passage to the text, or replace it. With None, remove it and the blank line above it."""
     marks = list(re.finditer(rf"<!-- cu:begin\b|{END}", text))

@@ -96,7 +96,7 @@ def _change(
 ) -> Change:
     """`held` is all that the file has of ours, and `shared` is the part that other installations need."""
     before = _read(path)
-    is_edited = managed is not None and _digest(before) != managed.digest
+    is_edited = managed is not None and digest_of(before) != managed.digest
     original = managed.original if managed else before
     after, lines = _edit(path, before, original, dropped, shared, added)
     if is_edited:
@@ -110,7 +110,7 @@ def _change(
     if managed is None and before and any(isinstance(edit, WriteFile) for edit in added):
         lines = ["The whole file is replaced. Uninstalling puts it back."]
     is_whole = any(isinstance(edit, WriteFile) for edit in held)
-    recorded = ManagedFile(original, _digest(after)) if shared or added else None
+    recorded = ManagedFile(original, digest_of(after)) if shared or added else None
     displaces_edits = before not in (None, after) and (
         is_edited if is_whole else _loses_additions(path, before or b"", after or b"", _of_values(dropped))
     )
@@ -202,5 +202,5 @@ def _read(path: Path) -> bytes | None:
         raise FileProblem(path, f"cannot read {path}: {error.strerror}") from None
 
 
-def _digest(content: bytes | None) -> str:
+def digest_of(content: bytes | None) -> str:
     return "" if content is None else hashlib.sha256(content).hexdigest()

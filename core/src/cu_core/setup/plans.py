@@ -11,6 +11,7 @@ from cu_core.setup import changes, commit
 from cu_core.setup.context import relay_command, remembered_variables
 from cu_core.setup.missing_adapters import no_adapter
 from cu_core.setup.record import Installation, record_store
+from cu_core.setup.shadowing import Shadow, shadow_of
 
 
 class Plan(Struct, frozen=True):
@@ -19,6 +20,8 @@ class Plan(Struct, frozen=True):
     title: str
     installation: Installation
     notes: list[Note]
+    withheld: list[Shadow]
+    """The files that the adapter asked for, and that are left out because they would hide another."""
 
     def previous(self) -> Installation | None:
         return commit.replaced_by(record_store().read(), self.installation)
@@ -50,13 +53,20 @@ def make_plan(plugins: Plugins, context: SetupContext) -> Plan:
         if not (isinstance(edit, Note) or (isinstance(edit, FileEdit) and Path(edit.path).is_absolute())):
             raise CuError(f"its adapter gave {edit!r}, which is not an edit of an absolute path")
     edits = [edit for edit in planned if isinstance(edit, FileEdit)]
+    paths = dict.fromkeys(Path(edit.path) for edit in edits)
+    withheld = [shadow for path in paths if (shadow := shadow_of(path, context))]
+    edits = [edit for edit in edits if all(Path(edit.path) != shadow.path for shadow in withheld)]
     if not edits:
         raise CuError("its adapter planned no edits")
     try:
         installation = Installation.of(context, edits, harness.config_variables)
     except (TypeError, UnicodeEncodeError) as error:
         raise CuError(f"its edits hold a value that cannot be saved: {error}") from None
-    return Plan(harness.title, installation, [edit for edit in planned if isinstance(edit, Note)])
+    notes = [edit for edit in planned if isinstance(edit, Note)] + [
+        Note(f"Nothing goes in {each.path}, since {each.reader} would read that in place of {each.hidden}.")
+        for each in withheld
+    ]
+    return Plan(harness.title, installation, notes, withheld)
 
 
 def reapply(plugins: Plugins, installation: Installation) -> list[str]:

@@ -57,6 +57,7 @@ def _refresh() -> int:
 
     from cu_core.plugins.loading import load_plugins
     from cu_core.relay.status import RelayStatus, ask_relays
+    from cu_core.setup.mending import mend
     from cu_core.setup.plans import reapply
     from cu_core.setup.record import installations
 
@@ -64,7 +65,9 @@ def _refresh() -> int:
     for installation in installations():
         harness = installation.context.harness
         try:
-            print(f"{harness}: {'refreshed' if reapply(plugins, installation) else 'nothing to change'}")
+            mended = mend(plugins, installation)
+            outcome = "refreshed" if reapply(plugins, installation) or mended else "nothing to change"
+            print(*(f"{harness}: {line}" for line in [*mended, outcome]), sep="\n")
         except CuError as error:
             warn(f"{harness}: {error}")
             failed = True
