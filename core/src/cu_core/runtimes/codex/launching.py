@@ -86,6 +86,7 @@ def _new_stderr_file() -> Path:
     """A file for the runtime's stderr. It is kept out of cu's own log, because a timeout writes the cell's code there."""
     folder = private_dir("codex", "stderr")
     with suppress(OSError):
-        for old in sorted(folder.iterdir(), key=os.path.getmtime)[:-KEPT_STDERR_FILES]:
+        ours = (each for each in folder.iterdir() if re.fullmatch(r"\d+-[0-9a-f]{6}\.log", each.name))
+        for old in sorted(ours, key=os.path.getmtime)[:-KEPT_STDERR_FILES]:
             old.unlink()
     return folder / f"{os.getpid()}-{os.urandom(3).hex()}.log"

@@ -8,8 +8,9 @@ from typing import NamedTuple
 from Xlib import X, error
 from Xlib.protocol import event
 
-from cu_core.desktop.linux.x11.server import CONNECTION_ERRORS, XServer
+from cu_core.desktop.linux.x11.server import XServer
 from cu_core.errors import Unavailable
+from cu_core.system.x11 import CONNECTION_ERRORS
 
 CLOSE_SECONDS = 10
 
