@@ -9,10 +9,12 @@ from collections.abc import Hashable
 from typing import Any
 
 from cu_core.desktop.engine import MASK, Node
+from cu_core.ui.cards import holds_card
 
 _ROW = re.compile(r'( *)- (?:\[(\d+)\] )?([^"=\[(]*)(?:= )?(?:"(.*)")?')
 _ROLES = {"push button": "button", "pop up button": "combo box"}
 _SECRET = re.compile("password|secure ?text", re.IGNORECASE)
+_FIELD = re.compile("text|edit|entry|combo", re.IGNORECASE)
 
 
 def parse_state(state: dict[str, Any]) -> Node:
@@ -50,11 +52,18 @@ def _control(element: dict[str, Any]) -> Node:
     value = None if value is None else str(value)
     if name == value:  # The driver labels an unlabelled field with its content.
         name = ""
-    if value and _SECRET.search(f"{element['role']} {element.get('subrole')} {name}"):
+    if value and (
+        _SECRET.search(f"{element['role']} {element.get('subrole')} {name}") or _is_card(element, name, value)
+    ):
         value = MASK
     states = {"disabled": element.get("enabled") is False, "selected": element.get("selected")}
     flags = tuple(flag for flag, is_set in states.items() if is_set)
     return Node(None, _role(element["role"]), name, value, flags, [], element)
+
+
+def _is_card(element: dict[str, Any], name: str, value: str) -> bool:
+    """A box such as "Save card number" has the value 0 or 1, which is no secret."""
+    return bool(_FIELD.search(element["role"])) and holds_card(name, value)
 
 
 def _give_keys(parent: Node) -> None:

@@ -3,7 +3,8 @@ import { isDisabled, optionsOf } from './controls.js';
 import { descendantsOf, focusedElement, frameIds, isVisible, isWithin, tagOf, tidy } from './dom.js';
 import { Refusal } from './errors.js';
 import { elementAt, nodes } from './indexes.js';
-import { INPUT_ROLES, TAG_ROLES, fieldValue, isSecret, words } from './names.js';
+import { INPUT_ROLES, TAG_ROLES, fieldValue, isSecret, noteCardNumber, words } from './names.js';
+import { refreshStyles } from './styles.js';
 
 const SET_DIRECTLY = words('date time datetime-local month week color range');
 /** @type {Record<string, string>} */
@@ -46,6 +47,7 @@ export function focusOn(index, forText) {
     }
   }
   const focused = focusedElement();
+  refreshStyles(); // `isSecret` reads labels.
   if (focused) isSecret(focused); // Remembers a password field now, since unmasking inside a shadow root goes unobserved.
   if (focused && !frameIds.has(focused) && TAG_ROLES.get(tagOf(focused)) === 'iframe') throw new Refusal('a frame has just taken the focus. Read the page again.');
   return frameIds.get(focused) ?? null;
@@ -167,7 +169,7 @@ export function paste(text, isHtml) {
  */
 export function selectText(index, text, prefix, suffix, kind) {
   const element = elementAt(index), isField = element instanceof HTMLInputElement || element instanceof HTMLTextAreaElement;
-  if (isField && isSecret(element)) throw new Refusal(`element ${index} holds a password, in which text cannot be searched`);
+  if (isField && isSecret(element)) throw new Refusal(`element ${index} holds a password or a card number, in which text cannot be searched`);
   /** @type {Text[]} */
   const pieces = [];
   const walker = document.createTreeWalker(element, NodeFilter.SHOW_TEXT);

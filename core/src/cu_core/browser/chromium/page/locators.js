@@ -47,7 +47,7 @@ function bySelector(scope, selector) {
    */
   const holdsSecret = element => element instanceof HTMLInputElement && element.defaultValue && isSecret(element);
   const all = descendantsOf(scope);
-  if (/\[[^\]=]*(value|\\|\/\*)/i.test(selector) && descendantsOf(document).some(holdsSecret)) throw new Refusal('selectors cannot test values on a page that holds a password');
+  if (/\[[^\]=]*(value|\\|\/\*)/i.test(selector) && descendantsOf(document).some(holdsSecret)) throw new Refusal('selectors cannot test values on a page that holds a password or a card number');
   const roots = [scope, ...[scope, ...all].map(each => each instanceof Element && rootOf(each)).filter(Boolean)];
   try {
     const found = new Set(roots.flatMap(root => [...root.querySelectorAll(selector)]));

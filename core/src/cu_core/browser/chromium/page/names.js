@@ -49,9 +49,66 @@ new MutationObserver(changes => changes.forEach(({ target, oldValue }) => /^pass
   .observe(document, { subtree: true, attributeFilter: ['type'], attributeOldValue: true });
 /** @param {AnyElement} element */
 export function isSecret(element) {
-  if (element.type === 'password' || /password/.test(attributeOf(element, 'autocomplete') ?? '')
+  if (element.type === 'password' || /password|cc-number|cc-csc/i.test(attributeOf(element, 'autocomplete') ?? '')
     || (element instanceof HTMLInputElement && /disc|circle|square/.test(getComputedStyle(element).webkitTextSecurity))) secrets.add(element);
-  return secrets.has(element);
+  return secrets.has(element) || holdsCard(element);
+}
+
+// ui/cards.py has the same rules for apps, and names the issuers.
+const CARD_NAME = new RegExp([
+  /\b(?:(?:credit|debit|bank|payment)?card|cc) ?(?:number|num|no|nr|code|verification|security)\b/,
+  /\b(?:credit|debit) ?card$|\b(?:card|cc)?(?:cvv|cvc|csc|cvn|ccv)\b|\bsecurity ?code\b/,
+  /karten(?:prüf)?nummer|sicherheitscode|cryptogramme|n[uú]m[eé]ro d[eio] (?:la )?(?:cart[eaã]|tarjeta)/,
+  /c[oó]digo de segur|номер карты|カード番号|セキュリティコード|卡号|安全码|카드 ?번호/,
+].map(part => part.source).join('|'));
+const OTHER_NUMBER = /\b(?:order|tracking|invoice|reference|serial|imei|(?:tele)?phone|mobile)\b/;
+const ISSUED = [
+  /^4\d{15}(?:\d{3})?$/,
+  /^(?:5[1-5]\d\d|222[1-9]|22[3-9]\d|2[3-6]\d\d|27[01]\d|2720)\d{12}$/,
+  /^(?:3[47]\d{13}|3(?:0[0-5]|[689]\d)\d{11}(?:\d\d)?)$/,
+  /^(?:35(?:2[89]|[3-8]\d)|6011|64[4-9]\d|6[025]\d\d|220[0-4])\d{12,15}$/,
+  /^(?:50(?:18|20|38)|5893|6304|67(?:59|6[1-3]))\d{12,15}$/,
+];
+const CARD_FIELDS = words('text tel number search hidden textarea');
+/** The fields that have had a card's number. Deleting or adding a character must not reveal the rest. */
+const cardFields = new WeakSet();
+
+/** @param {string} text */
+function isCardNumber(text) {
+  const digits = text.replace(/[\s.-]/g, '');
+  if (!ISSUED.some(pattern => pattern.test(digits))) return false;
+  const weighted = [...digits].reverse().map((digit, place) => Number(digit) * (1 + (place % 2)));
+  return weighted.reduce((sum, each) => sum + Math.floor(each / 10) + (each % 10), 0) % 10 === 0;
+}
+
+/** @param {string | null} name */
+const wordsOf = name => (name ?? '').replaceAll('#', ' no ').replace(/(?<=[a-z])(?=[A-Z])/g, ' ').replace(/\P{L}+/gu, ' ').trim().toLowerCase();
+
+/**
+ * What a field is called, by its labels and then by its markup. Not `nameOf`, which reads other fields' values.
+ * @param {AnyElement} field
+ */
+function captionsOf(field) {
+  const labels = [...(field.ariaLabelledByElements ?? []), ...(labelsOf(field) ?? [])].map(label => label.textContent);
+  const written = ['aria-label', 'placeholder', 'title', 'name', 'id'].map(name => attributeOf(field, name));
+  return [...labels, ...written].map(wordsOf).filter(Boolean);
+}
+
+/**
+ * Notes that a field has, or is being given, a valid card number. One order number in ten is valid by chance.
+ * @param {AnyElement} field
+ */
+export function noteCardNumber(field) {
+  if (!OTHER_NUMBER.test(captionsOf(field)[0] ?? '')) cardFields.add(field);
+}
+
+/** @param {AnyElement} field */
+function holdsCard(field) {
+  if (!(FIELDS.has(tagOf(field)) && CARD_FIELDS.has(field.type))) return false;
+  if (/\p{L}/u.test(field.value)) return cardFields.has(field) && /(?:\d[\s.-]?){12}/.test(field.value);
+  if (isCardNumber(field.value) || isCardNumber(field.defaultValue)) noteCardNumber(field);
+  if (field.type !== 'textarea' && captionsOf(field).some(caption => CARD_NAME.test(caption))) cardFields.add(field);
+  return cardFields.has(field);
 }
 
 /** @param {AnyElement} element */

@@ -31,6 +31,7 @@ from cu_core.desktop.linux.atspi.element import (
 )
 from cu_core.desktop.linux.atspi.proxy import AppProxy
 from cu_core.desktop.linux.atspi.tables import TableReader
+from cu_core.ui.cards import holds_card
 
 MAX_ELEMENTS, MAX_WHOLE_ELEMENTS = 5_000, 50_000
 MAX_DEPTH = 150
@@ -307,7 +308,11 @@ class TreeWalker:
                 return MASK if length else ""
             if is_field and proxy.toolkit != "gtk3":
                 node.children = [child for child in node.children if child.role in PRESSABLE]
-            return await self._text(ref, length) if length else ""
+            text = await self._text(ref, length) if length else ""
+            if is_field and holds_card(node.name, text):
+                node.children = []
+                return MASK
+            return text
         if role in _RANGES and "Value" in facts.interfaces:
             number = await proxy.get(ref, "Value", "CurrentValue")
             return None if number is None else f"{number:.10g}"
