@@ -3,7 +3,7 @@
 import time
 from typing import Any
 
-from msgspec import Raw, Struct
+from msgspec import Raw, Struct, to_builtins
 
 from cu_core.activity import log_activity
 from cu_core.browser import errors
@@ -12,11 +12,13 @@ from cu_core.browser.commands import lifecycle
 from cu_core.browser.commands.request import CommandRequest, CommandSender
 from cu_core.browser.commands.spelling import Answer, SpelledOperation
 from cu_core.browser.commands.table import COMMANDS
+from cu_core.browser.operations.scripts import evaluate
 from cu_core.browser.tabs.access import TabAccess
 from cu_core.browser.tabs.shared_browser import SharedBrowser
 from cu_core.contract.approval import as_text
 from cu_core.errors import CuError, Refused, TimedOut
 from cu_core.operations.results import Matches
+from cu_core.ui.credentials import mask_credentials
 from cu_core.wire.peer import UNKNOWN_METHOD, Peer, RpcError, parse_params
 
 _STATUSES = {
@@ -53,7 +55,7 @@ async def dispatch(shared: SharedBrowser, peer: Peer, params: Raw) -> object:
         raise RpcError(f"ref e{error.index} not found — re-run snapshot", 409, error.kind) from None
     except CuError as error:
         status = next((status for kind, status in _STATUSES.items() if isinstance(error, kind)), 400)
-        raise RpcError(as_text(str(error)), status, error.kind) from None
+        raise RpcError(as_text(mask_credentials(str(error))), status, error.kind) from None
     finally:
         request.session.commands -= 1
         if not request.session.commands:
@@ -66,14 +68,25 @@ async def dispatch(shared: SharedBrowser, peer: Peer, params: Raw) -> object:
             since=started,
             outcome=outcome,
         )
-    notices = [notice.text for notice in request.tabs.notices]
+    notices = [mask_credentials(notice.text) for notice in request.tabs.notices]
+    is_script = command.declaration.function is evaluate  # Its own approval covers whatever it returns.
     if sent.as_text:  # A page must not be able to move a terminal's cursor.
-        return {"text": as_text(answer.text), "notices": list(map(as_text, notices)), "failed": answer.failed}
+        text = answer.text if is_script else mask_credentials(answer.text)
+        return {"text": as_text(text), "notices": list(map(as_text, notices)), "failed": answer.failed}
     profile = {"profile": shared.browser.identity.profile_name} if shared.browser else {}
-    return {
-        "fields": {**answer.fields, **profile, **({"notices": notices} if notices else {})},
-        "failed": answer.failed,
+    fields = {
+        name: value if is_script and name == command.command.gives else _masked(to_builtins(value))
+        for name, value in {**answer.fields, **profile}.items()
     }
+    return {"fields": {**fields, **({"notices": notices} if notices else {})}, "failed": answer.failed}
+
+
+def _masked(value: object) -> object:
+    if isinstance(value, dict):
+        return {name: _masked(each) for name, each in value.items()}
+    if isinstance(value, list | tuple):
+        return list(map(_masked, value))
+    return mask_credentials(value) if isinstance(value, str) else value
 
 
 async def _answer(request: CommandRequest, command: SpelledOperation, body: dict[str, Any]) -> Answer:

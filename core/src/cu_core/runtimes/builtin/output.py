@@ -4,6 +4,7 @@ import base64
 from typing import Any
 
 from cu_core.errors import CuError
+from cu_core.ui.credentials import mask_credentials
 from cu_core.ui.images import image_type
 from cu_core.ui.untrusted import CLOSE, OPEN, without_markers
 
@@ -20,12 +21,16 @@ _CUT = (
 
 
 class _Block:
+    """Every text of a result passes through one, and is masked before a cut can leave half an address."""
+
     def __init__(self, text: str = "") -> None:
-        self.pieces = [text[: MAX_TEXT + 1]]
-        self.length = len(text)
+        self.pieces: list[str] = []
+        self.length = 0
+        self.add(text)
 
     def add(self, text: str) -> None:
         if self.length <= MAX_TEXT:
+            text = mask_credentials(text)
             self.pieces.append(text[: MAX_TEXT + 1])
         self.length += len(text)
 
