@@ -11,6 +11,7 @@ from cu_core.browser.chromium import keyboard
 from cu_core.browser.chromium.cdp import Params
 from cu_core.browser.chromium.document import Document
 from cu_core.browser.chromium.file_fields import file_field_at, set_files
+from cu_core.browser.chromium.secret_guard import SecretGuard
 from cu_core.browser.chromium.tab import FETCH_SECONDS
 from cu_core.browser.errors import DialogOpen, DocumentChanged
 from cu_core.browser.operations import mouse
@@ -27,16 +28,28 @@ MAX_TYPED_AS_KEYS = 500
 Paths = Annotated[Filled | Annotated[list[str], Meta(min_length=1, max_length=100)], Mark.PATH]
 
 
-async def _focus(access: TabAccess, index: int | None, *, for_text: bool) -> Document:
-    """The document that keys will reach."""
+async def _focus(access: TabAccess, index: int | None, guard: SecretGuard | None = None) -> Document:
+    """The document that keys will reach. With a guard, they are text, which the element must take."""
     document = await (access.enter() if index is None else access.element(index))
     while True:
         await document.introduce_frames()
-        frame_id = await document.call("focus", index, for_text)
+        frame_id = await (
+            guard.focus(document, "beginTyping", index) if guard else document.call("focus", index, False)
+        )
         if frame_id is None:
             await access.before_input(document)
             return document
         document, index = await access.enter_frame(frame_id), None
+
+
+async def _before_text(access: TabAccess, document: Document, guard: SecretGuard, sent: int = 0) -> None:
+    await access.before_input(document)
+    try:
+        await guard.before_more(sent)
+    except DialogOpen:
+        if not sent:
+            access.acted_on = None  # Nothing was delivered, so the dialog fails the action.
+        raise
 
 
 @operation(
@@ -64,14 +77,16 @@ async def _fill(access: TabAccess, index: int, value: str) -> None:
     async with access.acting():
         document = await access.element(index)
         await document.introduce_frames()
-        is_typed = await document.call("beginFill", index)
-        await access.before_input(document)
-        if not is_typed:
-            await document.call("setDirectly", index, value)
-        elif value:
-            await keyboard.insert_text(access.tab.session, value)
-        else:
-            await keyboard.press(access.tab.session, Chord((), "Delete"))
+        with SecretGuard(value) as guard:
+            is_typed = await guard.focus(document, "beginFill", index)
+            await _before_text(access, document, guard)
+            if not is_typed:
+                await document.call("setDirectly", index, value)
+            elif value:
+                await keyboard.insert_text(access.tab.session, value)
+            else:
+                await keyboard.press(access.tab.session, Chord((), "Delete"))
+            await guard.after_all()
         with suppress(DocumentChanged):  # The page took the value and moved on.
             await document.call("checkFill", index, value)
 
@@ -97,17 +112,20 @@ async def type_text(access: TabAccess, index: Index | None, text: Text) -> None:
     """Type at the caret, key by key. Over 500 characters go in at once."""
     text, session, typed = text.replace("\r\n", "\n"), access.tab.session, 0
     async with access.acting():
-        document = await _focus(access, index, for_text=True)
-        for piece in [text] if len(text) > MAX_TYPED_AS_KEYS else text:
-            if typed and access.tab.main.children:  # The page may have moved the focus into a frame.
-                document.refuse_if_changed()
-                document = await _focus(access, None, for_text=False)
-            await access.before_input(document)  # Enter may have led to another site.
-            typed += len(piece)
-            if piece == "\n" or (len(piece) == 1 and keyboard.has_key(piece)):
-                await keyboard.press(session, Chord((), "Return" if piece == "\n" else piece))
-            else:
-                await keyboard.insert_text(session, piece)
+        with SecretGuard(text) as guard:
+            document = await _focus(access, index, guard)
+            for piece in [text] if len(text) > MAX_TYPED_AS_KEYS else text:
+                # The page may have moved the focus into a frame. Only ordinary text follows it.
+                if typed and access.tab.main.children and not guard.is_armed:
+                    document.refuse_if_changed()
+                    document = await _focus(access, None)
+                await _before_text(access, document, guard, typed)  # Enter may have led to another site.
+                typed += len(piece)
+                if piece == "\n" or (len(piece) == 1 and keyboard.has_key(piece)):
+                    await keyboard.press(session, Chord((), "Return" if piece == "\n" else piece))
+                else:
+                    await keyboard.insert_text(session, piece)
+            await guard.after_all()
     if typed < len(text):
         raise DialogOpen
 
@@ -123,7 +141,7 @@ async def press_key(
     """Press a key or a chord, by X11's or Playwright's names, such as `Return`, `Enter` or `ctrl+a`."""
     chord = parse_chord(key)
     async with access.acting(use_of_chord(chord)):
-        await _focus(access, index, for_text=False)
+        await _focus(access, index)
         await keyboard.press(access.tab.session, chord, duration_ms)
 
 
@@ -133,10 +151,12 @@ async def paste(
 ) -> None:
     """Paste text, and leave the system's clipboard alone. HTML is sanitised, and Markdown goes in as text."""
     async with access.acting():
-        document = await _focus(access, index, for_text=True)
-        if plain := await document.call("paste", text, format == "html"):
-            await access.before_input(document)
-            await keyboard.insert_text(access.tab.session, plain)
+        with SecretGuard(text) as guard:
+            document = await _focus(access, index, guard)
+            if plain := await document.call("paste", text, format == "html"):
+                await _before_text(access, document, guard)
+                await keyboard.insert_text(access.tab.session, plain)
+                await guard.after_all()
 
 
 @operation("tab.selectText", "act", Command(says="selected in {ref}"))

@@ -2,7 +2,7 @@
 import { addClosedRoots, addFrame, addListening, measureViewport, pageTitle, takeSuspects } from './dom.js';
 import { hasUnsavedChanges } from './edits.js';
 import { Refusal, StaleIndex } from './errors.js';
-import { beginFill, checkFill, choose, fileField, focusOn, focusSelect, paste, selectText, setDirectly } from './fields.js';
+import { beginFill, beginTyping, checkFill, checkGuard, choose, dropGuard, fileField, focusOn, focusSelect, guardField, paste, selectText, setDirectly } from './fields.js';
 import { hideFrames, isPainted, namesAddress, showFrames } from './frames.js';
 import { elementAt, nextIndex, resumeCounting } from './indexes.js';
 import { elementsAt, isReady, query, showsText } from './locators.js';
@@ -15,6 +15,7 @@ const functions = {
   counting, element: elementAt, read: readDocument,
   controlNear, dropShift, frameAt, frameBox, isUnderMouse, pointOf, box: boxAt, hit: whatIsAt, reveal: revealAt, scroll: scrollFrom,
   beginFill, checkFill, choose, fileField, focusSelect, paste, selectText, setDirectly, focus: focusOn,
+  beginTyping, checkGuard, dropGuard, guardField,
   elementsAt, isReady, query, showsText,
   hasUnsavedChanges, hideFrames, isPainted, namesAddress, showFrames,
 };

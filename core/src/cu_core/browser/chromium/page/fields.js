@@ -53,6 +53,104 @@ export function focusOn(index, forText) {
   return frameIds.get(focused) ?? null;
 }
 
+// While text goes into a secret field, a guard stops it from reaching anything else: see secret_guard.py.
+const GUARDED_EVENTS = ['keydown', 'keypress', 'beforeinput', 'textInput', 'input', 'keyup', 'blur'];
+const GUARD_LAPSES_MS = 60000;
+const MAX_BOX_WIDTH = 100;
+/**
+ * @typedef {{length: number, isCard: boolean}} Entry What is known of the text that is about to be entered.
+ * @typedef {object} Guard
+ * @property {AnyElement | null} field Null in the tab's other documents, where nothing may be entered.
+ * @property {number} length
+ * @property {number} arrived How many characters are known to be in the field.
+ * @property {number} lapses
+ * @property {boolean} hadFocus
+ * @property {Event[]} seen The field's events since the last check, and any loss of the focus.
+ * @property {boolean} [hasStopped]
+ */
+/** @type {Guard | null} */
+let guard = null;
+
+/** @param {AnyElement | null} field */
+export function guardField(field, length = 0) {
+  guard = { field, length, arrived: 0, lapses: performance.now() + GUARD_LAPSES_MS, hadFocus: document.hasFocus(), seen: [] };
+  for (const type of GUARDED_EVENTS) addEventListener(type, onGuardedEvent, true);
+}
+
+export function dropGuard() {
+  guard = null;
+  for (const type of GUARDED_EVENTS) removeEventListener(type, onGuardedEvent, true);
+}
+
+/**
+ * Guards the focused element if it is secret, and gives whether it is.
+ * @param {Entry} entry
+ */
+function guardIfSecret({ length, isCard }) {
+  const field = focusedElement();
+  if (isCard) noteCardNumber(field);
+  if (!isSecret(field)) return false;
+  guardField(field, length);
+  return true;
+}
+
+/**
+ * Whether `next` stands in for `field`: the same field drawn again, or the box after a full one in a row of boxes.
+ * @param {AnyElement} field @param {AnyElement} next
+ */
+function carriesOn(field, next) {
+  if (!(field instanceof HTMLInputElement && next instanceof HTMLInputElement)) return false;
+  if (next.type !== field.type || next.maxLength !== field.maxLength) return false;
+  if (!field.isConnected) return next.name === field.name && isSecret(next);
+  const isFull = field.maxLength > 0 && field.maxLength <= 6 ? field.value.length >= field.maxLength
+    : field.value.length === 1 && Math.max(field.offsetWidth, next.offsetWidth) <= MAX_BOX_WIDTH;
+  return isFull && isSecret(next);
+}
+
+/** Whether the focus is where the text may go. */
+function isOnGuardedField() {
+  const focused = focusedElement();
+  if (guard.field && focused !== guard.field && carriesOn(guard.field, focused)) guard.field = focused;
+  return guard.field !== null && focused === guard.field && (document.hasFocus() || !guard.hadFocus);
+}
+
+/** @param {Event} event */
+function onGuardedEvent(event) {
+  if (performance.now() > guard.lapses) return dropGuard();
+  if (!event.isTrusted) return;
+  if (event.type === 'blur' || isOnGuardedField()) return void guard.seen.push(event);
+  if (event.type === 'input') return; // Too late to stop, and the field's own if the focus has only just moved.
+  event.preventDefault();
+  event.stopImmediatePropagation();
+  guard.hasStopped ||= event.type !== 'keyup';
+}
+
+/**
+ * Throws unless the `sent` characters so far went into the field and, if more follow, the focus is still there.
+ * @param {number} sent @param {boolean} hasMore
+ */
+export function checkGuard(sent, hasMore) {
+  if (!guard) throw new Refusal('entering the text took too long. Read the page again.');
+  const seen = guard.seen.splice(0), isThere = isOnGuardedField();
+  // A page may handle a key itself, and Enter or a key that a full field drops gives no `input`.
+  const wasTaken = seen.some(event => event.type === 'input'
+    || (event.type !== 'keyup' && (event.defaultPrevented || (event instanceof KeyboardEvent && event.key === 'Enter'))));
+  if (!guard.hasStopped && (wasTaken || (isThere && !seen.some(event => event.type === 'blur')))) guard.arrived = sent;
+  guard.lapses = performance.now() + GUARD_LAPSES_MS;
+  if (guard.arrived < sent || (hasMore && !isThere)) {
+    throw new Refusal(`the page moved the focus out of the secret field after ${guard.arrived} of ${guard.length} characters, so the rest was not entered. Read the page again, and replace the field's text with setValue.`);
+  }
+}
+
+/**
+ * Gives what `focusOn` does, and whether a guard is now armed.
+ * @param {number | null} index @param {Entry} entry
+ */
+export function beginTyping(index, entry) {
+  const frameId = focusOn(index, true);
+  return [frameId, frameId === null && guardIfSecret(entry)];
+}
+
 /** @param {AnyElement} element */
 function announce(element) {
   element.dispatchEvent(new Event('input', { bubbles: true, composed: true }));
@@ -114,18 +212,18 @@ export function setDirectly(index, value) {
 }
 
 /**
- * Gives whether the value can be typed, in which case the old text is now selected.
- * @param {number} index
+ * Gives whether the value can be typed, in which case the old text is now selected, and whether a guard is armed.
+ * @param {number} index @param {Entry} entry
  */
-export function beginFill(index) {
+export function beginFill(index, entry) {
   const element = usable(index);
-  if (element.localName === 'select') return focusSelect(index), false;
+  if (element.localName === 'select') return focusSelect(index), [false, false];
   if (element.type === 'file') throw new Refusal(`element ${index} is a file field. Use upload.`);
   if (!takesText(element)) throw new Refusal(`element ${index} is not a field. Use click for buttons, checkboxes and radios, and arrow keys for sliders.`);
   if (focusOn(index, true)) throw new Refusal(`element ${index} handed the focus to a frame`);
-  if (SET_DIRECTLY.has(element.type)) return false;
+  if (SET_DIRECTLY.has(element.type)) return [false, false];
   selectAll(element);
-  return true;
+  return [true, guardIfSecret(entry)];
 }
 
 /** @param {number} index @param {string} value */
@@ -149,6 +247,7 @@ export function checkFill(index, value) {
  * @param {string} text @param {boolean} isHtml
  */
 export function paste(text, isHtml) {
+  if (guard?.field) checkGuard(0, true);
   const clipboardData = new DataTransfer(), target = focusedElement();
   // `parseHTML` removes scripts. Pasting them would run code without the approval that `evaluate` needs.
   const parser = /** @type {{parseHTML?(html: string): Document}} */ (Document);
