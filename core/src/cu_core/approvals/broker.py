@@ -31,7 +31,9 @@ class NotApproved(Refused):
 
     def __init__(self, target: Target, why: str) -> None:
         what = "" if target.kind in ("site", "app") else f"{target.kind} "
-        super().__init__(f"not approved: {what}{as_name(target.id)}. {why}")
+        # An upload's id holds the real path, which would tell where a link leads.
+        which = f"to {subject_of(target).id}" if target.kind == "upload" else target.id
+        super().__init__(f"not approved: {what}{as_name(which)}. {why}")
 
 
 class Broker:

@@ -90,7 +90,7 @@ class Elicitation(Struct):
         meta, target = self.meta, self.target
         return build_request(
             target,
-            self.name or (f"files to {target.id.partition(' ')[0]}" if target.kind == "upload" else ""),
+            self.name,
             offers_always="always" in ([meta.persist] if isinstance(meta.persist, str) else meta.persist),
             high_risk=meta.risk_level == "high",
             turn=turn,

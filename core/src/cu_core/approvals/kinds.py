@@ -1,5 +1,6 @@
 """The kinds of thing that need approval, and the words for each."""
 
+import os
 import re
 
 from msgspec import Struct
@@ -76,17 +77,35 @@ def build_request(
     """The question to ask about a target, with its choices and any warning.
 
     `name` is what to call the target. An app's id is shown beside it, since any app can claim any name.
+    An upload is called by its id alone, since a name is also quoted to the agent.
     """
     kind = KINDS.get(target.kind, OTHER)
     subject = as_name(name or target.id)
     if target.kind == "app" and name not in ("", target.id):
         subject += f" ({as_name(target.id)})"
     warning = kind.warning or (_app_warning(target.id) if target.kind == "app" else None)
+    if target.kind == "upload":
+        origin, _, path = target.id.partition(" ")
+        subject, warning = f"{as_name(path)} to {as_name(origin)}", _file_warning(path) or warning
     # A star in a lasting grant is a wildcard, which only `cu sites allow` may write.
     lasts = offers_always and kind.can_last and "*" not in target.id
     choices: tuple[Decision, ...] = ("deny", "session", "always") if lasts else ("deny", "session")
     question = kind.question.format(subject)
     return ApprovalRequest(target, question, choices, warning or (_HIGH_RISK if high_risk else None), turn)
+
+
+def _file_warning(path: str) -> str | None:
+    from cu_core.approvals.private_files import forbidden_on_disk, holds_credentials
+
+    if not os.path.isabs(path):  # The Codex runtime does not say which files.
+        return None
+    if part_of := forbidden_on_disk(path):
+        return (
+            f"This is part of {part_of}, which cu never uploads. Allowing it only lets the agent be told so."
+        )
+    if holds_credentials(path):
+        return "This file seems to hold keys or passwords. That site could use them to act as you."
+    return None
 
 
 def _app_warning(app_id: str) -> str | None:

@@ -1,7 +1,5 @@
 """Operations that enter something: text, keys, choices, files and answers to dialogs."""
 
-import os
-import stat
 from contextlib import suppress
 from typing import Annotated, Literal
 
@@ -16,8 +14,8 @@ from cu_core.browser.chromium.tab import FETCH_SECONDS
 from cu_core.browser.errors import DialogOpen, DocumentChanged
 from cu_core.browser.operations import mouse
 from cu_core.browser.tabs.access import TabAccess
+from cu_core.browser.tabs.file_access import approved_files, check_spelling
 from cu_core.clipboard.uses import use_of_chord
-from cu_core.contract.approval import upload_target
 from cu_core.errors import BadInput, CuError
 from cu_core.operations.declaration import Command, operation
 from cu_core.operations.parameters import Context, Filled, HoldMs, Index, Mark, SelectionType, SomeText, Text
@@ -177,7 +175,8 @@ async def select_text(
 @operation("tab.upload", "act", Command(says="uploaded {paths}"))
 async def upload(access: TabAccess, index: Index | None, paths: Paths) -> None:
     """Give files to a file field, to a button that opens a chooser, or with no element to the open chooser."""
-    tab, files = access.tab, [_real_file(path) for path in ([paths] if isinstance(paths, str) else paths)]
+    tab, paths = access.tab, [paths] if isinstance(paths, str) else paths
+    check_spelling(paths)
     await access.enter()
     field = tab.chooser if index is None else await file_field_at(await access.element(index), index)
     if field is None and index is not None:
@@ -190,29 +189,14 @@ async def upload(access: TabAccess, index: Index | None, paths: Paths) -> None:
             "no file chooser is open" if index is None else f"element {index} opened no file chooser"
         )
     document = await access.enter(field.document)
-    if len(files) > 1 and not field.is_multiple:
-        raise BadInput(f"the field takes one file, not {len(files)}")
+    if len(paths) > 1 and not field.is_multiple:
+        raise BadInput(f"the field takes one file, not {len(paths)}")
     if (origin := await access.origin_of(document)) is None:
         raise CuError("files cannot be given to a blank page")
-    for file in files:
-        await access.approvals.require(upload_target(origin, file), f"{file} to {origin}", tab.id)
+    files = await approved_files(access, origin, paths)
     async with access.acting():
         await access.before_input(document)
         await set_files(field, files)
-
-
-def _real_file(path: str) -> str:
-    """The person is asked about the file that will be sent, not about a link to it."""
-    if not os.path.isabs(path):
-        raise BadInput(f"{path!r} is not an absolute path")
-    try:
-        real = os.path.realpath(path, strict=True)
-        is_file = stat.S_ISREG(os.stat(real).st_mode)
-    except (OSError, ValueError) as error:
-        raise CuError(f"cannot upload {path!r}: {getattr(error, 'strerror', error)}") from None
-    if not (is_file and os.access(real, os.R_OK)):
-        raise CuError(f"cannot upload {path!r}: it is not a file that can be read")
-    return real
 
 
 @operation("tab.answerDialog", "act", not_in_commands="`dialog accept` and `dialog dismiss` do this")
