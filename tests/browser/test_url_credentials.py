@@ -1,6 +1,7 @@
 """No address is printed with its credentials."""
 
 import json
+import re
 import time
 
 import pytest
@@ -93,3 +94,9 @@ def test_commands_print_none_except_from_a_script(shared_home, site):
     seen += [script["url"], clicked.stdout + clicked.stderr, cli("dialog")]
     cli("dialog", "dismiss")
     assert all("[masked]" in each and "hunter2" not in each for each in seen), seen
+
+
+def test_a_tab_is_found_by_its_address_as_it_was_printed(agent, site):
+    page = site.page("Signed in")
+    printed = re.search(r'URL: "(.*?)"', agent.open(f"{page}?access_token=abcdefgh12345678"))[1]
+    assert "[masked]" in printed and "Signed in" in agent.js(f"await cua.getTab({{url: '{printed}'}})")

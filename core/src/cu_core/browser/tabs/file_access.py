@@ -17,7 +17,7 @@ def check_spelling(paths: list[str]) -> None:
     for path in paths:
         if "\0" in path or not os.path.isabs(path):
             raise BadInput(f"{path!r} is not an absolute path")
-        _refuse(path, forbidden_by_name(path))
+        _refuse(forbidden_by_name(path))
 
 
 async def approved_files(access: TabAccess, origin: str, paths: list[str]) -> list[str]:
@@ -42,19 +42,20 @@ def _real_path(path: str) -> str:
 
 def _check_file(path: str, approved: str) -> None:
     if _real_path(path) != approved:
-        raise Refused(f"cannot upload {path!r}: it no longer leads to the file that was approved")
-    _refuse(path, forbidden_on_disk(approved))
+        raise Refused("cannot upload that path: it no longer leads to the file that was approved")
+    _refuse(forbidden_on_disk(approved))
     try:
         is_file = stat.S_ISREG(os.stat(os.path.realpath(path, strict=True)).st_mode)
         if not (is_file and os.access(approved, os.R_OK)):
             raise CuError(f"cannot upload {path!r}: it is not a file that can be read")
-        _refuse(path, forbidden_by_hard_link(approved, user_data_dirs()))
+        _refuse(forbidden_by_hard_link(approved, user_data_dirs()))
     except (OSError, ValueError) as error:
         raise CuError(f"cannot upload {path!r}: {getattr(error, 'strerror', error)}") from None
 
 
-def _refuse(path: str, part_of: str | None) -> None:
+def _refuse(part_of: str | None) -> None:
+    """A refusal is shown outside the untrusted markers, so it quotes no path: that may have come from a page."""
     if part_of:
         raise Refused(
-            f"cannot upload {path!r}: it is part of {part_of}, which cu never uploads. Do not reach it another way."
+            f"cannot upload that path: it is part of {part_of}, which cu never uploads. Do not reach it another way."
         )

@@ -21,6 +21,7 @@ from cu_core.contract.approval import Target
 from cu_core.contract.operation import Effect
 from cu_core.errors import Blocked, CuError
 from cu_core.operations.reporting import site_at
+from cu_core.ui.credentials import mask_credentials
 from cu_core.ui.urls import BLANK, destination, shown_origin
 
 T = TypeVar("T")
@@ -92,10 +93,12 @@ class LeasedTabs:
     async def locate(self, url: str, connect: bool = False) -> str:
         address, origin = destination(url)
         # An unapproved tab matches by origin alone, or guesses could reveal its address.
+        # A model knows an address as it was printed, which is with its credentials masked.
         matches = [
             tab["id"]
             for tab in await self.tabs(connect)
             if tab["url"] == (address if "title" in tab else origin or BLANK)
+            or ("title" in tab and mask_credentials(tab["url"]) == url)
         ]
         if len(matches) != 1:
             raise CuError(f"{len(matches)} tabs have the URL {address}. Use an id from cua.listTabs().")

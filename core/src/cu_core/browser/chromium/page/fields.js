@@ -1,6 +1,6 @@
 // Focusing and filling. Text goes in as real input events, which frameworks notice, and is read back.
 import { isDisabled, optionsOf } from './controls.js';
-import { descendantsOf, focusedElement, frameIds, isVisible, isWithin, tagOf, tidy } from './dom.js';
+import { focusedElement, frameIds, isWithin, tagOf, tidy } from './dom.js';
 import { Refusal } from './errors.js';
 import { elementAt, nodes } from './indexes.js';
 import { INPUT_ROLES, TAG_ROLES, fieldValue, isSecret, noteCardNumber, words } from './names.js';
@@ -301,12 +301,3 @@ export function fileField(index) {
   const element = usable(index);
   return element.type === 'file' ? element : null;
 }
-
-// Frameworks keep a field's default in step with its value, so edits are also noted as they happen.
-const edited = new WeakSet();
-addEventListener('input', event => edited.add(focusedElement() ?? event.target), true);
-export const hasUnsavedInput = () => descendantsOf(document).some(element => {
-  if (!takesText(element) || SET_DIRECTLY.has(element.type) || !isVisible(element)) return false;
-  const text = element.isContentEditable ? element.textContent : element.value;
-  return Boolean(text) && (edited.has(element) || (!element.isContentEditable && text !== element.defaultValue));
-});
