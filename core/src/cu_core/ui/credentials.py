@@ -15,7 +15,7 @@ _LONG = 16
 _USER = re.compile(r"""/\\?/((?:[^\s/?#@"<>\\]*+@)++)""")
 # A parameter may be written plainly, in HTML, in JSON, or percent-encoded inside another address.
 _PARAMETER = re.compile(
-    r"""(?: [?\#] | &(?:(?:amp|\#38|\#x26);)*+ | \\u0026(?:amp;)? | ;(?=jsessionid) | %(?:25)?(?:3F|26|23) )
+    r"""(?: \? | \# | &(?:(?:amp|\#38|\#x26);)*+ | \\u0026(?:amp;)? | ;(?=jsessionid) | %(?:25)?(?:3F|26|23) )
         ( (?:[\w.\[\]-]|%(?:25)?5[BD]){1,64}+ ) ( =(?!=) | \\u003d | &\#x3D; | %(?:25)?3D )""",
     re.VERBOSE | re.IGNORECASE | re.ASCII,
 )

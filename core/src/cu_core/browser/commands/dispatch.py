@@ -19,6 +19,7 @@ from cu_core.contract.approval import as_text
 from cu_core.errors import CuError, Refused, TimedOut
 from cu_core.operations.results import Matches
 from cu_core.ui.credentials import mask_credentials
+from cu_core.wire.codec import encode
 from cu_core.wire.peer import UNKNOWN_METHOD, Peer, RpcError, parse_params
 
 _STATUSES = {
@@ -75,10 +76,16 @@ async def dispatch(shared: SharedBrowser, peer: Peer, params: Raw) -> object:
         return {"text": as_text(text), "notices": list(map(as_text, notices)), "failed": answer.failed}
     profile = {"profile": shared.browser.identity.profile_name} if shared.browser else {}
     fields = {
-        name: value if is_script and name == command.command.gives else _masked(to_builtins(value))
+        name: value if is_script and name == command.command.gives else _masked_if_needed(value)
         for name, value in {**answer.fields, **profile}.items()
     }
     return {"fields": {**fields, **({"notices": notices} if notices else {})}, "failed": answer.failed}
+
+
+def _masked_if_needed(value: object) -> object:
+    """One look at the JSON is far quicker than a walk over a snapshot's nodes, and nearly always finds nothing."""
+    whole = encode(value).decode()
+    return value if mask_credentials(whole) == whole else _masked(to_builtins(value))
 
 
 def _masked(value: object) -> object:
