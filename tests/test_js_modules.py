@@ -62,4 +62,4 @@ def test_joining_drops_only_imports_exports_and_comments(folder):
 
 
 def test_every_page_script_is_loaded():
-    assert sorted(PAGE_SCRIPTS) == sorted(file.stem for file in PAGE.glob("*.js"))
+    assert sorted([*PAGE_SCRIPTS, "early"]) == sorted(file.stem for file in PAGE.glob("*.js"))

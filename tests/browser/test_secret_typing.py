@@ -146,3 +146,10 @@ def test_the_guard_goes_after_a_dialog_and_after_a_cancelled_call(agent, site):
     agent.cancel(call)
     agent.js(f"await (await cua.getTab('{tab}')).setValue({field + 1}, 'two')")
     assert site.all_hits()[-1] == "two"
+
+
+def test_a_password_that_enter_leads_on_to_is_guarded_too(agent, site):
+    name = "<input aria-label=Name onkeydown=\"if (event.key == 'Enter') document.getElementById('key').focus()\">"
+    field = open_form(agent, site, "oninput='if (value.length == 2) other.focus()'", OTHER + name)
+    assert "after 2 of 7 characters" in agent.js_error(f"await tab.typeText({field + 2}, 'ada\\nhunter2')")
+    assert held(agent) == "hu" and not site.all_hits()

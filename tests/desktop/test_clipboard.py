@@ -144,3 +144,16 @@ def test_a_copy_in_a_tab_is_pasted_in_an_app(user, editor, site):
     assert not user.agent.asked
     user.end_turn()
     until(lambda: user.paste() == b"my secret")
+
+
+def test_where_only_text_can_be_kept_the_same_holds(user, site):
+    """What macOS, Windows and Wayland use. Here it goes through xclip."""
+    agent = Client(user.home, elicits=True, **user.desk.variables, WAYLAND_DISPLAY="none")
+    agent.answer = "session"
+    notes = index_of(agent.open(site.page(PAGE)), "textbox")
+    agent.answer = "deny"
+    assert "not approved" in agent.js_error(f"await tab.pressKey({notes}, 'ctrl+v')")
+    agent.js(f"for (const key of ['a', 'c', 'v']) await tab.pressKey({notes}, 'ctrl+' + key)")
+    assert site.next_hit() == "agent's words"
+    agent.close()
+    until(lambda: user.paste() == b"my secret")

@@ -180,3 +180,17 @@ def test_the_input_of_two_relays_is_queued(desk, agent, other_agent):
         assert not (result := client.result(request)).is_error, result.text
     assert keys(first, 500) == ["a"] * 500 and keys(second, 500) == ["b"] * 500
     desk.assert_undisturbed()
+
+
+def test_a_revoke_ends_a_held_key(desk):
+    client = Client(desk.home, elicits=True)
+    client.answer = "always"
+    canvas = desk.canvas().bind(client)
+    app = client.js("app.id").splitlines()[0]
+    request = client.begin_js("await app.pressKey('a', {durationMs: 10_000})", timeout_ms=60_000)
+    until(desk.held)
+    assert desk.home.cu("apps", "revoke", app).returncode == 0
+    assert "took the approval back" in client.result(request).text
+    until(lambda: not desk.held())
+    assert canvas.events("key")
+    client.close()

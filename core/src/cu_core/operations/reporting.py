@@ -17,7 +17,7 @@ STARTS_METHOD, ENDED_METHOD = "cu/operationStarts", "cu/operationEnded"
 _numbers = itertools.count(1)
 
 
-class Report:
+class OperationReport:
     """One operation. It is reported once more for each further site that it needs, such as that of a frame."""
 
     def __init__(self, operation: Operation, request: Callable[[str, object], Awaitable[object]]) -> None:
@@ -42,7 +42,7 @@ class Report:
                 raise
 
     @asynccontextmanager
-    async def running(self, among: list["Report"]) -> AsyncIterator[None]:
+    async def running(self, among: list["OperationReport"]) -> AsyncIterator[None]:
         """`among` holds it meanwhile, for whoever has sites approved."""
         failure = None
         among.append(self)

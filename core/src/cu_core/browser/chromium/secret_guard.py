@@ -25,6 +25,7 @@ class SecretGuard:
 
     def __init__(self, text: str) -> None:
         self._wanted = {"length": len(text), "isCard": is_card_number(text)}
+        self._skipped = 0
         self._document: Document | None = None
         self._others: dict[Document, float] = {}
 
@@ -45,6 +46,11 @@ class SecretGuard:
     def is_armed(self) -> bool:
         return self._document is not None
 
+    def skip_to(self, sent: int) -> None:
+        """The text so far went into ordinary fields. The rest may yet be for a secret one."""
+        self._wanted["length"] -= sent - self._skipped
+        self._skipped = sent
+
     async def focus(self, document: Document, function: str, index: int | None) -> Any:
         """Call a page function that focuses an element, and that guards it in the same step if it is secret."""
         self._document = document  # If the call is cut short, the page may be armed all the same.
@@ -56,7 +62,7 @@ class SecretGuard:
         """Raise unless the `sent` characters so far went into the field, and it still has the focus."""
         if self._document:
             await self._arm_others(self._document)
-            await self._document.call("checkGuard", sent, True)
+            await self._document.call("checkGuard", sent - self._skipped, True)
 
     async def after_all(self) -> None:
         """Raise unless the last of the text went into the field. The focus is then free to move on."""

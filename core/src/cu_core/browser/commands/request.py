@@ -23,7 +23,7 @@ from cu_core.contract.approval import Target
 from cu_core.contract.operation import Operation
 from cu_core.errors import BadInput, CuError
 from cu_core.operations.declaration import Declaration, declaration_of
-from cu_core.operations.reporting import Report, site_at
+from cu_core.operations.reporting import OperationReport, site_at
 from cu_core.operations.revoking import ending_on_revoke
 from cu_core.settings import Settings, watch_settings
 from cu_core.system.shared_files import WatchedFile
@@ -73,7 +73,7 @@ class CommandRequest:
         self.site: Target | None = None
         self._peer = peer
         self._standing: list[Target] = []
-        self._reports: list[Report] = []
+        self._reports: list[OperationReport] = []
 
     @property
     def current_tab(self) -> str | None:
@@ -121,9 +121,9 @@ class CommandRequest:
         ):  # The user can always stop it.
             return nullcontext()
         target = site_at(url) if url or not tab else await self.tabs.site_of(tab)
-        return Report(Operation(declared.name, declared.effect, target, tab), self._peer.request).running(
-            self._reports
-        )
+        return OperationReport(
+            Operation(declared.name, declared.effect, target, tab), self._peer.request
+        ).running(self._reports)
 
     def tell(self, text: str) -> None:
         self.tabs.notices.append(Notice(text))

@@ -114,7 +114,11 @@ async def type_text(access: TabAccess, index: Index | None, text: Text) -> None:
             document = await _focus(access, index, guard)
             for piece in [text] if len(text) > MAX_TYPED_AS_KEYS else text:
                 # The page may have moved the focus into a frame. Only ordinary text follows it.
-                if typed and access.tab.main.children and not guard.is_armed:
+                if typed and text[typed - 1] == "\n" and not guard.is_armed:  # Enter may lead to a password.
+                    await access.before_input(document)
+                    guard.skip_to(typed)
+                    document = await _focus(access, None, guard)
+                elif typed and access.tab.main.children and not guard.is_armed:
                     document.refuse_if_changed()
                     document = await _focus(access, None)
                 await _before_text(access, document, guard, typed)  # Enter may have led to another site.

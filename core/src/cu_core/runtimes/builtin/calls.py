@@ -16,7 +16,7 @@ from cu_core.desktop.app_window import AppWindow
 from cu_core.errors import BadInput, CuError
 from cu_core.operations.declaration import Declaration, declared_in
 from cu_core.operations.parameters import BadArgument, Mark, Parameter, Parameters
-from cu_core.operations.reporting import Report, site_at
+from cu_core.operations.reporting import OperationReport, site_at
 from cu_core.operations.results import Listing, Matches, Opened, Picture
 from cu_core.operations.revoking import ending_on_revoke
 from cu_core.runtimes.builtin import apps, general, tabs
@@ -55,7 +55,9 @@ async def call(cell: Cell, name: str, sent: list[object]) -> object:
         tabs.list_browsers,
     )
     described = await _describe(cell, declared, handle, arguments) if cell.reports_operations else None
-    async with Report(described, cell.agent.ask_relay).running(cell.reports) if described else nullcontext():
+    async with (
+        OperationReport(described, cell.agent.ask_relay).running(cell.reports) if described else nullcontext()
+    ):
         with ending_on_revoke(partial(_standing, cell, handle, len(cell.standing)), cell.agent.granted):
             result = await _run(cell, declared, handle, arguments)
     if declared.shows_effect and handle:

@@ -10,7 +10,7 @@ from cu_core.approvals.elicitation import runtime_request
 from cu_core.browser.clients.connection import BrowserClient
 from cu_core.contract.approval import Target
 from cu_core.errors import Refused
-from cu_core.operations.reporting import Report
+from cu_core.operations.reporting import OperationReport
 from cu_core.runtimes.builtin.output import Output
 from cu_core.system.tasks import OnDemand, PausableDeadline
 from cu_core.ui.views import View, render_changes
@@ -78,7 +78,7 @@ class Cell:
         self.deadline = PausableDeadline(seconds)
         self.output = Output()
         self.reports_operations = reports_operations
-        self.reports: list[Report] = []
+        self.reports: list[OperationReport] = []
         self.required: list[tuple[Target, str | None]] = []
         """Each target that approval was sought for, with its tab."""
         self.standing: list[tuple[Target, str | None]] = []
