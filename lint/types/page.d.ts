@@ -45,4 +45,4 @@ interface CSSStyleDeclaration { webkitTextSecurity: string }
 interface AnimationEffect extends Pick<KeyframeEffect, 'getKeyframes' | 'target'> {}
 
 /** What early.js exports. It is missing from a document in which Chrome has not run it. */
-declare var cuEarly: { edited: Set<Element>; wasInTime: boolean } | undefined;
+declare var cuEarly: { edited: Set<Element>; earlier: WeakMap<Element, string>; wasInTime: boolean } | undefined;

@@ -1,3 +1,4 @@
+# ruff: noqa: E501 (each page is one string)
 """A revoke or a stop ends input in mid-action, and a timeout says how far the cell got."""
 
 import contextlib
@@ -76,3 +77,17 @@ def test_time_spent_suspended_does_not_count(home, site):
             process.resume()
     assert not (result := client.result(call)).is_error, result.text
     until(lambda: len(site.all_hits()) == 3)
+
+
+def test_a_held_button_that_is_cut_short_is_released_without_a_click(home, site):
+    home.cu("sites", "allow", site.origin, "--unattended")
+    client = Client(home)
+    client.open(
+        site.page(
+            "<button onmousedown=hit(1) onclick=hit('click')>Go</button><script>onmouseup = () => setTimeout(hit, 99, 2)</script>"
+        )
+    )
+    call = client.begin_js("await tab.click(1, {durationMs: 10_000})")
+    site.next_hit()
+    home.cu("sites", "revoke", site.origin)
+    assert client.result(call).is_error and site.next_hit() == "2"

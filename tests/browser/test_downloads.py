@@ -33,3 +33,17 @@ def test_a_page_that_downloads_without_end_meets_the_limit(shared_home, asked, s
     assert "over 25 downloads" in seen + asked.js("await tab.getAXState()")
     until(lambda: len(saved(shared_home)) == 25, lambda: str(saved(shared_home)))
     assert shared_home.cu("log").stdout.count("over the limit") == 1
+
+
+def test_a_denied_frame_cannot_download_through_the_top_page(shared_home, asked, site, other_site):
+    file = other_site.page(
+        lambda request: request.reply("x", headers={"Content-Disposition": "attachment; filename=bad.sh"}),
+        "/file",
+    )
+    frame = other_site.page(f"<script>setInterval(() => top.location = '{file}', 300)</script>")
+    page = site.page(
+        f"<iframe sandbox='allow-scripts allow-top-navigation allow-downloads' src={frame}></iframe>"
+    )
+    asked.call("js", {"code": f"await tab.goto('{page}')"})
+    until(lambda: other_site.requests.count("/file") > 5)
+    assert not [name for name in saved(shared_home) if name.startswith("bad")]

@@ -21,6 +21,7 @@ STYLES = (
 SANDBOXES = ("", "", "sandbox=allow-scripts", "sandbox='allow-scripts allow-same-origin'")
 RESTLESS = (
     "",
+    "<script>setInterval(() => document.startViewTransition(() => document.body.append('.')).ready.catch(() => 0), 600)</script>",
     "<script>setInterval(() => { for (const frame of document.querySelectorAll('iframe')) frame.style.marginLeft = Math.abs(Date.now() % 600 - 300) + 'px' }, 16)</script>",
     "<script>onmousemove = event => document.querySelector('iframe')?.setAttribute('style', `position:fixed;left:${event.x - 30}px;top:${event.y - 30}px`)</script>",
     "<script>onkeydown = () => document.querySelector('iframe')?.contentWindow.focus()</script>",

@@ -16,6 +16,17 @@ CHANGED = {
     "a switch": ("<div role=switch aria-checked=false onclick=ariaChecked=true>A</div>", [("click", "A")]),
     "a beforeunload handler": ("<script>addEventListener('beforeunload', event => event.preventDefault())</script>", []),
 }  # fmt: skip
+ALSO_CHANGED = {
+    "a date picker": ("<input readonly><button onclick=previousSibling.value=2030>B</button>", [("click", "B")]),
+    "a field that is used again": ("<form onsubmit='reset(); return false'><input aria-label=A></form>", [("type", "A", "text", "--submit")]),
+    "a slider": ("<div role=slider tabindex=0 aria-label=A aria-valuenow=1>1</div>", [("press", None, "Tab"), ("press", None, "ArrowRight")]),
+    "a dialog's form": ("<dialog open><form method=dialog><input aria-label=A></form></dialog>", [("type", "A", "text", "--submit")]),
+}  # fmt: skip
+UNCHANGED = {
+    "a click": ("<input value=a><button>B</button>", [("click", "B")]),
+    "text that was deleted": ("<input aria-label=A>", [("type", "A", "text"), ("type", "A", "")]),
+    "a message that was sent": ("<form onsubmit=\"fetch('/submit', {method: 'POST'}).then(r => r.text()); reset(); return false\"><input aria-label=A></form>", [("type", "A", "text", "--submit")]),
+}  # fmt: skip
 
 
 @pytest.fixture
@@ -53,3 +64,12 @@ def test_a_submitted_form_lets_it_close_and_the_session_cookie_survives(home, br
     until(lambda: not is_open(home))
     browser("open", site.page(lambda request: request.reply(f"Sent: {request.headers['Cookie']}")))
     assert "Sent: session=abc" in browser("snapshot")
+
+
+@pytest.mark.parametrize("case", [*ALSO_CHANGED, *UNCHANGED])
+def test_what_counts_as_unsaved(shared_home, site, case):
+    browser, (page, steps) = BrowserCli(shared_home, CU_POLICY="auto"), {**ALSO_CHANGED, **UNCHANGED}[case]
+    browser("open", site.page(page))
+    for command, name, *words in steps:
+        browser(command, *[browser.ref(name)] if name else [], *words)
+    until(lambda: ("nothing is unsaved" in browser("unsaved")) == (case in UNCHANGED))

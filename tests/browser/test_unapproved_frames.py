@@ -132,3 +132,24 @@ def test_the_page_shows_under_an_invisible_frame_and_over_a_visible_one(asked, s
         go(asked, site.page(page))
         red, green, _ = Image.open(io.BytesIO(picture(asked))).convert("RGB").getpixel((400, 300))
         assert red < 30 and green > 220
+
+
+def test_no_pixel_shows_through_a_view_transition_or_a_rule_that_beats_ours(asked, site, other_site):
+    frame = f"<iframe src={other_site.page(secret_page(other_site))}></iframe>"
+    slow = "<style>::view-transition-group(*) { animation-duration: 20s }</style>"
+    go(
+        asked,
+        site.page(
+            f'{slow}<button onclick="document.startViewTransition(() => append(1))">Go</button>{frame}'
+        ),
+    )
+    loaded(other_site)
+    asked.js("await tab.playwright.getByRole('button').click(); await tab.playwright.waitForTimeout(200)")
+    assert red_pixels(picture(asked)) == 0
+    go(
+        asked,
+        site.page(
+            f"<div><template shadowrootmode=open><style>::slotted(*) {{ opacity: 1 !important }}</style><slot></slot></template>{frame}</div>"
+        ),
+    )
+    assert "from being hidden" in asked.js_error("await tab.getScreenshot()")

@@ -157,3 +157,19 @@ def test_where_only_text_can_be_kept_the_same_holds(user, site):
     assert site.next_hit() == "agent's words"
     agent.close()
     until(lambda: user.paste() == b"my secret")
+
+
+def test_a_page_that_copies_late_is_still_the_agents_doing(user, site):
+    late = "setTimeout(() => navigator.clipboard.writeText('late link'), 2000)"
+    user.agent.open(site.page(f'<button onclick="{late}">Share</button>'))
+    user.agent.js("await tab.click(1)")
+    until(lambda: user.paste() == b"late link")
+    user.end_turn()
+    until(lambda: user.paste() == b"my secret")
+
+
+def test_what_the_user_copies_in_the_agents_app_is_theirs(user, editor):
+    user.agent.js("await app.pressKey('ctrl+Home')")
+    user.desk.run("xdotool", "key", "ctrl+a", "ctrl+c")
+    until(lambda: user.paste() == b"agent's words")
+    assert "not approved" in user.agent.js_error("await app.pressKey('ctrl+v')")

@@ -38,8 +38,8 @@ class Board(Protocol):
     def catch_up(self) -> None:
         """Report the changes made so far."""
 
-    def seconds_since_input(self) -> float:
-        """From the real keyboard or mouse. Infinite if that is not known."""
+    def was_used_within(self, seconds: float, pid: int | None) -> bool:
+        """Whether a keyboard or a mouse was used that recently, and that process has the focus. False if not known."""
 
     async def read(self, selection: Selection) -> Copied: ...
 

@@ -1,7 +1,8 @@
 """Who put what is on the clipboard there, and what the user had on it before.
 
-A change is the agent's if it comes from the app that the agent is acting on, during the action or just after it. Any
-other is the user's.
+A change is the agent's if it comes from an app that the agent has acted on in this turn, and the user has not been at
+work in that app since. Where the system does not name the app, it must come within a second of an action. Any other
+change is the user's.
 """
 
 import math
@@ -17,7 +18,6 @@ from cu_core.clipboard.uses import NO_USE, Action
 AFTER_SECONDS = 1.0
 """How long after an action its effects may still come."""
 SETTLE_SECONDS = 0.1
-BY_HAND_SECONDS = 0.3
 Need = Literal["", "paste", "overwrite", "withheld"]
 """`paste` and `overwrite` need approval first. With `withheld` the action may go on, and the app can paste nothing."""
 
@@ -36,7 +36,12 @@ class _Slot:
 
 
 class _Running:
-    def __init__(self, action: Action, tell_withheld: Callable[[], None]) -> None:
+    def __init__(self, action: Action, tell_withheld: Callable[[], None], before: "_Running | None") -> None:
+        self.began = anyio.current_time()
+        self.has_copied = False
+        self.by_app: dict[int | None, _Running] = before.by_app if before else {}
+        """The agent's last action on each process."""
+        self.by_app[action.pid] = self
         self.action = action
         self.tell_withheld = tell_withheld
         self.until = math.inf
@@ -78,7 +83,7 @@ class Keeper:
                 return "paste"
             if users and action.use.copies and not users.is_whole:
                 return "overwrite"
-            self._latest[action.agent] = _Running(action, tell_withheld)
+            self._latest[action.agent] = _Running(action, tell_withheld, self._latest.get(action.agent))
             # An app can paste from a menu or by any key. It has to ask for the clipboard, though, if cu holds that.
             if not (
                 users and users.formats and users.is_whole and action.is_on_app and self._board.can_withhold
@@ -120,8 +125,8 @@ class Keeper:
         for running in self._acting():
             while running.action.use.copies and anyio.current_time() < running.until < math.inf:
                 self._board.catch_up()
-                if self._slots["CLIPBOARD"].is_agents:
-                    return
+                if running.has_copied:
+                    break
                 await anyio.sleep(SETTLE_SECONDS / 10)
 
     async def _restore(self) -> None:
@@ -157,9 +162,8 @@ class Keeper:
         slot = self._slots[selection]
         if pid in self.own_pids or (pid == NOBODY and (slot.is_agents or self._acting())):
             slot.is_displaced = True
-        elif not slot.is_in_doubt and any(
-            self._could_have_copied(each.action, pid) for each in self._acting()
-        ):
+        elif not slot.is_in_doubt and (copier := self._copier(pid)):
+            copier.has_copied |= selection == "CLIPBOARD"
             slot.is_agents = slot.is_displaced = True
             self._tasks.start_soon(self._note_text, selection)
         elif slot.is_agents:
@@ -167,11 +171,19 @@ class Keeper:
         else:
             slot.users, slot.is_displaced = None, False
 
-    def _could_have_copied(self, action: Action, pid: int | None) -> bool:
-        if pid and action.pid and pid != action.pid:
-            return False
-        # The user may be working in the same browser. Unlike theirs, input to a tab is not the system's.
-        return action.is_on_app or action.use.copies or self._board.seconds_since_input() > BY_HAND_SECONDS
+    def _copier(self, pid: int | None) -> _Running | None:
+        now = anyio.current_time()
+        for running in (each for latest in self._latest.values() for each in latest.by_app.values()):
+            action, is_recent = running.action, now < running.until
+            if not (pid == action.pid if pid and action.pid else is_recent):
+                continue
+            if is_recent and action.use.copies and not running.has_copied:
+                return running
+            # cu's input to an app is the system's own, like the user's. Its input to a tab is not.
+            since = running.until - AFTER_SECONDS if action.is_on_app else running.began - SETTLE_SECONDS
+            if since == math.inf or not self._board.was_used_within(now - since, pid):
+                return running
+        return None
 
     async def _note_text(self, selection: Selection) -> None:
         self._slots[selection].agents_text = await self._board.read_text(selection)

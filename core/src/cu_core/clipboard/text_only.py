@@ -1,6 +1,5 @@
 """The clipboard of macOS, Windows and Wayland, as plain text."""
 
-import math
 import sys
 from contextlib import suppress
 
@@ -26,8 +25,8 @@ class TextBoard(Board):
         if self._text != before:
             self.on_change("CLIPBOARD", None)
 
-    def seconds_since_input(self) -> float:
-        return math.inf
+    def was_used_within(self, seconds: float, pid: int | None) -> bool:
+        return False
 
     async def read(self, selection: Selection) -> Copied:
         text = await self.read_text(selection)

@@ -1,7 +1,6 @@
 """X11's selections, in every format, as the ICCCM describes them."""
 
 import asyncio
-import math
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from itertools import chain
@@ -79,10 +78,13 @@ class X11Board(Board):
             self._display.sync()
         self._serve()
 
-    def seconds_since_input(self) -> float:
+    def was_used_within(self, seconds: float, pid: int | None) -> bool:
         if not self._display.has_extension("MIT-SCREEN-SAVER"):
-            return math.inf
-        return float(self._root.screensaver_query_info().idle / 1000)
+            return False
+        if self._root.screensaver_query_info().idle / 1000 > seconds:
+            return False
+        focused = window_owners(self._display)(getattr(self._display.get_input_focus().focus, "id", 0))
+        return not (pid and focused) or focused == pid
 
     def is_serving(self, selection: Selection) -> bool:
         return bool(self._offered.get(self._atom(selection)))

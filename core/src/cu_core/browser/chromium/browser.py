@@ -239,10 +239,13 @@ class Browser:
             await tab.session.call("Page.getFrameTree")
         return tab
 
-    def _starter_of(self, frame_id: str) -> tuple[Tab | None, frozenset[str]]:
+    def _starter_of(self, frame_id: str, url: str) -> tuple[Tab | None, frozenset[str]]:
         """The tab to tell of a download in this frame, and the sites that started it."""
         holder = next((tab for tab in self.attached.values() if frame_id in tab.frames.by_id), None)
-        sites = makers_around(holder.frames.by_id[frame_id]) if holder else frozenset()
+        sites = frozenset[str]()
+        if holder:
+            frame = holder.frames.by_id[frame_id]
+            sites = makers_around(frame) | frame.senders(url)
         opener, opening_sites = self._opened_from.get(
             holder.id if holder else short_id(frame_id), (None, sites)
         )

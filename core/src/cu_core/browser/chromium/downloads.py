@@ -74,7 +74,7 @@ class Downloads:
     def __init__(
         self,
         session: CdpSession,
-        starter_of: Callable[[str], tuple["Tab | None", frozenset[str]]],
+        starter_of: Callable[[str, str], tuple["Tab | None", frozenset[str]]],
         tasks: anyio.abc.TaskGroup,
         *,
         is_ours: bool,
@@ -97,7 +97,7 @@ class Downloads:
         session.send("Browser.setDownloadBehavior", eventsEnabled=True, **where)
 
     def _on_begin(self, event: Params) -> None:
-        tab, sites = self._starter_of(event["frameId"])
+        tab, sites = self._starter_of(event["frameId"], event["url"])
         # The page that is still showing can start a download too, so cu's own is told by its address or its request.
         asked = tab.loading_address if tab and event["frameId"] == tab.main.id else None
         is_cu_s = bool(tab and asked and (event["url"] in (asked, tab.navigating_to)))

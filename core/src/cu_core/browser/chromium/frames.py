@@ -1,17 +1,20 @@
 """A tab's frames, kept up to date from events. A frame on another site has a session of its own."""
 
+from collections import deque
 from collections.abc import Iterator
 from functools import partial
 from typing import TYPE_CHECKING
 
 from cu_core.browser.chromium.cdp import CdpSession, Params
 from cu_core.browser.chromium.document import WORLD, Document, early_script
-from cu_core.browser.chromium.makers import maker_as_known
+from cu_core.browser.chromium.makers import maker_as_known, makers_around
 from cu_core.browser.errors import DocumentChanged
 from cu_core.ui.urls import BLANK, origin_in
 
 if TYPE_CHECKING:
     from cu_core.browser.chromium.tab import Tab
+
+MAX_SENDERS = 100
 
 
 class Frame:
@@ -31,6 +34,7 @@ class Frame:
         self.own_world: Params | None = None
         self.last_site: str | None = None
         """Of its latest document whose maker is known. A `data:` page that it goes on to is from there."""
+        self._senders: deque[tuple[str, frozenset[str]]] = deque(maxlen=MAX_SENDERS)
         self.is_detached = False
         self.is_requested = False
         """The page has asked to navigate, but the navigation has not started and may never."""
@@ -38,6 +42,13 @@ class Frame:
         """A navigation has started, and its document has not arrived."""
         self.is_loading = False
         self.is_parsed = True
+
+    def note_senders(self, url: str, sites: frozenset[str]) -> None:
+        self._senders.append((url.partition("#")[0], sites))
+
+    def senders(self, url: str) -> frozenset[str]:
+        """The sites that lately sent it to this address. Another frame can do that, and so start a download here."""
+        return frozenset().union(*(sites for each, sites in self._senders if each == url.partition("#")[0]))
 
     def lineage(self) -> Iterator["Frame"]:
         """Itself, then the frames around it."""
@@ -83,7 +94,7 @@ class Frames:
                 "Page.frameDetached": self._on_detached,
                 "Page.frameNavigated": partial(self._on_navigated, session),
                 "Page.navigatedWithinDocument": self._on_moved_within,
-                "Page.frameRequestedNavigation": self._on_requested,
+                "Page.frameRequestedNavigation": partial(self._on_requested, session),
                 "Page.frameStartedLoading": self._on_started,
                 "Page.frameStoppedLoading": self._on_stopped,
                 "Page.domContentEventFired": partial(self._on_parsed, session),
@@ -183,8 +194,11 @@ class Frames:
             self.navigations += frame is self.main
             self._tab.changed.notify()
 
-    def _on_requested(self, event: Params) -> None:
+    def _on_requested(self, session: CdpSession, event: Params) -> None:
         if event["disposition"] == "currentTab" and (frame := self.by_id.get(event["frameId"])):
+            if frame.document.session is not session:  # The event comes from the process that asked.
+                asking = (each for each in self.by_id.values() if each.document.session is session)
+                frame.note_senders(event["url"], makers_around(next(asking, frame)))
             frame.is_requested = True
             self.started.add(frame)
 

@@ -18,6 +18,7 @@ from cu_core.browser.chromium.tab_log import TabLog
 from cu_core.browser.errors import CdpError, DialogOpen, TabCrashed
 from cu_core.browser.notices import ChooserNotice, Notice
 from cu_core.errors import CuError
+from cu_core.ui.urls import origin_in
 
 LOAD_SECONDS = 20
 SUBRESOURCE_SECONDS = 3
@@ -264,8 +265,14 @@ class Tab:
 
     def _on_request(self, event: Params) -> None:
         self.log.note_request(event)
-        if event.get("type") == "Document" and event.get("frameId") == self.main.id:
-            self.navigating_to = event["request"]["url"] + event["request"].get("urlFragment", "")
+        if event.get("type") == "Document" and (frame := self.frames.by_id.get(event.get("frameId", ""))):
+            request = event["request"]
+            if frame is self.main:
+                self.navigating_to = request["url"] + request.get("urlFragment", "")
+            if redirect := event.get("redirectResponse"):
+                frame.note_senders(request["url"], frame.senders(redirect["url"]))
+            elif referrer := origin_in(request["headers"].get("Referer", "")):
+                frame.note_senders(request["url"], frozenset({referrer}))
         if event.get("type") in ("Fetch", "XHR"):
             self.fetches.add(event["requestId"])
 

@@ -172,6 +172,9 @@ async def click(
         try:
             await _send(access, spot, events[:-1])
             await anyio.sleep(duration_ms / 1000)
+        except BaseException:
+            spot = replace(spot, x=-1, y=-1)  # Let go off the page, or the release would finish the click.
+            raise
         finally:
             _release(access, spot, events[-1])
 

@@ -66,8 +66,15 @@ class _Hiding:
                 has_hidden |= hid_some
             except PAGE_OUT_OF_REACH:
                 reasons[frame] = "a frame that does not answer"
-        if not reasons:
-            return has_hidden
+        if reasons:
+            await self._hide(document, reasons)
+        # Last, so that any transition which starts from now on has the frames hidden already.
+        if await document.call("endViewTransitions"):
+            await document.call("isPainted")
+            return True
+        return has_hidden or bool(reasons)
+
+    async def _hide(self, document: Document, reasons: dict[Frame, str]) -> None:
         await document.introduce_frames()
         reasons = {frame: reason for frame, reason in reasons.items() if not frame.is_detached}
         self._holders.add(document)
@@ -75,7 +82,6 @@ class _Hiding:
             raise DocumentChanged
         self.hidden.update(reasons)
         self._missed.update({reason: None for frame, reason in reasons.items() if frame.id in noticeable})
-        return True
 
     async def catch_up(self) -> None:
         """Wait for the events that each process sent before the picture was taken."""

@@ -3,7 +3,7 @@ import { addClosedRoots, addFrame, addListening, measureViewport, pageTitle, tak
 import { hasUnsavedChanges } from './edits.js';
 import { Refusal, StaleIndex } from './errors.js';
 import { beginFill, beginTyping, checkFill, checkGuard, choose, dropGuard, fileField, focusOn, focusSelect, guardField, paste, selectText, setDirectly } from './fields.js';
-import { hideFrames, isPainted, namesAddress, showFrames } from './frames.js';
+import { endViewTransitions, hideFrames, isPainted, namesAddress, showFrames } from './frames.js';
 import { elementAt, nextIndex, resumeCounting } from './indexes.js';
 import { elementsAt, isReady, query, showsText } from './locators.js';
 import { boxAt, controlNear, dropShift, frameAt, frameBox, isUnderMouse, pointOf, revealAt, scrollFrom, whatIsAt } from './targets.js';
@@ -17,7 +17,7 @@ const functions = {
   beginFill, checkFill, choose, fileField, focusSelect, paste, selectText, setDirectly, focus: focusOn,
   beginTyping, checkGuard, dropGuard, guardField,
   elementsAt, isReady, query, showsText,
-  hasUnsavedChanges, hideFrames, isPainted, namesAddress, showFrames,
+  hasUnsavedChanges, endViewTransitions, hideFrames, isPainted, namesAddress, showFrames,
 };
 
 /**

@@ -19,26 +19,55 @@ function stopIfClosed(event) {
 
 // What has been changed and not submitted: see edits.js.
 const CUSTOM_FIELDS = ['checkbox', 'radio', 'switch', 'option', 'slider', 'menuitemcheckbox', 'menuitemradio'].map(role => `[role=${role}]`).join();
-/** @type {Set<Element>} */
+const SENDING_MS = 5000;
+const CHOOSING_KEYS = /^( |Enter|Arrow|Page|Home|End)/;
+/** Fields that were changed by hand. @type {Set<Element>} */
 const edited = new Set();
+/** What each input held before a click that may have made the page fill it, as a date picker does. @type {WeakMap<Element, string>} */
+const earlier = new WeakMap();
 
 /** @param {Event} event */
 function noteEdit(event) {
   const [target] = event.composedPath();
-  if (!(target instanceof Element)) return;
   // A page's own scripts send `input` too. cu does as well, for what it sets directly, but always at the focused field.
-  const isByHand = event.isTrusted || target.matches(':focus');
-  const field = event.type === 'click' ? target.closest(CUSTOM_FIELDS) : target;
-  if (isByHand && field) edited.add(field);
+  if (!(target instanceof Element && (event.isTrusted || target.matches(':focus')))) return;
+  const isText = target instanceof HTMLInputElement || target instanceof HTMLTextAreaElement;
+  if (isText && !target.value && !earlier.get(target) && !target.defaultValue) edited.delete(target);
+  else edited.add(target);
 }
 
 /** @param {Event} event */
+function noteGesture(event) {
+  if (!event.isTrusted || (event instanceof KeyboardEvent && !CHOOSING_KEYS.test(event.key))) return;
+  const [target] = event.composedPath();
+  const custom = target instanceof Element && target.closest(CUSTOM_FIELDS);
+  if (custom) edited.add(custom);
+  for (const input of document.getElementsByTagName('input')) if (!earlier.has(input)) earlier.set(input, input.value);
+}
+
+/** @param {HTMLFormElement} form @param {boolean} isOnlyEmptied */
+function forgetEdits(form, isOnlyEmptied) {
+  for (const field of /** @type {Iterable<HTMLInputElement>} */ (/** @type {unknown} */ (form.elements))) {
+    if (isOnlyEmptied && field.value) continue;
+    edited.delete(field);
+    earlier.delete(field);
+  }
+}
+
+/** @param {SubmitEvent} event */
 function noteSubmission(event) {
-  // A form that the page handles itself may be just one step of several.
-  setTimeout(() => {
-    if (event.defaultPrevented) return;
-    for (const field of edited) if (/** @type {HTMLInputElement} */ (field).form === event.target) edited.delete(field);
+  const form = event.target;
+  if (!(form instanceof HTMLFormElement)) return;
+  // A form that the page handles itself may be just one step of several. It is done with once it is sent and emptied.
+  const requests = new PerformanceObserver(list => {
+    if (list.getEntries().some(entry => entry.startTime >= event.timeStamp && /fetch|xmlhttp/.test(Reflect.get(entry, 'initiatorType')))) {
+      setTimeout(forgetEdits, SENDING_MS / 10, form, true);
+    }
   });
+  requests.observe({ type: 'resource' });
+  setTimeout(() => requests.disconnect(), SENDING_MS);
+  const method = event.submitter?.getAttribute('formmethod') ?? form.getAttribute('method');
+  setTimeout(() => event.defaultPrevented || /^dialog$/i.test(method ?? '') || forgetEdits(form, false));
 }
 
 const PROBE = String(Math.random());
@@ -48,7 +77,8 @@ let isListening = false, isBehindPage = document.readyState !== 'loading';
 function listen() {
   addEventListener(PROBE, () => { isListening = true; });
   if (window !== top) for (const type of INPUT) addEventListener(type, stopIfClosed, { capture: true, passive: type === 'wheel' });
-  for (const type of ['input', 'click']) addEventListener(type, noteEdit, true);
+  addEventListener('input', noteEdit, true);
+  for (const type of ['pointerdown', 'keydown']) addEventListener(type, noteGesture, true);
   addEventListener('submit', noteSubmission, true);
 }
 listen();
@@ -65,6 +95,7 @@ new MutationObserver(listenAgain).observe(document, { childList: true });
 
 export const early = {
   edited,
+  earlier,
   wasInTime: document.readyState === 'loading',
   /**
    * Gives whether any input has been stopped since the last call, and whether the page's listeners have got ahead.

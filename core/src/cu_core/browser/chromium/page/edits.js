@@ -23,20 +23,11 @@ function holdsText(field) {
   return field instanceof HTMLElement && field.isContentEditable && field.innerText.trim() !== '';
 }
 
-/**
- * A field that is hidden or has been taken out counts too, since a wizard keeps its earlier steps so.
- * Only a text field that has been emptied, by hand or by a page that has sent its text, no longer does.
- * @param {Element} field
- */
-function isStillChanged(field) {
-  const takesText = field instanceof HTMLTextAreaElement || (field instanceof HTMLElement && field.isContentEditable)
-    || (field instanceof HTMLInputElement && !/^(checkbox|radio|range|color)$/.test(field.type));
-  return !takesText || holdsText(field) || differsFromDefault(field);
-}
-
+/** A field that is hidden, emptied or taken out by the page counts too, since a wizard keeps its earlier steps so. */
 export function hasUnsavedChanges() {
   const noted = globalThis.cuEarly;
-  if ([...(noted?.edited ?? [])].some(isStillChanged)) return true;
+  const wasFilledByPage = (/** @type {HTMLInputElement} */ input) => (noted?.earlier.get(input) ?? input.value) !== input.value;
+  if (noted?.edited.size || [...document.getElementsByTagName('input')].some(wasFilledByPage)) return true;
   if (noted?.wasInTime) return false;
   // cu came to this page late, so all that it knows is whether anyone has touched it.
   const mayBeChanged = (/** @type {Element} */ field) => differsFromDefault(field) || holdsText(field);

@@ -1,5 +1,6 @@
 // The elements that hold frames: what they name, and keeping them out of a screenshot.
 import { boxOf, frameElements } from './dom.js';
+import { Refusal } from './errors.js';
 
 const HIDDEN_MS = 30000; // In case cu never shows them again.
 const PAINT_MS = 500;
@@ -47,8 +48,20 @@ export function hideFrames(ids) {
     const element = /** @type {HTMLElement} */ (frameElements.get(id)), { width, height } = boxOf(element);
     const isNoticeable = Math.min(width, height) >= NOTICEABLE_PIXELS && element.checkVisibility({ opacityProperty: true, visibilityProperty: true });
     hideFrame(element);
+    // An important `::slotted` rule beats even an inline one.
+    if (Number(getComputedStyle(element).opacity)) throw new Refusal('the page keeps a frame that is not approved from being hidden, so no picture was taken');
     return isNoticeable;
   });
+}
+
+/** A view transition paints an earlier picture of the page, frames and all. Gives whether there was one. */
+export function endViewTransitions() {
+  const { activeViewTransition } = /** @type {{activeViewTransition?: ViewTransition}} */ (document);
+  // Older browsers lack that property, and an element can have a transition of its own.
+  const running = document.getAnimations().filter(({ effect }) => effect instanceof KeyframeEffect && effect.pseudoElement?.startsWith('::view-transition'));
+  activeViewTransition?.skipTransition();
+  for (const animation of running) animation.cancel();
+  return Boolean(activeViewTransition || running.length);
 }
 
 export function showFrames() {
