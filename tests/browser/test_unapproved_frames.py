@@ -110,7 +110,8 @@ def test_a_frame_that_steals_the_focus_gets_no_keys(asked, site, other_site, rew
 @pytest.mark.parametrize(
     "style",
     [
-        "rotate:30deg",
+        "rotate:30deg;border:0;width:600px;height:60px",
+        "transform:rotate(100deg);width:500px;padding:40px",
         "animation:move .3s infinite alternate",
         "transition:all 9s;opacity:1!important",
         "-webkit-box-reflect:below",

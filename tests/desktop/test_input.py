@@ -78,7 +78,7 @@ BAD_CALLS = [
     ("pressKey('')", "unknown key"),
     ("typeText('a\\0b')", "control character"),
     ("typeText('a'.repeat(10001))", "at most 10000"),
-    ("paste('<b>', {format: 'html'})", "bad options"),
+    ("paste('<b>', {format: 'html'})", "bad format"),
     ("scroll([5, 5], 'down', -1)", "bad pages"),
     ("performSecondaryAction(0, 'dance')", "'raise', 'close'"),
     *(

@@ -3,6 +3,7 @@
 import json
 import signal
 import subprocess
+from functools import partial
 
 import pytest
 
@@ -90,7 +91,8 @@ def test_an_interrupted_command_and_an_unknown_app_are_reported_too(home, site, 
     BrowserCli(home)("open", site.page("Hello"))
     assert BrowserCli(home).json("status")["running"]
     never = site.page(lambda request: (site.hits.put("asked"), request.rfile.read(1)))
-    command = subprocess.Popen([CU, "browser", "open", never], env=home.env)
+    heed = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)  # A shell's background job ignores it.
+    command = subprocess.Popen([CU, "browser", "open", never], env=home.env, preexec_fn=heed)
     site.next_hit()
     command.send_signal(signal.SIGINT)
     assert command.wait() == 130 and audit("operation", "outcome")[-1] == ("tab.goto", "cancelled")

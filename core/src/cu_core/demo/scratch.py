@@ -4,16 +4,19 @@ import os
 import subprocess
 import sys
 import tempfile
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
 import anyio
+import psutil
 
 from cu_core.browser.clients.connection import stop_service
 from cu_core.browser.clients.starting import socket_path
 from cu_core.desktop import private
 from cu_core.errors import CuError
 from cu_core.system.launching import clean_environment, module_command
+from cu_core.system.processes import ProcessId
 
 STOP_SECONDS = 15
 DESKTOP_SIZE = "1440x900"
@@ -47,6 +50,18 @@ async def _stop_browser() -> None:
         await stop_service(socket_path())
 
 
+def _await_users_of(folder: str) -> None:
+    """A runtime whose relay was killed writes to the log as it ends, which would make the folder again."""
+    users = [
+        ProcessId.of(each.pid)
+        for each in psutil.process_iter(["environ"])
+        if (each.info["environ"] or {}).get("CU_HOME") == folder and each.pid != os.getpid()
+    ]
+    deadline = time.monotonic() + STOP_SECONDS
+    while any(each and each.is_alive() for each in users) and time.monotonic() < deadline:
+        time.sleep(0.02)
+
+
 def _keep(with_desktop: bool) -> None:
     with tempfile.TemporaryDirectory(prefix="cu-demo-", ignore_cleanup_errors=True) as folder:
         os.environ.update(_variables(folder, with_desktop))
@@ -60,6 +75,7 @@ def _keep(with_desktop: bool) -> None:
         finally:
             private.stop()
             anyio.run(_stop_browser)
+            _await_users_of(folder)
 
 
 if __name__ == "__main__":
