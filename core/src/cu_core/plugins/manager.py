@@ -7,7 +7,6 @@ from importlib import metadata
 from typing import Any, get_args
 
 import anyio
-import anyio.to_thread
 from msgspec import Struct
 from pluggy import HookImpl
 

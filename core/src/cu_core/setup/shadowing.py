@@ -7,9 +7,7 @@ from msgspec import Struct
 
 from cu_core.contract.edits import SetupContext
 from cu_core.setup import blocks
-from cu_core.setup.changes import digest_of, names_on_record
 from cu_core.setup.lookup_orders import lookup_orders
-from cu_core.setup.record import record_store
 
 
 class Shadow(Struct, frozen=True):
@@ -36,6 +34,10 @@ def is_only_our_passage(path: Path) -> bool:
 
 
 def _has_users_content(path: Path) -> bool:
+    # Imported late: every relay loads this module, through the adapters.
+    from cu_core.setup.changes import digest_of, names_on_record
+    from cu_core.setup.record import record_store
+
     if blocks.is_blank_but_for_ours(content := _content(path)):
         return False
     record = record_store().read()

@@ -10,7 +10,6 @@ examples:
 
 from argparse import ArgumentParser, Namespace
 
-from cu_core.browser.clients.blocking import stop_running_commands
 from cu_core.contract.approval import Target
 from cu_core.errors import CuError
 from cu_core.relay.status import RelayStatus, ask_relays
@@ -25,6 +24,10 @@ def configure(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> None:
     targets = None if arguments.target in (None, "all") else _matching(arguments.target)
     answers = ask_relays("stop", {"targets": targets}, int)
+    from cu_core.browser.clients.blocking import (
+        stop_running_commands,  # Late, so that it delays no agent's stop.
+    )
+
     count = sum(answers.given) + (0 if targets else stop_running_commands())
     if count or not answers.silent:
         print(f"Stopped {count} agent(s)." if count else "No agent is using the computer.")
