@@ -74,22 +74,25 @@ def _entry_points() -> dict[str, metadata.EntryPoint]:
 
 def _load(manager: pluggy.PluginManager, plugin: Plugin, entry: metadata.EntryPoint) -> None:
     known = sys.modules.keys() - {entry.module}
-    module, harnesses = entry.load(), list[Harness]()
+    module = entry.load()
     plugin.files = tuple(
         filter(None, (getattr(sys.modules[name], "__file__", None) for name in sys.modules.keys() - known))
     )
-    for name in dir(module):
-        if manager.parse_hookimpl_opts(module, name) is not None:
+    try:
+        harnesses = _check_hooks(manager, module, plugin.name)
+    except Exception:
+        for name in dir(module):  # Each hook by itself, so that the mistake is traced to its line.
             function = getattr(module, name)
             try:
-                harnesses += _check_hook(manager, SimpleNamespace(**{name: function}), plugin.name)
+                _check_hooks(manager, SimpleNamespace(**{name: function}), plugin.name)
             except Exception as error:
                 raise HookFailed(describe_failure(error, entry.module, function)) from None
+        raise
     plugin.module, plugin.harnesses = module, tuple(harnesses)
 
 
-def _check_hook(manager: pluggy.PluginManager, holder: object, plugin_name: str) -> list[Harness]:
-    """Registers one hook by itself, so that a mistake is traced to its line. Returns the harnesses that it names."""
+def _check_hooks(manager: pluggy.PluginManager, holder: object, plugin_name: str) -> list[Harness]:
+    """Registers them only to check them. Returns the harnesses that they name."""
     try:
         manager.register(holder, plugin_name)
         for caller in manager.get_hookcallers(holder) or ():
