@@ -23,7 +23,7 @@ const SENDING_MS = 5000;
 const CHOOSING_KEYS = /^( |Enter|Arrow|Page|Home|End)/;
 /** Fields that were changed by hand. @type {Set<Element>} */
 const edited = new Set();
-/** What each input held before a click that may have made the page fill it, as a date picker does. @type {WeakMap<Element, string>} */
+/** What each input held at first. A click may make the page fill it, as a date picker does. @type {WeakMap<Element, string>} */
 const earlier = new WeakMap();
 
 /** @param {Event} event */
@@ -32,7 +32,9 @@ function noteEdit(event) {
   // A page's own scripts send `input` too. cu does as well, for what it sets directly, but always at the focused field.
   if (!(target instanceof Element && (event.isTrusted || target.matches(':focus')))) return;
   const isText = target instanceof HTMLInputElement || target instanceof HTMLTextAreaElement;
-  if (isText && !target.value && !earlier.get(target) && !target.defaultValue) edited.delete(target);
+  // Frameworks keep a field's default in step with its value, so what it held at first is noted here.
+  if (isText && !earlier.has(target)) earlier.set(target, target.defaultValue);
+  if (isText && !target.value && !earlier.get(target)) edited.delete(target);
   else edited.add(target);
 }
 
