@@ -16,6 +16,7 @@ from cu_core.clipboard.guard import socket_path
 from cu_core.clipboard.keeper import Keeper
 from cu_core.clipboard.uses import Action
 from cu_core.errors import CuError
+from cu_core.system.launching import is_wayland
 from cu_core.system.shared_files import locked
 from cu_core.system.tasks import background
 from cu_core.wire.channel import Channel
@@ -28,8 +29,7 @@ CHECK_SECONDS = 2
 
 
 def open_board() -> Board:
-    is_wayland = os.environ.get("WAYLAND_DISPLAY") or os.environ.get("XDG_SESSION_TYPE") == "wayland"
-    if sys.platform == "linux" and os.environ.get("DISPLAY") and not is_wayland:
+    if sys.platform == "linux" and os.environ.get("DISPLAY") and not is_wayland(os.environ):
         from cu_core.clipboard.x11 import X11Board
         from cu_core.system.x11 import CONNECTION_ERRORS
 

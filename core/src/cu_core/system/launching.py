@@ -3,6 +3,7 @@
 import os
 import shlex
 import sys
+from collections.abc import Mapping
 from pathlib import Path
 
 # What a child needs to find the user's files, language and desktop. API keys are not among them.
@@ -60,3 +61,7 @@ def spoken_command(*arguments: str) -> str:
 
     reachable = shutil.which("cu") and not other_cu_on_path()
     return shlex.join([*(["cu"] if reachable else own_command()), *arguments])
+
+
+def is_wayland(environment: Mapping[str, str]) -> bool:
+    return bool(environment.get("WAYLAND_DISPLAY")) or environment.get("XDG_SESSION_TYPE") == "wayland"
