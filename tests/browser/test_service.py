@@ -1,3 +1,5 @@
+import subprocess
+
 import psutil
 import pytest
 
@@ -42,3 +44,12 @@ def test_the_browser_ends_with_the_service_and_both_come_back(home):
     until(lambda: not home.processes("--remote-debugging-pipe"))
     assert "is not open" in client.js_error("await tab.getAXState()")
     assert "Browser tab" in client.open("about:blank")
+
+
+def test_a_second_service_leaves_at_once_while_the_first_serves(home):
+    client = Client(home)
+    client.open("about:blank")
+    [first] = home.processes("browser.service")
+    second = subprocess.run(first.cmdline(), env=home.env, capture_output=True, timeout=20, check=False)
+    assert second.returncode == 1 and home.processes("browser.service") == [first]
+    client.close()

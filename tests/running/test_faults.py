@@ -140,7 +140,7 @@ def test_nothing_is_left_behind_or_lost(home, site, request):
     assert [complaint for session in sessions for complaint in session.complaints] == []
 
     until(lambda: not any(home.processes(VICTIMS[kind]) for kind in ("client", "relay", "runtime", "kernel")))
-    assert len(home.processes(VICTIMS["service"])) <= 1
+    until(lambda: len(home.processes(VICTIMS["service"])) <= 1)  # A killed starter's spare is still leaving.
     assert {row["id"] for row in json.loads(home.cu("sites", "--json").stdout)["always"]} >= granted - {None}
     assert "# Mine." in config.read_text() and tomllib.loads(config.read_text())["audio"] is False
     assert json.loads(harness_config.read_text())["mine"] == 1

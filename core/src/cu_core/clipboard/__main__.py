@@ -15,13 +15,11 @@ from cu_core.clipboard.board import Board
 from cu_core.clipboard.guard import socket_path
 from cu_core.clipboard.keeper import Keeper
 from cu_core.clipboard.uses import Action
-from cu_core.errors import CuError
 from cu_core.system.launching import is_wayland
-from cu_core.system.shared_files import locked
 from cu_core.system.tasks import background
 from cu_core.wire.channel import Channel
 from cu_core.wire.codec import decode
-from cu_core.wire.daemons import report_ready
+from cu_core.wire.daemons import report_ready, run_daemon
 from cu_core.wire.local import listening
 from cu_core.wire.peer import Peer, parse_params
 
@@ -82,8 +80,4 @@ async def serve() -> None:
 
 
 if __name__ == "__main__":
-    try:
-        with locked(socket_path(os.environ).stem):
-            anyio.run(serve)
-    except (CuError, OSError) as error:
-        sys.exit(str(error))
+    run_daemon(socket_path(os.environ), lambda: anyio.run(serve))

@@ -35,8 +35,11 @@ def write_atomically(path: Path, content: bytes) -> None:
 
 
 @contextmanager
-def locked(name: str, seconds: float = LOCK_WAIT_SECONDS) -> Iterator[None]:
-    """Hold the lock `name`, which all cu processes share. Raises `Blocked` if it is not free within `seconds`.
+def locked(
+    name: str, seconds: float = LOCK_WAIT_SECONDS, unless: Callable[[], bool] | None = None
+) -> Iterator[None]:
+    """Hold the lock `name`, which all cu processes share. Raises `Blocked` if it is not free within `seconds`,
+    or once `unless` holds.
 
     The system frees the lock if its holder dies. Waiting blocks, so a process that serves others must call this in a
     thread.
@@ -45,7 +48,7 @@ def locked(name: str, seconds: float = LOCK_WAIT_SECONDS) -> Iterator[None]:
 
     lock = filelock.FileLock(paths.run_dir() / f"{name}.lock", thread_local=False)
     try:
-        lock.acquire(timeout=seconds, poll_interval=0.005)
+        lock.acquire(timeout=seconds, poll_interval=0.005, cancel_check=unless)
     except filelock.Timeout:
         raise Blocked(f"another cu process has held {lock.lock_file} for {seconds:g} s") from None
     try:

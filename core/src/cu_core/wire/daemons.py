@@ -2,10 +2,11 @@
 
 import os
 import subprocess
-from collections.abc import Mapping
+import sys
+from collections.abc import Callable, Mapping
 from pathlib import Path
 
-from cu_core.errors import Unavailable
+from cu_core.errors import CuError, Unavailable
 from cu_core.system import paths
 from cu_core.system.launching import module_command
 from cu_core.system.shared_files import locked
@@ -14,18 +15,18 @@ from cu_core.wire.address import open_stream
 CONNECT_SECONDS = 5
 
 
+def _is_listening(socket: Path) -> bool:
+    try:
+        open_stream(socket, CONNECT_SECONDS).close()
+    except OSError:
+        return False
+    return True
+
+
 def start_daemon(module: str, name: str, socket: Path, environment: Mapping[str, str]) -> None:
     """Returns once one listens, whoever started it."""
-
-    def is_listening() -> bool:
-        try:
-            open_stream(socket, CONNECT_SECONDS).close()
-        except OSError:
-            return False
-        return True
-
     with locked(f"{socket.stem}-start"):
-        if is_listening():
+        if _is_listening(socket):
             return
         daemon = subprocess.Popen(
             module_command(module),
@@ -41,8 +42,17 @@ def start_daemon(module: str, name: str, socket: Path, environment: Mapping[str,
         assert daemon.stdout
         with daemon.stdout:  # It closes its output once it listens.
             complaint = daemon.stdout.read().decode(errors="replace").strip()
-        if not is_listening():
+        if not _is_listening(socket):
             raise Unavailable(f"{name} did not start: {complaint or 'it gave no reason'}")
+
+
+def run_daemon(socket: Path, serve: Callable[[], object]) -> None:
+    """Serve, unless another does. That one may be on its way out, or still starting if its starter was killed."""
+    try:
+        with locked(socket.stem, unless=lambda: _is_listening(socket)):
+            serve()
+    except (CuError, OSError) as error:
+        sys.exit(str(error))
 
 
 def report_ready() -> None:

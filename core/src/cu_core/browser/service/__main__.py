@@ -1,19 +1,15 @@
 """The browser service's process. It starts on demand and exits when idle."""
 
-import sys
-
 import anyio
 
 from cu_core.browser.chromium.ownership import record_service
 from cu_core.browser.clients.starting import socket_path
 from cu_core.browser.service.connection import ClientConnection
 from cu_core.browser.tabs.shared_browser import SharedBrowser
-from cu_core.errors import CuError
 from cu_core.system.awake_loop import run_awake
-from cu_core.system.shared_files import locked
 from cu_core.system.tasks import background, on_exit_signal
 from cu_core.wire.channel import Channel
-from cu_core.wire.daemons import report_ready
+from cu_core.wire.daemons import report_ready, run_daemon
 from cu_core.wire.local import listening
 
 CHECK_SECONDS = 1
@@ -59,8 +55,4 @@ async def serve() -> None:
 
 
 if __name__ == "__main__":
-    try:
-        with locked("browser"):
-            run_awake(serve)
-    except (CuError, OSError) as error:
-        sys.exit(str(error))
+    run_daemon(socket_path(), lambda: run_awake(serve))
