@@ -1,29 +1,22 @@
-"""Operations that enter something: text, keys, choices, files and answers to dialogs."""
+"""Operations that enter something: text, keys, choices and answers to dialogs."""
 
 from contextlib import suppress
 from typing import Annotated, Literal
 
-from msgspec import Meta
-
 from cu_core.browser.chromium import keyboard
 from cu_core.browser.chromium.cdp import Params
 from cu_core.browser.chromium.document import Document
-from cu_core.browser.chromium.file_fields import file_field_at, set_files
 from cu_core.browser.chromium.secret_guard import SecretGuard
-from cu_core.browser.chromium.tab import FETCH_SECONDS
 from cu_core.browser.errors import DialogOpen, DocumentChanged
-from cu_core.browser.operations import mouse
 from cu_core.browser.tabs.access import TabAccess
-from cu_core.browser.tabs.file_access import approved_files, check_spelling
 from cu_core.clipboard.uses import use_of_chord
-from cu_core.errors import BadInput, CuError
+from cu_core.errors import CuError
 from cu_core.operations.declaration import Command, operation
-from cu_core.operations.parameters import Context, Filled, HoldMs, Index, Mark, SelectionType, SomeText, Text
+from cu_core.operations.parameters import Context, HoldMs, Index, SelectionType, SomeText, Text
 from cu_core.ui.keys import Chord, parse_chord
 
 MAX_TYPED_AS_KEYS = 500
 """Longer text is inserted at once, without key events."""
-Paths = Annotated[Filled | Annotated[list[str], Meta(min_length=1, max_length=100)], Mark.PATH]
 
 
 async def _focus(access: TabAccess, index: int | None, guard: SecretGuard | None = None) -> Document:
@@ -174,33 +167,6 @@ async def select_text(
     """Select text that occurs once in an element, or put the caret beside it."""
     async with access.acting():
         await (await access.element(index)).call("selectText", index, text, prefix, suffix, selection_type)
-
-
-@operation("tab.upload", "act", Command(says="uploaded {paths}"))
-async def upload(access: TabAccess, index: Index | None, paths: Paths) -> None:
-    """Give files to a file field, to a button that opens a chooser, or with no element to the open chooser."""
-    tab, paths = access.tab, [paths] if isinstance(paths, str) else paths
-    check_spelling(paths)
-    await access.enter()
-    field = tab.chooser if index is None else await file_field_at(await access.element(index), index)
-    if field is None and index is not None:
-        tab.chooser = None
-        await mouse.click(access, index)
-        await tab.wait(lambda: tab.chooser, FETCH_SECONDS)
-        field = tab.chooser
-    if field is None:
-        raise CuError(
-            "no file chooser is open" if index is None else f"element {index} opened no file chooser"
-        )
-    document = await access.enter(field.document)
-    if len(paths) > 1 and not field.is_multiple:
-        raise BadInput(f"the field takes one file, not {len(paths)}")
-    if (origin := await access.origin_of(document)) is None:
-        raise CuError("files cannot be given to a blank page")
-    files = await approved_files(access, origin, paths)
-    async with access.acting():
-        await access.before_input(document)
-        await set_files(field, files)
 
 
 @operation("tab.answerDialog", "act", not_in_commands="`dialog accept` and `dialog dismiss` do this")
