@@ -2,7 +2,7 @@
 import js from '@eslint/js';
 import globals from 'globals';
 
-const PAGE = 'core/src/cu_core/browser/chromium/page/*.js';
+const PAGE = 'core/src/cu_core/browser/chromium/page/**/*.js';
 const KERNEL = 'core/src/cu_core/runtimes/builtin/kernel/js';
 const readonly = (...names) => Object.fromEntries(names.map(name => [name, 'readonly']));
 

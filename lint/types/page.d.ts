@@ -41,6 +41,7 @@ type SearchStep = RoleStep
 type Step = SearchStep | FilterStep | { by: 'nth'; place: number } | { by: 'and'; steps: Step[] } | { by: 'or'; steps: Step[] };
 
 // What Chrome has and TypeScript's library lacks.
+declare const scheduler: { postTask(task: Function, options: { priority: string }): Promise<unknown> };
 interface CSSStyleDeclaration { webkitTextSecurity: string }
 interface AnimationEffect extends Pick<KeyframeEffect, 'getKeyframes' | 'target'> {}
 

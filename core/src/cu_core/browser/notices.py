@@ -17,3 +17,11 @@ class ChooserNotice(Notice, frozen=True):
 
 class NewTabNotice(Notice, frozen=True):
     """The page has opened another tab."""
+
+
+class PendingNotice(Notice, frozen=True):
+    """What an action set off has outlasted the wait for it."""
+
+
+class ValueNotice(Notice, frozen=True):
+    """A field holds what it was given, but in another form."""

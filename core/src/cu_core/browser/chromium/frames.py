@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from functools import partial
 from typing import TYPE_CHECKING
 
+from cu_core.browser.chromium.activity import top_page_script
 from cu_core.browser.chromium.cdp import CdpSession, Params
 from cu_core.browser.chromium.document import WORLD, Document, early_script
 from cu_core.browser.chromium.makers import maker_as_known, makers_around
@@ -110,6 +111,10 @@ class Frames:
             worldName=WORLD,
             runImmediately=True,
         )
+        if session is self._tab.session:
+            session.send(
+                "Page.addScriptToEvaluateOnNewDocument", source=top_page_script(), runImmediately=True
+            )
         self.catch_up(session)
         self._tab.watch(session)
         session.send(

@@ -7,7 +7,8 @@ from typing import Literal
 import anyio
 
 from cu_core.browser.chromium.cdp import Params
-from cu_core.browser.chromium.tab import LOAD_SECONDS, START_SECONDS, Tab
+from cu_core.browser.chromium.settling import LOAD_SECONDS, START_SECONDS
+from cu_core.browser.chromium.tab import Tab
 from cu_core.browser.errors import PAGE_OUT_OF_REACH, DialogOpen, Unanswered
 from cu_core.errors import CuError, TimedOut
 from cu_core.ui.urls import BLANK
@@ -98,7 +99,7 @@ async def _move(
             raise TimedOut(f"cannot load {what}: no answer within {seconds:g} s") from None
         raise
     if until is None or not has_arrived():
-        await tab.settle()
+        await tab.settling.finish()
     elif not (await reach(tab, until, deadline - anyio.current_time()) or tab.dialog):
         return f"the page arrived, but did not reach {until} within {seconds:g} s"
     if tab.main.is_unreachable and tab.frames.navigations != before:
@@ -115,7 +116,7 @@ async def reach(tab: Tab, stage: Stage, seconds: float) -> bool:
             return await tab.wait(lambda: main.is_parsed and not main.is_leaving, seconds)
         loaded = await tab.wait(lambda: not main.is_loading, seconds)
         while loaded and stage == "networkidle":
-            loaded = await tab.wait(lambda: not tab.fetches, seconds)
+            loaded = await tab.wait(lambda: not tab.requests.awaited(), seconds)
             last = tab.log.requests[-1] if tab.log.requests else None
             await anyio.sleep(IDLE_NETWORK_SECONDS)
             if last is None or last is tab.log.requests[-1]:

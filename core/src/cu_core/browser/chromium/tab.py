@@ -1,4 +1,4 @@
-"""One attached tab: what its events say about it, and waiting for what an action set off."""
+"""One attached tab, and what its events say about it."""
 
 import asyncio
 from collections import Counter
@@ -14,19 +14,14 @@ from cu_core.browser.chromium.changes import Changes
 from cu_core.browser.chromium.document import Document, TabIndexes
 from cu_core.browser.chromium.downloads import Download
 from cu_core.browser.chromium.frames import Frame, Frames
+from cu_core.browser.chromium.requests import OpenRequests
+from cu_core.browser.chromium.settling import START_SECONDS, Settling
 from cu_core.browser.chromium.tab_log import TabLog
 from cu_core.browser.errors import CdpError, DialogOpen, TabCrashed
 from cu_core.browser.notices import ChooserNotice, Notice
 from cu_core.errors import CuError
 from cu_core.ui.urls import origin_in
 
-LOAD_SECONDS = 20
-SUBRESOURCE_SECONDS = 3
-"""Once a document is parsed, how long its images and frames are waited for."""
-FETCH_SECONDS = 2
-"""How long an action's own requests and downloads are waited for. One may be a long poll."""
-START_SECONDS = 1
-"""How long a navigation or a window that the page asked for may take to start."""
 PAINT_SECONDS = 0.2
 CAPTURE_SECONDS = 25
 MAX_NOTICES = 20
@@ -84,8 +79,8 @@ class Tab:
         self.is_awake = False
         self.is_acted_on = False
         """True from an agent's first action until its lease ends."""
-        self.fetches: set[str] = set()
-        self._downloads_before = self._navigations_before = 0
+        self.requests = OpenRequests(self)
+        self.settling = Settling(self)
 
     @property
     def main(self) -> Frame:
@@ -101,12 +96,11 @@ class Tab:
                 "Page.windowOpen": self._on_window_open,
                 "Input.dragIntercepted": self._on_drag,
                 "Network.requestWillBeSent": self._on_request,
-                "Network.loadingFinished": self._on_request_ended,
-                "Network.loadingFailed": self._on_request_ended,
                 "Inspector.targetCrashed": partial(self._on_crash, session),
             }
         )
         self.log.watch(session)
+        self.requests.watch(session)
         session.send("Runtime.enable")
         session.send("Network.enable", maxTotalBufferSize=0, maxResourceBufferSize=0, maxPostDataSize=1)
         if self.is_acted_on:
@@ -163,11 +157,12 @@ class Tab:
 
     async def answer_dialog(self, dialog: PageDialog, accept: bool, text: str | None) -> None:
         self.begin_action()
+        self.settling.include(dialog.frame.document)
         answer = dialog.default_text if text is None else text
         with suppress(DialogOpen, CdpError):  # The page opened another, or a person answered first.
             await self.session.call("Page.handleJavaScriptDialog", accept=accept, promptText=answer)
-        await self.changed.until(lambda: self.dialog is not dialog, FETCH_SECONDS)
-        await self.settle(dialog.frame.document)
+        await self.changed.until(lambda: self.dialog is not dialog, 2 * START_SECONDS)
+        await self.settling.finish()
 
     async def capture(self, **options: object) -> str:
         """A screenshot, in base64."""
@@ -182,11 +177,8 @@ class Tab:
         await self.session.call("Emulation.setDeviceMetricsOverride", **size)
 
     def begin_action(self) -> None:
-        self.fetches.clear()
-        self.frames.started.clear()
-        self.windows_due = 0
+        self.settling.begin()
         self.downloads_since_action.clear()
-        self._downloads_before, self._navigations_before = len(self.downloads), self.frames.navigations
         self.set_acted_on(True)
 
     async def wait(self, reached: Callable[[], object], seconds: float) -> bool:
@@ -201,32 +193,7 @@ class Tab:
             for frame in frames:
                 frame.is_requested = False
 
-    async def settle(self, document: Document | None = None) -> None:
-        """Wait for the navigations, requests, windows and downloads that an action started, and nothing else."""
-        if document and not (self.main.is_requested or self.main.is_leaving):
-            await document.let_page_run()
-        await self._wait_for_documents()
-        with anyio.move_on_after(FETCH_SECONDS):
-            while self.fetches and await self.wait(lambda: not self.fetches, FETCH_SECONDS):
-                await (document if document and document.is_current else self.main.document).let_page_run()
-        await self._wait_for_documents()
-        await self.wait(lambda: self.windows_due <= 0, START_SECONDS)
-        begun = self.downloads[self._downloads_before :]
-        await self.wait(lambda: all(each.is_over for each in begun), FETCH_SECONDS)
-
-    async def _wait_for_documents(self) -> None:
-        main, started = self.main, self.frames.started
-        await self.wait_for_start(list(started))
-        if main in started:
-            await self.wait(lambda: main.is_parsed and not main.is_leaving, LOAD_SECONDS)
-            if self.frames.navigations == self._navigations_before:
-                # It led to no page. If it became a download, Chrome may say so only now.
-                await self.wait(lambda: len(self.downloads) > self._downloads_before, START_SECONDS)
-        await self.wait(lambda: not any(each.is_loading for each in started), SUBRESOURCE_SECONDS)
-        started.clear()
-
     def on_new_page(self) -> None:
-        self.fetches.clear()
         self.chooser, self.has_crashed, self.loading_address = None, False, None
         self.session.overdue = None
 
@@ -265,6 +232,7 @@ class Tab:
 
     def _on_request(self, event: Params) -> None:
         self.log.note_request(event)
+        self.requests.note(event)
         if event.get("type") == "Document" and (frame := self.frames.by_id.get(event.get("frameId", ""))):
             request = event["request"]
             if frame is self.main:
@@ -273,13 +241,6 @@ class Tab:
                 frame.note_senders(request["url"], frame.senders(redirect["url"]))
             elif referrer := origin_in(request["headers"].get("Referer", "")):
                 frame.note_senders(request["url"], frozenset({referrer}))
-        if event.get("type") in ("Fetch", "XHR"):
-            self.fetches.add(event["requestId"])
-
-    def _on_request_ended(self, event: Params) -> None:
-        if event["requestId"] in self.fetches:
-            self.fetches.remove(event["requestId"])
-            self.changed.notify()
 
     def _on_crash(self, session: CdpSession, event: Params) -> None:
         session.interrupt(TabCrashed(self.id))

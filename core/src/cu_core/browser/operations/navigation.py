@@ -7,7 +7,7 @@ from msgspec import Struct
 from cu_core.browser.chromium import loading
 from cu_core.browser.chromium.downloads import Download
 from cu_core.browser.chromium.loading import Stage
-from cu_core.browser.chromium.tab import LOAD_SECONDS
+from cu_core.browser.chromium.settling import LOAD_SECONDS
 from cu_core.browser.tabs.access import TabAccess
 from cu_core.errors import CuError, TimedOut
 from cu_core.operations.declaration import Command, operation

@@ -31,11 +31,12 @@ async def evaluate(
     await access.approvals.require(Target("evaluate", origin), origin, access.tab.id)
     access.tab.refuse_if_blocked()
     access.tab.begin_action()
+    access.tab.settling.include(document)
     try:
         result = await run_script(document, origin, source, argument, elements, indexes)
     finally:
         document.drop_handles()
-    await access.tab.settle(document)
+    await access.tab.settling.finish()
     value = result.get("value", result.get("unserializableValue"))
     if len(encode(value)) > MAX_RESULT_BYTES:
         raise CuError(f"the script's result is over the limit of {MAX_RESULT_BYTES >> 20} MiB")

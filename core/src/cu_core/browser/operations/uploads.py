@@ -5,7 +5,7 @@ from typing import Annotated
 from msgspec import Meta
 
 from cu_core.browser.chromium.file_fields import file_field_at, set_files
-from cu_core.browser.chromium.tab import FETCH_SECONDS
+from cu_core.browser.chromium.settling import START_SECONDS
 from cu_core.browser.operations import mouse
 from cu_core.browser.tabs.access import TabAccess
 from cu_core.browser.tabs.file_access import approved_files, check_spelling
@@ -26,7 +26,7 @@ async def upload(access: TabAccess, index: Index | None, paths: Paths) -> None:
     if field is None and index is not None:
         tab.chooser = None
         await mouse.click(access, index)
-        await tab.wait(lambda: tab.chooser, FETCH_SECONDS)
+        await tab.wait(lambda: tab.chooser, 2 * START_SECONDS)
         field = tab.chooser
     if field is None:
         raise CuError(

@@ -5,15 +5,18 @@ from contextlib import AbstractAsyncContextManager, asynccontextmanager, nullcon
 from functools import partial
 from typing import Protocol
 
+import anyio
+
 from cu_core.browser.chromium import loading
 from cu_core.browser.chromium.browser import Browser
 from cu_core.browser.chromium.document import Document
 from cu_core.browser.chromium.frames import Frame
 from cu_core.browser.chromium.input_guard import FrameGuard
 from cu_core.browser.chromium.makers import UNKNOWN, maker_as_known, maker_of, makers_around, unknown_maker
-from cu_core.browser.chromium.tab import SUBRESOURCE_SECONDS, Tab
+from cu_core.browser.chromium.settling import SUBRESOURCE_SECONDS
+from cu_core.browser.chromium.tab import Tab
 from cu_core.browser.errors import DialogOpen, DocumentChanged
-from cu_core.browser.notices import DownloadNotice
+from cu_core.browser.notices import DownloadNotice, PendingNotice
 from cu_core.clipboard.guard import ClipboardGuard
 from cu_core.clipboard.uses import NO_USE, Action, Use
 from cu_core.contract.approval import Target
@@ -23,6 +26,9 @@ from cu_core.wire.codec import encode
 
 MAX_DIALOG_TEXT = 2000
 MAX_URL = 2000
+MAX_PENDING_NAMED = 3
+RETELL_SECONDS = 2
+"""So that a cell's closing read does not repeat what its action said."""
 
 
 class SiteApprovals(Protocol):
@@ -59,6 +65,7 @@ class TabAccess:
         self.acted_on: Document | None = None
         self.approved: set[str | None] = {None}
         self._guard = FrameGuard()
+        self._is_acting = False
         self._clipboard = clipboard
         self._agent = agent
 
@@ -78,6 +85,8 @@ class TabAccess:
         for each in dict.fromkeys([page, document]):
             await self.require_site(await self.origin_of(each))
         document.refuse_if_changed()
+        if self._is_acting:
+            self.tab.settling.include(document)
         return document
 
     async def enter_frame(self, frame_id: str) -> Document:
@@ -143,6 +152,26 @@ class TabAccess:
                 if notice not in self.tab.notices:
                     self.tab.tell(notice)
 
+    async def tell_of_pending(self) -> None:
+        """Say what an action set off that has not ended, for as long as that lasts."""
+        settling, requests = self.tab.settling, self.tab.requests.unfinished()
+        if not (requests or settling.unsettled) or self.tab.dialog:
+            return
+        if anyio.current_time() < settling.told_at + RETELL_SECONDS:
+            return
+        allowed = await granted_sites(self.approvals, (site for each in requests for site in each.sites))
+        named = [
+            f"{each.method} {each.address[:200]}" if each.sites <= allowed else "a request"
+            for each in requests
+        ]
+        pending = [*dict.fromkeys(named)][:MAX_PENDING_NAMED] or [settling.unsettled]
+        self.tab.tell(
+            PendingNotice(
+                f"Not final. Still pending: {', '.join(pending)}. Do not repeat the action: read the page again."
+            )
+        )
+        settling.unsettled, settling.told_at = "", anyio.current_time()
+
     async def before_input(self, document: Document) -> None:
         """Call before each key or click. Input goes to whichever document is there when it arrives, so this waits
         out any navigation, and raises if `document` is no longer the one.
@@ -181,19 +210,24 @@ class TabAccess:
         try:
             async with self._guarding_clipboard(use):
                 self.tab.begin_action()
+                self._is_acting = True
                 with nullcontext() if self.browser.identity.headless else self.tab.painting():
                     yield
         except DialogOpen:
             if self.acted_on is None:  # Otherwise the action was delivered, and is what opened the dialog.
                 raise
+        except BaseException:
+            self.tab.settling.end()
+            raise
         finally:
+            self._is_acting = False
             stopped = await self._guard.open_all(
                 each.document for each in self.tab.frames.by_id.values() if each.parent
             )
         if stopped:
             site = maker_as_known(stopped[0].frame)
             raise Blocked(f"a frame of {site} got in the way, so cu stopped the input. Read the page again.")
-        await self.tab.settle(self.acted_on or self.tab.main.document)
+        await self.tab.settling.finish()
 
     def _guarding_clipboard(self, use: Use) -> AbstractAsyncContextManager[None]:
         if self._clipboard is None:

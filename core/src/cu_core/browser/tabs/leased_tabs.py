@@ -11,7 +11,7 @@ from cu_core.browser.chromium.cdp import Params
 from cu_core.browser.chromium.loading import Stage
 from cu_core.browser.chromium.makers import maker_as_known
 from cu_core.browser.chromium.options import AttachOptions, Options
-from cu_core.browser.chromium.tab import LOAD_SECONDS
+from cu_core.browser.chromium.settling import LOAD_SECONDS
 from cu_core.browser.errors import PAGE_OUT_OF_REACH, DialogOpen, DocumentChanged, NoSuchTab
 from cu_core.browser.notices import Notice
 from cu_core.browser.tabs.access import SiteApprovals, TabAccess, granted_sites
@@ -140,7 +140,7 @@ class LeasedTabs:
             for _ in range(READ_ATTEMPTS - 1 if effect == "read" else 0):
                 with suppress(DocumentChanged):
                     return await work(access)
-                await access.tab.settle()
+                await access.tab.settling.wait()
             return await work(access)
 
     @asynccontextmanager
@@ -165,6 +165,7 @@ class LeasedTabs:
             finally:
                 tab.last_used = anyio.current_time()
             await access.tell_of_downloads()
+            await access.tell_of_pending()
             self.notices += tab.notices
             tab.notices = []
 
