@@ -22,7 +22,8 @@ class PageRefusal(Blocked):
 class StaleIndex(Gone):
     def __init__(self, index: int) -> None:
         super().__init__(
-            f"element {index} is stale or unknown: it is not on this page now. Read the page again."
+            f"element {index} is stale or unknown: it has left the page, or now stands for something else. "
+            "Read the page again."
         )
         self.index = index
 

@@ -3,7 +3,7 @@
 /** A step that cannot be done. The message is for the model. */
 export class Refusal extends Error {}
 
-/** An index whose node has left the page, or that was never given out. */
+/** An index whose node has left the page or stands for something else, or that was never given out. */
 export class StaleIndex extends Error {
   /** @param {number} index */
   constructor(index) {

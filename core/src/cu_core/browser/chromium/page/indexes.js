@@ -1,21 +1,35 @@
-// Binds each index to one node of one document.
+// Binds each index to one node of one document, for as long as that node stands for the same thing.
 import { parentOf, typeOf } from './dom.js';
 import { StaleIndex } from './errors.js';
+import { identityOf, stillHolds } from './identity.js';
+import { lookAfresh } from './items.js';
 
-/** @type {WeakMap<Node, number>} */
+/**
+ * The model may have seen any read since an index was given out, so both the first and the latest must still hold.
+ * @typedef {{index: number, first: Identity, latest: Identity}} Binding
+ * @type {WeakMap<Node, Binding>}
+ */
 const indexes = new WeakMap();
 /** @type {Map<number, WeakRef<AnyNode>>} */
 export const nodes = new Map();
 export let nextIndex = 0;
 
-/** @param {AnyNode} node */
+/** @param {Binding} binding */
+const isIntact = ({ first, latest }) => stillHolds(latest) && (first === latest || stillHolds(first));
+
+/**
+ * A node that has come to stand for something else gets a new index, and its old one stays stale.
+ * @param {AnyNode} node
+ */
 export function indexOf(node) {
-  let index = indexes.get(node);
-  if (index === undefined) {
-    indexes.set(node, (index = nextIndex++));
-    nodes.set(index, new WeakRef(node));
+  const binding = indexes.get(node), latest = identityOf(node);
+  if (binding && isIntact(binding)) {
+    binding.latest = latest;
+    return binding.index;
   }
-  return index;
+  indexes.set(node, { index: nextIndex, first: latest, latest });
+  nodes.set(nextIndex, new WeakRef(node));
+  return nextIndex++;
 }
 
 /**
@@ -29,12 +43,17 @@ export function resumeCounting(heard, next) {
     nodes.delete(index);
   }
   nextIndex = next;
+  lookAfresh();
 }
 
-/** @param {number} index */
+/**
+ * The node, if it still is what the index was given for. This is synchronous, so a listener can ask as an event arrives.
+ * @param {number} index
+ */
 export function nodeAt(index) {
-  const node = nodes.get(index)?.deref();
-  if (!node?.isConnected) throw new StaleIndex(index);
+  const node = nodes.get(index)?.deref(), binding = indexes.get(node);
+  lookAfresh();
+  if (!node?.isConnected || binding?.index !== index || !isIntact(binding)) throw new StaleIndex(index);
   return node;
 }
 

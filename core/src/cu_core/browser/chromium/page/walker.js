@@ -59,7 +59,7 @@ export function readDocument({ whole, urls, records, depth }) {
   let indent = '\t'.repeat(depth), size = 0, blocksSeen = 0, linesAdded = 0;
   // The line being built.
   let text = '', ownerRole = 'text', ownerFlags = NO_FLAGS, hasWords = false, keepSpaces = false, inRow = false;
-  /** The block that starts with this line. The line takes its index. @type {AnyElement} */
+  /** The block that this line stands for. The line takes its index. @type {AnyElement} */
   let owner = null;
   /** The line's first words, whose index it takes if it has no owner. @type {AnyNode} */
   let firstNode = null;
@@ -79,10 +79,12 @@ export function readDocument({ whole, urls, records, depth }) {
   /** @param {AnyNode} node @param {string} role @param {string} name */
   const lineOf = (node, role, name, flags = NO_FLAGS) => ({ index: indexOf(node), role, flags, name, value: '', more: '' });
 
-  function endLine() {
+  /** @param {AnyElement} [ended] The block that ends here. One that goes on holds more than this line. */
+  function endLine(ended) {
     if (hasWords || (controls.length && (ownerRole === 'row' || ownerRole === 'heading'))) {
       const shown = (keepSpaces ? oneLine(text).trim() : tidy(text)).slice(0, MAX_CHARACTERS);
-      addLine(lineOf(owner ?? firstNode, ownerRole, shown, ownerFlags));
+      const isOwners = owner && (owner === ended || ownerRole !== 'text');
+      addLine(lineOf(isOwners ? owner : firstNode, ownerRole, shown, ownerFlags));
       if (records) for (const control of controls) addLine(control, 1);
     } else if (controls.length) {
       for (const control of controls) addLine(control);
@@ -135,7 +137,7 @@ export function readDocument({ whole, urls, records, depth }) {
     addLine(line);
     const outer = indent, start = linesAdded, wasInRow = inRow, wasInName = inName;
     indent += '\t';
-    owner = null;
+    [owner, ownerRole, ownerFlags] = [null, 'text', NO_FLAGS];
     [inRow, inName] = [false, null];
     visitChildren(element, tag, shown, false);
     endLine();
@@ -240,7 +242,7 @@ export function readDocument({ whole, urls, records, depth }) {
     }
     endLine();
     if (tag === 'br') return;
-    if (owner === null || clickable || LINE_ROLES.has(role)) {
+    if (ownerRole === 'text' || clickable || LINE_ROLES.has(role)) {
       owner = node;
       ownerRole = LINE_ROLES.has(role) ? role : 'text';
       ownerFlags = clickable && role ? flagsOf(node, tag, 'generic') : NO_FLAGS;
@@ -252,7 +254,7 @@ export function readDocument({ whole, urls, records, depth }) {
       if (summary) visit(summary, shown, false);
     } else visitChildren(node, tag, shown, preformatted);
     inRow = false;
-    endLine();
+    endLine(node);
     if (owner === node) {
       owner = null;
       ownerRole = 'text';
