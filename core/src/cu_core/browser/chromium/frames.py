@@ -79,6 +79,7 @@ class Frames:
         self.recordings: list[set[Frame]] = []
         """Each gets the frames that are given a new document while it is here."""
         self._tab = tab
+        self._workers: dict[str | None, CdpSession] = {}
         self._makers: dict[int, str | None] = {}
         """By the hash of an address that names no site. History can bring it back in another frame."""
 
@@ -122,7 +123,8 @@ class Frames:
             autoAttach=True,
             waitForDebuggerOnStart=True,  # Or a frame could run, and move on, before cu has seen it.
             flatten=True,
-            filter=[{"type": "iframe"}],
+            # Chrome holds workers back too, even those that the filter leaves out, so they are let in to be released.
+            filter=[{"type": kind} for kind in ("iframe", "worker", "worklet")],
         )
 
     def catch_up(self, session: CdpSession) -> None:
@@ -233,6 +235,13 @@ class Frames:
 
     def _on_session(self, parent: CdpSession, event: Params) -> None:
         session, target = parent.connection.session(event["sessionId"]), event["targetInfo"]
+        if target["type"] != "iframe":
+            session.send_then(
+                "Runtime.runIfWaitingForDebugger",
+                lambda _: parent.send("Target.detachFromTarget", sessionId=session.id),
+            )
+            self._workers[session.id] = session
+            return
         if frame := self._add(target["targetId"], target.get("parentFrameId"), session):
             # Use the target's address until the frame's own session reports its document.
             self._commit(frame, session, {"url": target["url"] or BLANK, "loaderId": ""})
@@ -245,5 +254,7 @@ class Frames:
             )
 
     def _on_session_ended(self, event: Params) -> None:
-        if session := self.sessions.pop(event["sessionId"], None):
+        if session := self.sessions.pop(event["sessionId"], None) or self._workers.pop(
+            event["sessionId"], None
+        ):
             session.end(DocumentChanged())
