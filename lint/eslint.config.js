@@ -27,7 +27,7 @@ export default [
   { linterOptions: { reportUnusedDisableDirectives: 'error' } },
   {
     files: [PAGE],
-    languageOptions: { globals: globals.browser },
+    languageOptions: { globals: { ...globals.browser, ...readonly('cuEarly', 'cuReceipt') } },
     plugins: { cu: { rules: { 'no-hidden-global': noHiddenGlobal } } },
     rules: { 'cu/no-hidden-global': 'error', 'no-throw-literal': 'error' },
   },

@@ -5,12 +5,12 @@
  * `instanceof`, so the members of each kind that they use are optional here.
  */
 type AnyElement = Element
-  & Partial<Pick<HTMLElement, 'focus' | 'innerText' | 'isContentEditable' | 'offsetHeight' | 'offsetWidth' | 'style' | 'title'>>
+  & Partial<Pick<HTMLElement, 'blur' | 'focus' | 'innerText' | 'isContentEditable' | 'offsetHeight' | 'offsetWidth' | 'style' | 'title'>>
   & Partial<Pick<HTMLInputElement, 'alt' | 'defaultValue' | 'files' | 'labels' | 'list' | 'max' | 'min' | 'multiple'
     | 'readOnly' | 'required' | 'select' | 'size' | 'src' | 'step' | 'type' | 'useMap' | 'value'>>
   & Partial<Pick<HTMLSelectElement, 'options' | 'selectedOptions'>>
   & Partial<Pick<HTMLOptionElement, 'label' | 'selected'>>
-  & { assignedNodes?(): Node[]; control?: AnyElement; href?: string | SVGAnimatedString; open?: boolean };
+  & { assignedNodes?(): Node[]; control?: AnyElement; editContext?: object; href?: string | SVGAnimatedString; open?: boolean };
 
 /** A child that `typeOf` has yet to tell apart: an element, or text with its `data`. */
 type AnyNode = AnyElement & Partial<Pick<Text, 'data'>>;
@@ -40,6 +40,9 @@ interface Identity { own: Sighting; around: Surroundings | null }
 /** An option of a <select>. A string is its label or its value. */
 type Choice = string | { label?: string; value?: string; index?: number };
 
+/** What is known of the text that is about to be entered. */
+interface Entry { length: number; isCard: boolean }
+
 type TextPattern = string | { source: string; flags: string };
 type RoleState = 'checked' | 'disabled' | 'expanded' | 'pressed' | 'selected';
 type RoleStep = { by: 'role'; role: string; name?: TextPattern; exact?: boolean; level?: number; includeHidden?: boolean }
@@ -57,5 +60,7 @@ declare const scheduler: { postTask(task: Function, options: { priority: string 
 interface CSSStyleDeclaration { webkitTextSecurity: string }
 interface AnimationEffect extends Pick<KeyframeEffect, 'getKeyframes' | 'target'> {}
 
-/** What early.js exports. It is missing from a document in which Chrome has not run it. */
-declare var cuEarly: { edited: Set<Element>; earlier: WeakMap<Element, string>; wasInTime: boolean } | undefined;
+/** What early.js exports. */
+declare var cuEarly: { edited: Set<Element>; earlier: WeakMap<Element, string>; announced: WeakMap<Element, string>; wasInTime: boolean; judgeWith(judge: ((event: Event) => void) | null): void };
+/** The debugger's binding in cu's own world: see receipts.py. */
+declare function cuReceipt(payload: string): void;

@@ -128,12 +128,6 @@ def test_what_keeps_the_text_in_its_field_still_works(agent, site):
     assert site.submitted == [{"key": "pä😀s"}]
 
 
-def test_ordinary_text_still_follows_the_focus(agent, site):
-    field = index_of(agent.open(site.page(f"<input oninput=other.focus()>{OTHER}")), "textbox")
-    agent.js(f"await tab.typeText({field}, 'abc')")
-    assert held(agent, "other.value") == "bc"
-
-
 def test_the_guard_goes_after_a_dialog_and_after_a_cancelled_call(agent, site):
     field = open_form(agent, site, "oninput='if (value == `a`) alert(1); if (value == `axx`) hit(`begun`)'")
     assert "dialog" in agent.js_error(f"await tab.typeText({field}, 'ab')")

@@ -19,6 +19,22 @@ class PageRefusal(Blocked):
     """cu's script in the page found that the step cannot be done, as on a covered or disabled element."""
 
 
+class Covered(PageRefusal):
+    """Something else lies over the target."""
+
+
+class Missed(Covered):
+    """The target moved or was covered as the mouse came, and the gesture was stopped before it had any effect."""
+
+
+class InputLost(Blocked):
+    def __init__(self, what: str) -> None:
+        super().__init__(
+            f"{what} did not reach its target. A frame, or a window of Chrome's own, may have taken it. "
+            "Read the page again."
+        )
+
+
 class StaleIndex(Gone):
     def __init__(self, index: int) -> None:
         super().__init__(

@@ -15,17 +15,16 @@ if TYPE_CHECKING:
     from cu_core.browser.chromium.document import Document
 
 ANSWER_SECONDS = 1
-_SCRIPTS = ("causes", "replies", "looks", "quiet")
+_SCRIPTS = ("causes", "replies", "lasting", "looks", "quiet")
 _NAME = f"_{os.urandom(6).hex()}"
 
 
-class PageActivity(Struct, frozen=True, rename="camel"):
+class PageActivity(Struct, frozen=True):
     """What a page was doing when a wait for it ended."""
 
     pending: Literal["", "timer", "reply", "animation", "busy", "blank", "script"] = ""
     stuck: Literal["", "busy", "blank"] = ""
     """What it was no use to wait for any longer."""
-    has_changed: bool = False
 
 
 @cache
@@ -58,6 +57,18 @@ async def until_quiet(document: "Document", seconds: float, *, has_response: boo
         return PageActivity("script")
     except (*PAGE_OUT_OF_REACH, msgspec.ValidationError):
         return PageActivity()
+
+
+def trace_changes(document: "Document") -> None:
+    _send(document, f"window.{_NAME}?.traceChanges()")
+
+
+async def has_lasting_change(document: "Document") -> bool:
+    """Since `trace_changes`, and not counting what the page does anyway."""
+    try:
+        return await _call(document, "hasLastingChange()", 0) is not False
+    except PAGE_OUT_OF_REACH:
+        return True
 
 
 async def keep_pace(document: "Document") -> None:

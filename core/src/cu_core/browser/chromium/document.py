@@ -17,7 +17,9 @@ from cu_core.browser.chromium.cdp import CdpSession, Params
 from cu_core.browser.errors import (
     PAGE_OUT_OF_REACH,
     CdpError,
+    Covered,
     DocumentChanged,
+    Missed,
     PageRefusal,
     StaleIndex,
     Unanswered,
@@ -40,8 +42,15 @@ PAGE_SCRIPTS = (
     "identity",
     "controls",
     "walker",
+    "widgets",
     "targets",
+    "receipts",
+    "values",
     "fields",
+    "typing",
+    "choices",
+    "sliders",
+    "editors",
     "locators",
     "frames",
     "edits",
@@ -62,7 +71,7 @@ _TWO_FRAMES = (
 @cache
 def _page_script() -> str:
     source = join_modules(Path(__file__).parent / "page" / f"{name}.js" for name in PAGE_SCRIPTS)
-    return f'globalThis.cu ??= (() => {{"use strict"; {source}; return api; }})();'
+    return f'{early_script()}globalThis.cu ??= (() => {{"use strict"; {source}; return api; }})();'
 
 
 @cache
@@ -78,8 +87,8 @@ def _page_error(details: Params) -> CuError:
     match decode(thrown["value"].encode()) if thrown.get("type") == "string" else None:
         case {"type": "StaleIndex", "index": index}:
             return StaleIndex(index)
-        case {"type": "Refusal", "message": message}:
-            return PageRefusal(message)
+        case {"type": kind, "message": message}:
+            return {"Covered": Covered, "Missed": Missed}.get(kind, PageRefusal)(message)
     return CuError(f"cu's page script failed: {thrown.get('description', details['text'])}")
 
 
@@ -112,6 +121,14 @@ class Document:
 
     async def call(self, function: str, *arguments: object) -> Any:
         return (await self._evaluate(function, arguments, returnByValue=True)).get("value")
+
+    def tell(self, function: str) -> None:
+        """Call a function without waiting, so that neither a cancellation nor an open dialog can hold it back."""
+        if self.world and self.is_current and not self.session.ended:
+            where = self.world["uniqueId"]
+            self.session.send(
+                "Runtime.evaluate", expression=f"globalThis.cu?.{function}()", uniqueContextId=where
+            )
 
     async def counting(self, function: str, *arguments: object) -> Any:
         """Call a function that hands out indexes, and record that they belong to this document."""

@@ -8,6 +8,7 @@ import anyio
 from cu_core.browser.chromium.cdp import CdpSession
 from cu_core.ui.keys import Chord, Modifier
 
+NO_KEY = Chord((), "Unidentified")
 _BITS = {"alt": 1, "ctrl": 2, "super": 4, "shift": 8}
 # For each keysym: KeyboardEvent.key, KeyboardEvent.code and the Windows virtual key code.
 _NAMED = {
@@ -21,6 +22,7 @@ _NAMED = {
     "Page_Up": ("PageUp", "PageUp", 33),
     "Page_Down": ("PageDown", "PageDown", 34),
     "Menu": ("ContextMenu", "ContextMenu", 93),
+    "Unidentified": ("Unidentified", "", 229),
     " ": (" ", "Space", 32),
     **{name: (name, name, number) for name, number in
        {"Tab": 9, "Escape": 27, "End": 35, "Home": 36, "Insert": 45, "Delete": 46}.items()},
@@ -50,8 +52,19 @@ def modifier_bits(held: Iterable[Modifier]) -> int:
 
 
 async def insert_text(session: CdpSession, text: str) -> None:
-    """Insert the text all at once, with no key events."""
-    await session.call("Input.insertText", text=text)
+    """Insert the text all at once, inside one nameless key, as a phone's keyboard does. Some pages listen only for keys."""
+    down, up = _events(NO_KEY)
+    session.send("Input.dispatchKeyEvent", **down)
+    try:
+        await session.call("Input.insertText", text=text)
+    except BaseException:
+        session.send("Input.dispatchKeyEvent", **up)
+        raise
+    await session.call("Input.dispatchKeyEvent", **up)
+
+
+def shortcut(key: str) -> Chord:
+    return Chord(("super" if sys.platform == "darwin" else "ctrl",), key)
 
 
 def has_key(character: str) -> bool:

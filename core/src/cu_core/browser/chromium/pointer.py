@@ -39,6 +39,12 @@ async def send(tab: Tab, x: float, y: float, events: Sequence[Params]) -> None:
     await tab.session.call("Input.dispatchMouseEvent", x=x, y=y, **events[-1])
 
 
+async def leave(tab: Tab) -> None:
+    """Move the mouse off the page."""
+    await send(tab, -1, -1, [moved()])
+    tab.pointer = (0, 0)
+
+
 @asynccontextmanager
 async def intercepting_drags(tab: Tab) -> AsyncIterator[None]:
     """In this block, a drag and drop that the browser begins is put in `tab.drag`, to be finished with `drop`."""

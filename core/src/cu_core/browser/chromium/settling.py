@@ -36,8 +36,6 @@ class Settling:
 
     def __init__(self, tab: "Tab") -> None:
         self.is_open = False
-        self.has_changed = False
-        """Whether the action has changed anything in the page."""
         self.unsettled = ""
         """What the page was still doing when the wait ended, apart from its requests."""
         self.told_at = 0.0
@@ -54,7 +52,7 @@ class Settling:
         tab.windows_due = 0
         self._downloads_before, self._navigations_before = len(tab.downloads), tab.frames.navigations
         self._documents, self._responses_seen, self._deadline = [], 0, None
-        self.is_open, self.has_changed, self.unsettled, self.told_at = True, False, "", 0
+        self.is_open, self.unsettled, self.told_at = True, "", 0
         self.include(tab.main.document)
 
     def include(self, document: Document) -> None:
@@ -117,7 +115,6 @@ class Settling:
             if not any(each.is_requested or each.is_leaving for each in document.frame.lineage()):
                 found = await activity.until_quiet(document, LOOK_SECONDS, has_response=has_response)
                 pending, stuck = pending or found.pending, stuck or found.stuck
-                self.has_changed |= found.has_changed
         return pending, stuck
 
     async def _wait_for_documents(self) -> bool:

@@ -14,6 +14,7 @@ from cu_core.browser.chromium.changes import Changes
 from cu_core.browser.chromium.document import Document, TabIndexes
 from cu_core.browser.chromium.downloads import Download
 from cu_core.browser.chromium.frames import Frame, Frames
+from cu_core.browser.chromium.receipts import Receipts
 from cu_core.browser.chromium.requests import OpenRequests
 from cu_core.browser.chromium.settling import START_SECONDS, Settling
 from cu_core.browser.chromium.tab_log import TabLog
@@ -79,6 +80,7 @@ class Tab:
         self.is_awake = False
         self.is_acted_on = False
         """True from an agent's first action until its lease ends."""
+        self.receipts = Receipts(self)
         self.requests = OpenRequests(self)
         self.settling = Settling(self)
 
@@ -102,6 +104,7 @@ class Tab:
         self.log.watch(session)
         self.requests.watch(session)
         session.send("Runtime.enable")
+        self.receipts.watch(session)
         session.send("Network.enable", maxTotalBufferSize=0, maxResourceBufferSize=0, maxPostDataSize=1)
         if self.is_acted_on:
             session.send("Page.setInterceptFileChooserDialog", enabled=True)

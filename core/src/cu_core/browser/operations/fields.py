@@ -1,46 +1,25 @@
-"""Operations that enter something: text, keys, choices and answers to dialogs."""
+"""Operations that enter something: text, keys, values, choices and answers to dialogs."""
 
-from contextlib import suppress
+import re
 from typing import Annotated, Literal
 
-from cu_core.browser.chromium import keyboard
 from cu_core.browser.chromium.cdp import Params
-from cu_core.browser.chromium.document import Document
-from cu_core.browser.chromium.secret_guard import SecretGuard
-from cu_core.browser.errors import DialogOpen, DocumentChanged
+from cu_core.browser.chromium.text_guard import TextGuard
+from cu_core.browser.operations import choosing, editors, filling, sliders
+from cu_core.browser.operations.entering import (
+    MAX_TYPED_AS_KEYS,
+    check_kept,
+    enter_text,
+    focused_document,
+    press_chord,
+    read_back,
+)
 from cu_core.browser.tabs.access import TabAccess
 from cu_core.clipboard.uses import use_of_chord
 from cu_core.errors import CuError
 from cu_core.operations.declaration import Command, operation
-from cu_core.operations.parameters import Context, HoldMs, Index, SelectionType, SomeText, Text
+from cu_core.operations.parameters import Context, HoldMs, Index, Mark, SelectionType, SomeText, Text
 from cu_core.ui.keys import Chord, parse_chord
-
-MAX_TYPED_AS_KEYS = 500
-"""Longer text is inserted at once, without key events."""
-
-
-async def _focus(access: TabAccess, index: int | None, guard: SecretGuard | None = None) -> Document:
-    """The document that keys will reach. With a guard, they are text, which the element must take."""
-    document = await (access.enter() if index is None else access.element(index))
-    while True:
-        await document.introduce_frames()
-        frame_id = await (
-            guard.focus(document, "beginTyping", index) if guard else document.call("focus", index, False)
-        )
-        if frame_id is None:
-            await access.before_input(document)
-            return document
-        document, index = await access.enter_frame(frame_id), None
-
-
-async def _before_text(access: TabAccess, document: Document, guard: SecretGuard, sent: int = 0) -> None:
-    await access.before_input(document)
-    try:
-        await guard.before_more(sent)
-    except DialogOpen:
-        if not sent:
-            access.acted_on = None  # Nothing was delivered, so the dialog fails the action.
-        raise
 
 
 @operation(
@@ -52,34 +31,49 @@ async def set_value(
     value: Text | int | float | list[str],
     *,
     submit: Annotated[bool, "then press Enter"] = False,
+    pick: Annotated[bool, Mark.JS_ONLY] = True,
 ) -> None:
-    """Replace a field's text and read it back. It also sets dates and ranges, and picks an option, or several from
-    an array.
+    """Replace the text of a field or a code editor, commit it, and read it back. It also sets dates and sliders, and
+    picks an option, or several from an array. With `pick: false`, a combo box is only typed in.
     """
     if isinstance(value, list):
         await select_option(access, index, [*value])
     else:
-        await _fill(access, index, str(value))
+        async with access.acting():
+            document, text = await access.element(index), str(value)
+            await document.introduce_frames()
+            match await document.call("kindOfField", index):
+                case "select":
+                    await choosing.select(access, document, index, [text])
+                case "list":
+                    await choosing.pick_from_list(access, document, index, text)
+                case "combobox" if pick and text:
+                    await choosing.type_and_pick(access, document, index, text)
+                case "slider":
+                    await sliders.slide(access, document, index, text)
+                case "editor":
+                    await editors.replace_text(access, document, index, text)
+                case "picker":
+                    await filling.set_directly(access, document, index, text)
+                case kind:
+                    await filling.fill(
+                        access, document, index, text, commits=not submit, may_leave=kind == "text"
+                    )
     if submit:
-        await press_key(access, None, "Return")
+        async with access.acting():
+            document = await access.enter(access.acted_on)
+            await document.call("returnToField", True)
+            await press_chord(access, None, Chord((), "Return"))
 
 
-async def _fill(access: TabAccess, index: int, value: str) -> None:
-    async with access.acting():
-        document = await access.element(index)
-        await document.introduce_frames()
-        with SecretGuard(value) as guard:
-            is_typed = await guard.focus(document, "beginFill", index)
-            await _before_text(access, document, guard)
-            if not is_typed:
-                await document.call("setDirectly", index, value)
-            elif value:
-                await keyboard.insert_text(access.tab.session, value)
-            else:
-                await keyboard.press(access.tab.session, Chord((), "Delete"))
-            await guard.after_all()
-        with suppress(DocumentChanged):  # The page took the value and moved on.
-            await document.call("checkFill", index, value)
+@operation("tab.getValue", "act", Command(says="{result}", gives="value"), shows_effect=False)
+async def get_value(access: TabAccess, index: Index) -> str:
+    """The whole text of a field or a code editor. In an editor, that moves the caret to the end."""
+    document = await access.element(index)
+    if (text := await document.call("plainValue", index)) is None:
+        async with access.acting():
+            text = await editors.whole_text(access, document, index)
+    return str(text)
 
 
 @operation(
@@ -91,38 +85,31 @@ async def select_option(access: TabAccess, index: Index, values: list[str | Para
     """Pick a `<select>`'s options by label or value, and return the values that it then holds."""
     chosen: list[str] = []
     async with access.acting():
-        document = await access.element(index)
-        await document.call("focusSelect", index)
-        await access.before_input(document)
-        chosen += await document.call("choose", index, values)
+        await choosing.select(access, await access.element(index), index, values, chosen)
     return chosen
 
 
 @operation("tab.typeText", "act", Command(says="typed"))
 async def type_text(access: TabAccess, index: Index | None, text: Text) -> None:
-    """Type at the caret, key by key. Over 500 characters go in at once."""
-    text, session, typed = text.replace("\r\n", "\n"), access.tab.session, 0
+    """Type at the caret, key by key, and read it back. Over 500 characters go in at once."""
+    text = text.replace("\r\n", "\n")
+    # Enter may lead to another field, such as a password's, so each line is guarded by itself.
+    lines = [text] if len(text) > MAX_TYPED_AS_KEYS else re.findall(r"[^\n]*\n|[^\n]+", text) or [""]
     async with access.acting():
-        with SecretGuard(text) as guard:
-            document = await _focus(access, index, guard)
-            for piece in [text] if len(text) > MAX_TYPED_AS_KEYS else text:
-                # The page may have moved the focus into a frame. Only ordinary text follows it.
-                if typed and text[typed - 1] == "\n" and not guard.is_armed:  # Enter may lead to a password.
-                    await access.before_input(document)
-                    guard.skip_to(typed)
-                    document = await _focus(access, None, guard)
-                elif typed and access.tab.main.children and not guard.is_armed:
-                    document.refuse_if_changed()
-                    document = await _focus(access, None)
-                await _before_text(access, document, guard, typed)  # Enter may have led to another site.
-                typed += len(piece)
-                if piece == "\n" or (len(piece) == 1 and keyboard.has_key(piece)):
-                    await keyboard.press(session, Chord((), "Return" if piece == "\n" else piece))
-                else:
-                    await keyboard.insert_text(session, piece)
-            await guard.after_all()
-    if typed < len(text):
-        raise DialogOpen
+        for number, line in enumerate(lines):
+            if number:
+                await access.tab.settling.wait()
+                previous, access.acted_on = access.acted_on, None
+                assert previous
+                await access.before_input(previous)  # Enter may have led to another site.
+                access.acted_on = None
+            with TextGuard(line) as guard:
+                document = await focused_document(access, None if number else index, guard)
+                await enter_text(access, document, guard, line, as_keys=True)
+        if line.strip() and not line.endswith("\n"):
+            check_kept(
+                access, await read_back(access, document), None if number else index, line, is_whole=False
+            )
 
 
 @operation("tab.pressKey", "act", Command("press", route="act", flags=("index",), says="pressed {key}"))
@@ -136,8 +123,7 @@ async def press_key(
     """Press a key or a chord, by X11's or Playwright's names, such as `Return`, `Enter` or `ctrl+a`."""
     chord = parse_chord(key)
     async with access.acting(use_of_chord(chord)):
-        await _focus(access, index)
-        await keyboard.press(access.tab.session, chord, duration_ms)
+        await press_chord(access, index, chord, duration_ms)
 
 
 @operation("tab.paste", "act", Command(says="pasted"))
@@ -146,12 +132,14 @@ async def paste(
 ) -> None:
     """Paste text, and leave the system's clipboard alone. HTML is sanitised, and Markdown goes in as text."""
     async with access.acting():
-        with SecretGuard(text) as guard:
-            document = await _focus(access, index, guard)
-            if plain := await document.call("paste", text, format == "html"):
-                await _before_text(access, document, guard)
-                await keyboard.insert_text(access.tab.session, plain)
-                await guard.after_all()
+        with TextGuard(text) as guard:
+            document = await focused_document(access, index, guard)
+            await guard.before_more(0)
+            await access.before_input(document)
+            if not (plain := await document.call("paste", text, format == "html")):
+                return
+            await enter_text(access, document, guard, plain, as_keys=False)
+        check_kept(access, await read_back(access, document), index, plain, is_whole=False)
 
 
 @operation("tab.selectText", "act", Command(says="selected in {ref}"))

@@ -1,28 +1,39 @@
 """Operations of the mouse. Each finds what is really under its point, through frames, before it sends anything."""
 
-from collections.abc import Sequence
-from typing import Annotated, NamedTuple
+from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
+from contextlib import asynccontextmanager, suppress
+from typing import Annotated, Literal, NamedTuple, TypeVar
 
 import anyio
 from msgspec import Meta, Struct
 from msgspec.structs import replace
 
-from cu_core.browser.chromium import pointer
+from cu_core.browser.chromium import keyboard, pointer
 from cu_core.browser.chromium.cdp import Params
 from cu_core.browser.chromium.document import Document
 from cu_core.browser.chromium.keyboard import modifier_bits
 from cu_core.browser.chromium.pointer import moved, pressed, released
-from cu_core.browser.errors import PageRefusal, StaleIndex
+from cu_core.browser.chromium.receipts import Expectation
+from cu_core.browser.errors import (
+    PAGE_OUT_OF_REACH,
+    Covered,
+    DialogOpen,
+    DocumentChanged,
+    Missed,
+    PageRefusal,
+)
 from cu_core.browser.operations.screenshots import Box, on_page, viewport
 from cu_core.browser.tabs.access import TabAccess
 from cu_core.clipboard.uses import use_of_button
 from cu_core.errors import BadInput
 from cu_core.operations.declaration import Command, Switch, operation
 from cu_core.operations.parameters import At, ClickCount, Direction, HeldKeys, HoldMs, Index, MouseButton
-from cu_core.ui.keys import parse_modifiers
+from cu_core.ui.keys import Chord, parse_modifiers
 from cu_core.ui.pointer import Button, full_button, full_direction
 
-DRAG_STEPS = 8
+T = TypeVar("T")
+PRESS_ATTEMPTS = 6
+RELEASE_SECONDS = 1
 ROUTING_SECONDS = 5
 SCROLL_PIXELS = 500
 BUTTON_FIELD = {"mouse_button": "button"}
@@ -90,7 +101,7 @@ async def _spot_of_index(access: TabAccess, index: int, enabled: bool, scroll: b
                 await frame.document.let_page_run(paint=True)
             x, y, _, _ = await document.call("pointOf", index, enabled, False)
         if problem := await _cover_of(document, x, y):
-            raise PageRefusal(f"element {index} is {problem}")
+            raise Covered(f"element {index} is {problem}")
     elif scrolled and document.frame.children:
         await document.let_page_run(paint=True)
     point = await on_page(document.frame, Box(x, y, 1, 1))
@@ -110,8 +121,13 @@ async def _cover_of(document: Document, x: float, y: float) -> str | None:
     return None
 
 
-async def _send(access: TabAccess, spot: Spot, events: Sequence[Params]) -> None:
-    await access.before_input(spot.document)
+async def send_at(
+    access: TabAccess, spot: Spot, events: Sequence[Params], *, after_press: bool = False
+) -> None:
+    if not after_press:  # The press itself may have sent the page on its way.
+        await access.before_input(spot.document)
+    elif not spot.document.is_current or access.tab.dialog:
+        return
     await pointer.send(access.tab, spot.x, spot.y, events)
 
 
@@ -124,11 +140,11 @@ async def _approach(access: TabAccess, spot: Spot) -> None:
         return
     with anyio.move_on_after(ROUTING_SECONDS):
         while True:
-            await _send(access, spot, [moved()])
+            await send_at(access, spot, [moved()])
             await spot.document.introduce_frames()
             frame_id, words = await spot.document.call("hit", *spot.inside)
             if frame_id:
-                raise PageRefusal(
+                raise Covered(
                     f"that place is covered by {words} once the mouse is over it. Read the page again."
                 )
             if len(access.tab.frames.sessions) == 1 or await spot.document.call("isUnderMouse", *spot.inside):
@@ -151,37 +167,139 @@ async def click(
     key: HeldKeys = "",
     duration_ms: HoldMs = 0,
 ) -> None:
-    """Scroll to an element and click it. A covered one fails and names the cover: at once, or within a second on a
-    page that is moving.
+    """Scroll to an element and click it. A cover is waited out for a second, and then named. The click is stopped if
+    it would land on anything else.
     """
     button, held = full_button(mouse_button), {"modifiers": modifier_bits(parse_modifiers(key))}
     async with access.acting(use_of_button(button)):
-        spot = await spot_of(access, at)
-        await _approach(access, spot)
-        if spot.stopover:
-            stop = await on_page(spot.document.frame, Box(*spot.stopover, 1, 1))
-            await _send(access, replace(spot, x=stop.x, y=stop.y), [moved()])
-            await spot.document.let_page_run(paint=True)
-            spot = await spot_of(access, at)
-        access.acted_on = None  # A dialog that the mouse opened on its way is not the click's.
-        presses = (make(button, nth) for nth in range(1, click_count + 1) for make in (pressed, released))
-        events = [{**event, **held} for event in (moved(), *presses)]
-        if not duration_ms:
-            await _send(access, spot, events)
+        if isinstance(at, int) and button == "left" and await _picks_option(access, at):
             return
-        try:
-            await _send(access, spot, events[:-1])
+        await click_in_action(access, at, button, click_count, held, duration_ms)
+
+
+async def _picks_option(access: TabAccess, index: int) -> bool:
+    """An option of a drop-down is drawn by Chrome, out of the mouse's reach, so it is chosen as `selectOption` would."""
+    document = await access.element(index)
+    if (is_open := await document.call("isListOpen", index)) is None:
+        return False
+    await access.before_input(document)
+    if is_open:
+        await keyboard.press(access.tab.session, Chord((), "Escape"))
+    await document.call("chooseOption", index)
+    await access.tab.settling.wait()
+    with suppress(DocumentChanged):
+        await document.call("checkChoice")
+    return True
+
+
+async def click_in_action(
+    access: TabAccess,
+    at: At,
+    button: Button = "left",
+    count: int = 1,
+    held: Params | None = None,
+    duration_ms: float = 0,
+) -> None:
+    events = [
+        {**make(button, nth), **(held or {})} for nth in range(1, count + 1) for make in (pressed, released)
+    ]
+
+    async def attempt(is_first: bool) -> None:
+        async with pressing(access, at, events[0], events[1], "expectPress", is_first=is_first) as press:
             await anyio.sleep(duration_ms / 1000)
-        except BaseException:
-            spot = replace(spot, x=-1, y=-1)  # Let go off the page, or the release would finish the click.
+            press.is_down = False
+            await send_at(access, press.spot, events[1:], after_press=True)
+            expectation = press.expectation
+            if button == "left" and not duration_ms and (count > 1 or not expectation.has("clicked")):
+                await expectation.ask("checkClick", count)
+                if not expectation.has("clicked"):
+                    await access.tab.settling.wait()
+                    await expectation.ask("checkWidget")
+
+    await until_it_lands(at, attempt)
+
+
+async def until_it_lands(at: At, attempt: Callable[[bool], Awaitable[T]]) -> T:
+    """A gesture that missed did nothing, so it is made again where the element now is. A point cannot be looked for."""
+    for number in range(PRESS_ATTEMPTS - 1 if isinstance(at, int) else 0):
+        with suppress(Missed):
+            return await attempt(not number)
+    return await attempt(False)
+
+
+class Press(Struct):
+    """A button that has gone down on its target."""
+
+    spot: Spot
+    """Where the target is now."""
+    expectation: Expectation
+    is_down: bool = True
+
+
+@asynccontextmanager
+async def pressing(
+    access: TabAccess,
+    at: At,
+    down: Params,
+    up: Params,
+    expect: Literal["expectPress", "expectDrag"],
+    *,
+    is_first: bool,
+) -> AsyncIterator[Press]:
+    """Press a button on a target. A press that would land elsewhere is stopped before the page hears it."""
+    spot = await _reach(access, at, enabled=expect == "expectPress", may_step_aside=is_first)
+    with Expectation(spot.document) as expectation:
+        await expectation.begin(expect, at if isinstance(at, int) else None, spot.inside)
+        await expectation.close_to_presses(each.document for each in [*spot.document.frame.lineage()][1:])
+        await _approach(access, spot)
+        await access.before_input(spot.document)
+        press = Press(spot, expectation)
+        try:
+            arrival = {**moved(), "modifiers": down.get("modifiers", 0)}
+            await pointer.send(access.tab, spot.x, spot.y, [arrival, down])
+            across, downward = await expectation.ask("afterPress") or (0, 0)
+            await expectation.require("pressed", "the click")
+            press.spot = replace(spot, x=spot.x + across, y=spot.y + downward)
+            yield press
+        except BaseException as error:
+            if not expectation.has("pressed"):
+                access.acted_on = None  # So a dialog that the mouse opened on its way is an error.
+            elif expect == "expectPress" and not isinstance(error, DialogOpen):
+                spot = replace(
+                    spot, x=-1, y=-1
+                )  # Let go off the page, or the release would finish the click.
+            if press.is_down:
+                await _let_go(access, spot, up)
             raise
-        finally:
-            _release(access, spot, events[-1])
 
 
-def _release(access: TabAccess, spot: Spot, event: Params) -> None:
-    if spot.document.is_current and access.acted_on:
-        pointer.send_without_waiting(access.tab, spot.x, spot.y, event)
+async def _reach(access: TabAccess, at: At, *, enabled: bool, may_step_aside: bool) -> Spot:
+    try:
+        spot = await spot_of(access, at, enabled=enabled)
+    except Covered:
+        if not may_step_aside or access.tab.pointer == (0, 0) or access.tab.buttons:
+            raise
+        # The cover may be a menu or a tooltip that stays only while the mouse rests where it was left.
+        await access.before_input(access.tab.main.document)
+        await pointer.leave(access.tab)
+        spot = await spot_of(access, at, enabled=enabled)
+    if spot.stopover:
+        await _approach(access, spot)
+        stop = await on_page(spot.document.frame, Box(*spot.stopover, 1, 1))
+        await send_at(access, replace(spot, x=stop.x, y=stop.y), [moved()])
+        await spot.document.let_page_run(paint=True)
+        spot = await spot_of(access, at, enabled=enabled)
+    return spot
+
+
+async def _let_go(access: TabAccess, spot: Spot, event: Params) -> None:
+    """It is waited for, briefly, so that the page still judges it."""
+    if spot.document.is_current:
+        with anyio.move_on_after(RELEASE_SECONDS, shield=True), suppress(*PAGE_OUT_OF_REACH):
+            if access.tab.dialog:
+                pointer.send_without_waiting(access.tab, spot.x, spot.y, event)
+            else:
+                await pointer.send(access.tab, spot.x, spot.y, [event])
 
 
 @operation("tab.hover", "act", Command(route="act", says="hovered {ref}"))
@@ -189,8 +307,12 @@ async def hover(access: TabAccess, at: At) -> None:
     """Move the mouse over an element."""
     async with access.acting():
         spot = await spot_of(access, at, enabled=False)
-        await _approach(access, spot)
-        await _send(access, spot, [moved(access.tab.buttons)])
+        with Expectation(spot.document) as expectation:
+            await expectation.begin("expectMove")
+            await _approach(access, spot)
+            await send_at(access, spot, [moved(access.tab.buttons)])
+            if not access.tab.buttons:  # A drag sends its moves to where it began.
+                await expectation.require("moved", "the mouse")
         await spot.document.let_page_run(paint=True)
 
 
@@ -214,57 +336,11 @@ async def _move_button(access: TabAccess, button: Button, *, down: bool) -> None
         tab, bit = access.tab, pointer.BUTTON_BITS[button]
         spot = await spot_of(access, CssPoint(*tab.pointer))
         tab.buttons = tab.buttons | bit if down else tab.buttons & ~bit
-        await _send(access, spot, [pressed(button) if down else released(button)])
-
-
-@operation(
-    "tab.drag",
-    "act",
-    Command(route="act", fields={"start": "fromRef", "end": "toRef"}, says="dragged {fromRef} to {toRef}"),
-)
-async def drag(access: TabAccess, start: At, end: At) -> None:
-    """Drag one element onto another, by the browser's own drag and drop or on a page that follows the mouse."""
-    tab = access.tab
-    async with access.acting():
-        if isinstance(end, int):
-            await (await access.element(end)).call("box", end)  # Fail before the button is down.
-        else:
-            await spot_of(access, end)
-        here = source = await spot_of(access, start, enabled=False)
-        await _approach(access, source)
-        async with pointer.intercepting_drags(tab):
-            try:
-                await _send(access, source, [moved(), pressed("left")])
-                try:
-                    target = await spot_of(access, end, enabled=False, scroll=False)
-                except (PageRefusal, StaleIndex):
-                    # The drag must have begun before the page scrolls, or it would pick up something else.
-                    here = Spot(source.x + 6, source.y + 6, source.document, source.inside)
-                    await _send(access, here, [moved(1)])
-                    target = await spot_of(access, end, enabled=False)
-                if isinstance(start, int) and isinstance(end, int) and source.document is target.document:
-                    across, down = await target.document.call("dropShift", start, end, *target.inside)
-                    target = replace(target, x=target.x + across, y=target.y + down)
-                for step in range(1, DRAG_STEPS + 1):
-                    x, y = (
-                        a + (b - a) * step / DRAG_STEPS
-                        for a, b in ((source.x, target.x), (source.y, target.y))
-                    )
-                    if tab.drag is None:
-                        await _send(access, here := Spot(x, y, source.document, source.inside), [moved(1)])
-                await source.document.let_page_run()
-                here = target
-                if tab.drag is not None:
-                    await access.before_input(target.document)
-                    await pointer.drop(tab, here.x, here.y)
-                else:
-                    await _send(access, here, [moved(1)])
-            except BaseException:
-                pointer.cancel_drag(tab)
-                raise
-            finally:
-                _release(access, here, released("left"))
-        await here.document.let_page_run(paint=True)
+        with Expectation(spot.document) as expectation:
+            await expectation.begin("expectMove")
+            await send_at(access, spot, [pressed(button) if down else released(button)])
+            if down:
+                await expectation.require("pressed", "the press")
 
 
 @operation("tab.scroll", "act", not_in_commands="the `scroll` command moves by pixels")
@@ -318,5 +394,5 @@ async def _scroll(access: TabAccess, at: At | None, across: float, down: float, 
             else:
                 spot = await spot_of(access, at, enabled=False)
             width, height = (view.width, view.height) if in_pages else (1, 1)
-            await _send(access, spot, [pointer.wheeled(across * width, down * height)])
+            await send_at(access, spot, [pointer.wheeled(across * width, down * height)])
         await document.let_page_run(paint=True)  # Scroll listeners run then, and may load more of a list.

@@ -2,10 +2,16 @@
 import { addClosedRoots, addFrame, addListening, measureViewport, pageTitle, takeSuspects } from './dom.js';
 import { hasUnsavedChanges } from './edits.js';
 import { Refusal, StaleIndex } from './errors.js';
-import { beginFill, beginTyping, checkFill, checkGuard, choose, dropGuard, fileField, focusOn, focusSelect, guardField, paste, selectText, setDirectly } from './fields.js';
+import { beginChoosing, checkChoice, choose, chooseOption, findOption, focusSelect, isListOpen, showsChoice } from './choices.js';
+import { copyFromEditor } from './editors.js';
+import { beginEditing, beginFill, fileField, focusOn, focusPicker, kindOfField, paste, plainValue, selectText, setDirectly, wasEdited } from './fields.js';
+import { beginSliding, slideNear, sliderValue } from './sliders.js';
+import { beginTyping, checkGuard, guardField } from './typing.js';
+import { commit, leaveField, readBack, returnToField } from './values.js';
 import { endViewTransitions, hideFrames, isPainted, namesAddress, showFrames } from './frames.js';
 import { elementAt, nextIndex, resumeCounting } from './indexes.js';
 import { elementsAt, isReady, query, showsText } from './locators.js';
+import { afterPress, checkClick, checkWidget, dragOutcome, expectDrag, expectKey, expectMove, expectNoPress, expectPress, stopJudging } from './receipts.js';
 import { boxAt, controlNear, dropShift, frameAt, frameBox, isUnderMouse, pointOf, revealAt, scrollFrom, whatIsAt } from './targets.js';
 import { readDocument } from './walker.js';
 
@@ -14,8 +20,10 @@ const functions = {
   addClosedRoots, addFrame, addListening, takeSuspects, origin: () => origin, title: pageTitle, viewport: measureViewport,
   counting, element: elementAt, read: readDocument,
   controlNear, dropShift, frameAt, frameBox, isUnderMouse, pointOf, box: boxAt, hit: whatIsAt, reveal: revealAt, scroll: scrollFrom,
-  beginFill, checkFill, choose, fileField, focusSelect, paste, selectText, setDirectly, focus: focusOn,
-  beginTyping, checkGuard, dropGuard, guardField,
+  afterPress, checkClick, checkWidget, dragOutcome, expectDrag, expectKey, expectMove, expectNoPress, expectPress, stopJudging,
+  beginEditing, beginFill, copyFromEditor, fileField, focusPicker, kindOfField, paste, plainValue, selectText, setDirectly, wasEdited, focus: focusOn,
+  beginTyping, checkGuard, guardField, commit, leaveField, readBack, returnToField,
+  beginChoosing, checkChoice, choose, chooseOption, findOption, focusSelect, isListOpen, showsChoice, beginSliding, slideNear, sliderValue,
   elementsAt, isReady, query, showsText,
   hasUnsavedChanges, endViewTransitions, hideFrames, isPainted, namesAddress, showFrames,
 };
@@ -36,7 +44,7 @@ function counting(heard, next, name, ...args) {
  */
 function throwToService(error) {
   if (error instanceof StaleIndex) throw JSON.stringify({ type: 'StaleIndex', index: error.index });
-  if (error instanceof Refusal) throw JSON.stringify({ type: 'Refusal', message: error.message });
+  if (error instanceof Refusal) throw JSON.stringify({ type: error.constructor.name, message: error.message });
   throw error;
 }
 

@@ -72,6 +72,23 @@ function noteSubmission(event) {
   setTimeout(() => event.defaultPrevented || /^dialog$/i.test(method ?? '') || forgetEdits(form, false));
 }
 
+// Each press and key of an action is judged before the page hears it: see receipts.js.
+const JUDGED = `pointermove pointerdown mousedown pointerup mouseup click auxclick dblclick contextmenu drop
+  keydown keypress beforeinput textInput input keyup blur`.split(/\s+/);
+/** @type {((event: Event) => void) | null} */
+let judge = null;
+/** @param {Event} event */
+const askJudge = event => event.isTrusted && judge?.(event);
+
+/** Fields for which cu has sent `change` itself, with the value. Chrome would send it again when they are left. */
+/** @type {WeakMap<Element, string>} */
+const announced = new WeakMap();
+/** @param {Event} event */
+function stopSecondChange(event) {
+  const field = /** @type {HTMLInputElement} */ (event.composedPath()[0]);
+  if (event.isTrusted && announced.get(field) === field.value && announced.delete(field)) event.stopImmediatePropagation();
+}
+
 const PROBE = String(Math.random());
 // A frame's first, empty document hands its window on to the next, and cu may come to a page late.
 let isListening = false, isBehindPage = document.readyState !== 'loading';
@@ -79,8 +96,10 @@ let isListening = false, isBehindPage = document.readyState !== 'loading';
 function listen() {
   addEventListener(PROBE, () => { isListening = true; });
   if (window !== top) for (const type of INPUT) addEventListener(type, stopIfClosed, { capture: true, passive: type === 'wheel' });
+  for (const type of JUDGED) addEventListener(type, askJudge, true);
   addEventListener('input', noteEdit, true);
   for (const type of ['pointerdown', 'keydown']) addEventListener(type, noteGesture, true);
+  addEventListener('change', stopSecondChange, true);
   addEventListener('submit', noteSubmission, true);
 }
 listen();
@@ -98,7 +117,13 @@ new MutationObserver(listenAgain).observe(document, { childList: true });
 export const early = {
   edited,
   earlier,
+  announced,
   wasInTime: document.readyState === 'loading',
+  /** @param {typeof judge} next */
+  judgeWith(next) {
+    listenAgain();
+    judge = next;
+  },
   /**
    * Gives whether any input has been stopped since the last call, and whether the page's listeners have got ahead.
    * @param {boolean} isClosed

@@ -26,9 +26,9 @@ function holdsText(field) {
 /** A field that is hidden, emptied or taken out by the page counts too, since a wizard keeps its earlier steps so. */
 export function hasUnsavedChanges() {
   const noted = globalThis.cuEarly;
-  const wasFilledByPage = (/** @type {HTMLInputElement} */ input) => (noted?.earlier.get(input) ?? input.value) !== input.value;
-  if (noted?.edited.size || [...document.getElementsByTagName('input')].some(wasFilledByPage)) return true;
-  if (noted?.wasInTime) return false;
+  const wasFilledByPage = (/** @type {HTMLInputElement} */ input) => (noted.earlier.get(input) ?? input.value) !== input.value;
+  if (noted.edited.size || [...document.getElementsByTagName('input')].some(wasFilledByPage)) return true;
+  if (noted.wasInTime) return false;
   // cu came to this page late, so all that it knows is whether anyone has touched it.
   const mayBeChanged = (/** @type {Element} */ field) => differsFromDefault(field) || holdsText(field);
   return navigator.userActivation.hasBeenActive && descendantsOf(document).some(mayBeChanged);

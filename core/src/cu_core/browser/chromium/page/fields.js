@@ -1,18 +1,21 @@
-// Focusing and filling. Text goes in as real input events, which frameworks notice, and is read back.
-import { isDisabled, optionsOf } from './controls.js';
-import { focusedElement, frameIds, isWithin, tagOf, tidy } from './dom.js';
+// Focusing and filling. Text goes in as real input events, which frameworks notice.
+import { isDisabled } from './controls.js';
+import { focusedElement, frameIds, isWithin, parentOf, tagOf } from './dom.js';
 import { Refusal } from './errors.js';
-import { elementAt, nodes } from './indexes.js';
-import { INPUT_ROLES, TAG_ROLES, fieldValue, isSecret, noteCardNumber, words } from './names.js';
+import { elementAt } from './indexes.js';
+import { FIELDS, INPUT_ROLES, MASK, TAG_ROLES, fieldValue, isSecret, roleOf, words } from './names.js';
 import { refreshStyles } from './styles.js';
+import { guardFocused, nextBox } from './typing.js';
+import { announce, noteEntry, returnToField } from './values.js';
+import { editorOf } from './widgets.js';
 
 const SET_DIRECTLY = words('date time datetime-local month week color range');
 /** @type {Record<string, string>} */
 const FORMATS = { date: '2030-01-31', time: '13:45', 'datetime-local': '2030-01-31T13:45', month: '2030-01', week: '2030-W05', color: '#ff8800' };
-const UNFOCUSABLE = 'cannot take the focus. It may be hidden, or behind a dialog.';
+export const UNFOCUSABLE = 'cannot take the focus. It may be hidden, or behind a dialog.';
 
 /** @param {AnyElement} element */
-const takesText = element => element.isContentEditable || element.localName === 'textarea'
+export const takesText = element => element.isContentEditable || Boolean(element.editContext) || element.localName === 'textarea'
   || (element.localName === 'input' && !['button', 'checkbox', 'radio'].includes(INPUT_ROLES.get(element.type)));
 
 /** @param {AnyElement} element */
@@ -22,7 +25,7 @@ function selectAll(element) {
 }
 
 /** @param {number} index @returns {AnyElement} */
-function usable(index) {
+export function usable(index) {
   const element = elementAt(index);
   if (isDisabled(element)) throw new Refusal(`element ${index} is disabled`);
   return element instanceof HTMLLabelElement ? element.control ?? element : element;
@@ -35,13 +38,13 @@ function usable(index) {
 export function focusOn(index, forText) {
   const element = index === null ? focusedElement() : usable(index);
   const what = index === null ? 'the focused element' : `element ${index}`;
-  if (forText && element?.readOnly === true) throw new Refusal(`${what} is read-only`);
+  if (forText && element?.readOnly === true && !element.editContext) throw new Refusal(`${what} is read-only`);
   const isNothing = !element || (element === document.body && !element.isContentEditable);
   if (forText && index === null && isNothing) throw new Refusal('nothing is focused. Pass the index of a field.');
   if (index !== null && !(isWithin(focusedElement(), element) && document.hasFocus())) {
     element.focus();
     if (!isWithin(focusedElement(), element)) throw new Refusal(`${what} ${UNFOCUSABLE}`);
-    if (takesText(element) && !SET_DIRECTLY.has(element.type)) {
+    if (takesText(element) && !SET_DIRECTLY.has(element.type) && !editorOf(element)) {
       selectAll(element);
       if (getSelection().rangeCount) getSelection().modify('move', 'forward', 'documentboundary');
     }
@@ -53,193 +56,84 @@ export function focusOn(index, forText) {
   return frameIds.get(focused) ?? null;
 }
 
-// While text goes into a secret field, a guard stops it from reaching anything else: see secret_guard.py.
-const GUARDED_EVENTS = ['keydown', 'keypress', 'beforeinput', 'textInput', 'input', 'keyup', 'blur'];
-const GUARD_LAPSES_MS = 60000;
-const MAX_BOX_WIDTH = 100;
-/**
- * @typedef {{length: number, isCard: boolean}} Entry What is known of the text that is about to be entered.
- * @typedef {object} Guard
- * @property {AnyElement | null} field Null in the tab's other documents, where nothing may be entered.
- * @property {number} length
- * @property {number} arrived How many characters are known to be in the field.
- * @property {number} lapses
- * @property {boolean} hadFocus
- * @property {Event[]} seen The field's events since the last check, and any loss of the focus.
- * @property {boolean} [hasStopped]
- */
-/** @type {Guard | null} */
-let guard = null;
-
-/** @param {AnyElement | null} field */
-export function guardField(field, length = 0) {
-  guard = { field, length, arrived: 0, lapses: performance.now() + GUARD_LAPSES_MS, hadFocus: document.hasFocus(), seen: [] };
-  for (const type of GUARDED_EVENTS) addEventListener(type, onGuardedEvent, true);
-}
-
-export function dropGuard() {
-  guard = null;
-  for (const type of GUARDED_EVENTS) removeEventListener(type, onGuardedEvent, true);
-}
+// A field that the page itself put the focus in may be an editor that closes when it is left.
+/** @type {AnyElement} */
+let lastAimedAt = null;
+addEventListener('pointerdown', event => (lastAimedAt = /** @type {AnyElement} */ (event.composedPath()[0])), true);
 
 /**
- * Guards the focused element if it is secret, and gives whether it is.
- * @param {Entry} entry
+ * How a value gets into an element.
+ * @param {number} index @returns {'select' | 'list' | 'combobox' | 'slider' | 'editor' | 'picker' | 'text' | 'passing text'}
  */
-function guardIfSecret({ length, isCard }) {
-  const field = focusedElement();
-  if (isCard) noteCardNumber(field);
-  if (!isSecret(field)) return false;
-  guardField(field, length);
-  return true;
+export function kindOfField(index) {
+  const element = usable(index), role = roleOf(element, tagOf(element));
+  if (element.localName === 'select') return 'select';
+  if (element.type === 'file') throw new Refusal(`element ${index} is a file field. Use upload.`);
+  if (role === 'slider') return 'slider';
+  if (editorOf(element)) return 'editor';
+  if (SET_DIRECTLY.has(element.type)) return 'picker';
+  const hasList = !element.list && (role === 'combobox' || role === 'listbox' || element.ariaHasPopup === 'listbox' || parentOf(element)?.role === 'combobox');
+  if (hasList && (!takesText(element) || element.readOnly)) return 'list';
+  if (!takesText(element)) throw new Refusal(`element ${index} is not a field. Use click for buttons, checkboxes and radios.`);
+  // To pick one of a search's suggestions would run the search.
+  const isSearch = element.closest('search, [role=search]') !== null || (element.type === 'search' && role !== 'combobox');
+  if (hasList && !isSearch && element.localName === 'input') return 'combobox';
+  return hasList || isSearch || (focusedElement() === element && lastAimedAt !== element && !element.hasAttribute('autofocus')) ? 'passing text' : 'text';
 }
 
-/**
- * Whether `next` stands in for `field`: the same field drawn again, or the box after a full one in a row of boxes.
- * @param {AnyElement} field @param {AnyElement} next
- */
-function carriesOn(field, next) {
-  if (!(field instanceof HTMLInputElement && next instanceof HTMLInputElement)) return false;
-  if (next.type !== field.type || next.maxLength !== field.maxLength) return false;
-  if (!field.isConnected) return next.name === field.name && isSecret(next);
-  const isFull = field.maxLength > 0 && field.maxLength <= 6 ? field.value.length >= field.maxLength
-    : field.value.length === 1 && Math.max(field.offsetWidth, next.offsetWidth) <= MAX_BOX_WIDTH;
-  return isFull && isSecret(next);
+/** @param {number} index @param {boolean} forText */
+function focusHere(index, forText) {
+  if (focusOn(index, forText)) throw new Refusal(`element ${index} handed the focus to a frame`);
+  return (lastAimedAt = focusedElement());
 }
 
-/** Whether the focus is where the text may go. */
-function isOnGuardedField() {
-  const focused = focusedElement();
-  if (guard.field && focused !== guard.field && carriesOn(guard.field, focused)) guard.field = focused;
-  return guard.field !== null && focused === guard.field && (document.hasFocus() || !guard.hadFocus);
-}
+/** @param {number} index */
+export const focusPicker = index => noteEntry(focusHere(index, true), true);
 
-/** @param {Event} event */
-function onGuardedEvent(event) {
-  if (performance.now() > guard.lapses) return dropGuard();
-  if (!event.isTrusted) return;
-  if (event.type === 'blur' || isOnGuardedField()) return void guard.seen.push(event);
-  if (event.type === 'input') return; // Too late to stop, and the field's own if the focus has only just moved.
-  event.preventDefault();
-  event.stopImmediatePropagation();
-  guard.hasStopped ||= event.type !== 'keyup';
-}
+/** @param {number} index */
+export const beginEditing = index => noteEntry(focusHere(index, !editorOf(usable(index))), true);
 
-/**
- * Throws unless the `sent` characters so far went into the field and, if more follow, the focus is still there.
- * @param {number} sent @param {boolean} hasMore
- */
-export function checkGuard(sent, hasMore) {
-  if (!guard) throw new Refusal('entering the text took too long. Read the page again.');
-  const seen = guard.seen.splice(0), isThere = isOnGuardedField();
-  // A page may handle a key itself, and Enter or a key that a full field drops gives no `input`.
-  const wasTaken = seen.some(event => event.type === 'input'
-    || (event.type !== 'keyup' && (event.defaultPrevented || (event instanceof KeyboardEvent && event.key === 'Enter'))));
-  if (!guard.hasStopped && (wasTaken || (isThere && !seen.some(event => event.type === 'blur')))) guard.arrived = sent;
-  guard.lapses = performance.now() + GUARD_LAPSES_MS;
-  if (guard.arrived < sent || (hasMore && !isThere)) {
-    throw new Refusal(`the page moved the focus out of the secret field after ${guard.arrived} of ${guard.length} characters, so the rest was not entered. Read the page again, and replace the field's text with setValue.`);
-  }
-}
-
-/**
- * Gives what `focusOn` does, and whether a guard is now armed.
- * @param {number | null} index @param {Entry} entry
- */
-export function beginTyping(index, entry) {
-  const frameId = focusOn(index, true);
-  return [frameId, frameId === null && guardIfSecret(entry)];
-}
-
-/** @param {AnyElement} element */
-function announce(element) {
-  element.dispatchEvent(new Event('input', { bubbles: true, composed: true }));
-  element.dispatchEvent(new Event('change', { bubbles: true }));
-}
-
-/**
- * A widget that draws its own list keeps the <select> out of sight, and may take the focus from it at once.
- * @param {number} index
- */
-export function focusSelect(index) {
-  const select = usable(index), before = focusedElement();
-  if (select.localName !== 'select') throw new Refusal(`element ${index} is not a <select>. Click it, then click an option.`);
-  let wasReached = before === select;
-  const note = () => (wasReached = true);
-  select.addEventListener('focus', note);
-  select.focus();
-  select.removeEventListener('focus', note);
-  if (!wasReached && focusedElement() === before) throw new Refusal(`element ${index} ${UNFOCUSABLE}`);
-}
-
-/**
- * Selects options of a <select>, and gives the values that it then holds.
- * @param {number} index @param {Choice[]} choices
- */
-export function choose(index, choices) {
-  const select = usable(index);
-  if (choices.length !== 1 && !select.multiple) throw new Refusal(`element ${index} takes one option, not ${choices.length}`);
-  const options = [...select.options];
-  const chosen = choices.map(choice => {
-    const { label, value, index: place } = typeof choice === 'string' ? { label: choice, value: choice } : choice;
-    const option = options.find(each => typeof label === 'string' && tidy(each.label) === tidy(label)) ?? options.find(each => each.value === value) ?? options[place];
-    if (!option) throw new Refusal(`element ${index} has no option ${JSON.stringify(choice)}. It has: ${JSON.stringify(optionsOf(select))}`);
-    if (isDisabled(option)) throw new Refusal(`the option ${JSON.stringify(choice)} is disabled`);
-    return option;
-  });
-  for (const option of options) option.selected = chosen.includes(option);
-  announce(select);
-  const kept = Array.from(select.selectedOptions, option => option.value);
-  if (!chosen.every(option => kept.includes(option.value))) {
-    throw new Refusal(`element ${index} was given the choice, but did not keep it: it now holds ${JSON.stringify(fieldValue(select).slice(0, 200))}`);
-  }
-  return kept;
-}
-
-/** @param {number} index @param {string} value @returns {void} */
+/** @param {number} index @param {string} value */
 export function setDirectly(index, value) {
-  const element = usable(index);
-  if (element.localName === 'select') return void choose(index, [value]);
-  const before = element.value;
+  const element = usable(index), before = element.value;
   element.value = value;
-  const kept = element.type === 'range' ? value.trim() !== '' && Number(element.value) === Number(value) : element.value.toLowerCase() === value.toLowerCase();
-  if (!kept) {
+  if (element.value.toLowerCase() !== value.toLowerCase()) {
     element.value = before;
-    const example = FORMATS[element.type] ? `Write it like ${FORMATS[element.type]}.` : `It takes ${element.min || 0} to ${element.max || 100} in steps of ${element.step || 1}.`;
-    throw new Refusal(`element ${index} is a ${element.type} field, and does not accept ${JSON.stringify(value)}. ${example}`);
+    throw new Refusal(`element ${index} is a ${element.type} field, and does not accept ${JSON.stringify(value)}. Write it like ${FORMATS[element.type]}.`);
   }
   announce(element);
 }
 
+let hasBeenEdited = false;
+addEventListener('input', () => (hasBeenEdited = true), true);
+/** Whether the field took any of the text, even if it then went back to what it held. */
+export const wasEdited = () => hasBeenEdited;
+
 /**
- * Gives whether the value can be typed, in which case the old text is now selected, and whether a guard is armed.
- * @param {number} index @param {Entry} entry
+ * Selects the old text, and guards the field. Gives whether the text must be spread over a row of boxes, and whether it is secret.
+ * @param {number | null} index With none, the field that was last given text. @param {Entry} entry
  */
 export function beginFill(index, entry) {
-  const element = usable(index);
-  if (element.localName === 'select') return focusSelect(index), [false, false];
-  if (element.type === 'file') throw new Refusal(`element ${index} is a file field. Use upload.`);
-  if (!takesText(element)) throw new Refusal(`element ${index} is not a field. Use click for buttons, checkboxes and radios, and arrow keys for sliders.`);
-  if (focusOn(index, true)) throw new Refusal(`element ${index} handed the focus to a frame`);
-  if (SET_DIRECTLY.has(element.type)) return [false, false];
-  selectAll(element);
-  return [true, guardIfSecret(entry)];
+  if (index === null && !returnToField(true)) throw new Refusal('the field has left the page. Read the page again.');
+  const wasPassing = index !== null && kindOfField(index) === 'passing text', aimed = lastAimedAt;
+  const field = index === null ? focusedElement() : focusHere(index, true);
+  if (wasPassing) lastAimedAt = aimed;
+  selectAll(field);
+  hasBeenEdited = false;
+  const limit = /** @type {HTMLInputElement} */ (field).maxLength;
+  return [nextBox(field) !== null && entry.length > (limit > 0 ? limit : 3), guardFocused(entry)];
 }
 
-/** @param {number} index @param {string} value */
-export function checkFill(index, value) {
-  const node = nodes.get(index).deref(), element = node.control ?? node;
-  const actual = element.isContentEditable ? element.innerText : element.value;
-  if (element.localName === 'select' || actual === undefined) return;
-  /**
-   * A field may add its own spacing and punctuation, as for a phone number, but must lose nothing.
-   * @param {string} text
-   */
-  const essence = text => (SET_DIRECTLY.has(element.type) ? text.toLowerCase() : text).replace(/[\s()\-/]/g, '');
-  const isNumber = element.type === 'number' || element.type === 'range';
-  if (isNumber ? Number(actual) !== Number(value) || !actual !== !value : essence(actual) !== essence(value)) {
-    throw new Refusal(`element ${index} did not keep the value${isSecret(element) ? '' : `: it now holds ${JSON.stringify(actual.slice(0, 200))}`}`);
-  }
+/** A field's value, or null for an editor, which has to be asked. @param {number} index */
+export function plainValue(index) {
+  const found = elementAt(index), element = found.control ?? found;
+  if (editorOf(element)) return null;
+  refreshStyles();
+  if (FIELDS.has(tagOf(element))) return fieldValue(element);
+  if (element.isContentEditable) return isSecret(element) ? MASK : element.innerText;
+  const value = element.ariaValueText ?? element.ariaValueNow;
+  if (value === null) throw new Refusal(`element ${index} is not a field, and has no value`);
+  return value;
 }
 
 /**
@@ -247,7 +141,6 @@ export function checkFill(index, value) {
  * @param {string} text @param {boolean} isHtml
  */
 export function paste(text, isHtml) {
-  if (guard?.field) checkGuard(0, true);
   const clipboardData = new DataTransfer(), target = focusedElement();
   // `parseHTML` removes scripts. Pasting them would run code without the approval that `evaluate` needs.
   const parser = /** @type {{parseHTML?(html: string): Document}} */ (Document);

@@ -6,6 +6,7 @@ import { elementAt, indexOf } from './indexes.js';
 import { FIELDS, MASK, NOT_RENDERED, fieldValue, givenName, isSecret, labelText, nameOf, nativeName, roleOf } from './names.js';
 import { refreshStyles } from './styles.js';
 import { MAX_CHARACTERS } from './walker.js';
+import { editorOf } from './widgets.js';
 
 const MORE_ROLES = new Map(Object.entries({
   table: 'table', td: 'cell', th: 'columnheader', ul: 'list', ol: 'list', main: 'main', form: 'form', article: 'article',
@@ -147,6 +148,6 @@ export const query = (steps, property, argument) => locate(steps).map(element =>
 /** @param {number[]} list */
 export const elementsAt = list => list.map(elementAt);
 /** @param {number} index */
-export const isReady = index => isVisible(elementAt(index)) && !isDisabled(elementAt(index));
+export const isReady = index => isVisible(editorOf(elementAt(index)) ?? elementAt(index)) && !isDisabled(elementAt(index));
 /** @param {string} text */
 export const showsText = text => matcher(text)(document.body?.innerText ?? '');

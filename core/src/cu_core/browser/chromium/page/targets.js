@@ -1,22 +1,23 @@
 // Where to point, and what to scroll. Points are in this document's own viewport.
 import { isDisabled } from './controls.js';
 import { attributeOf, boxOf, descendantsOf, focusedElement, frameElements, frameIds, isVisible, isWithin, matches, parentOf, rootOf, tagOf, tidy } from './dom.js';
-import { Refusal } from './errors.js';
+import { Covered, Refusal } from './errors.js';
 import { elementAt, indexOf, nodeAt } from './indexes.js';
 import { CONTROLS, TAG_ROLES, isListenedTo, roleOf } from './names.js';
 import { refreshStyles } from './styles.js';
 import { NESTED_CONTROLS, scrolls } from './walker.js';
+import { dropDownOf, editorOf, isControl, widgetOver } from './widgets.js';
 
 const PAGE_OVERLAP = 0.9;
 const ANIMATION_MS = 1000;
+const COVER_MS = 1000;
 const POLL_MS = 40;
-const STILL_MS = 100;
 const EDITOR_DELAY_MS = 120;
 const PAST_MIDDLE = 0.15;
 const SPOTS = [[0.5, 0.5], [0.2, 0.5], [0.8, 0.5], [0.5, 0.2], [0.5, 0.8], [0.05, 0.1], [0.95, 0.9]];
 
 /** @param {number} x @param {number} y */
-function topElementAt(x, y) {
+export function topElementAt(x, y) {
   let element = document.elementFromPoint(x, y);
   for (let inner; element && (inner = rootOf(element)?.elementFromPoint(x, y)) && inner !== element; ) element = inner;
   return element;
@@ -53,10 +54,15 @@ function landsOn(hit, target) {
   for (let at = hit; at; at = parentOf(at)) {
     if (at === target) return !passedControl || wrapsOneControl(target);
     if (at instanceof HTMLLabelElement && at.control === target) return !passedControl;
-    passedControl ||= CONTROLS.has(roleOf(at, tagOf(at)));
+    // A card's link may lie under another to the same place.
+    if (at instanceof HTMLAnchorElement && target instanceof HTMLAnchorElement && /^http[^#]*$/.test(at.href) && at.href === target.href) return !passedControl;
+    passedControl ||= isControl(at);
   }
   return false;
 }
+
+/** @param {AnyElement} hit @param {AnyElement} target */
+export const reaches = (hit, target) => landsOn(hit, editorOf(target) ?? target) || widgetOver(hit, target) !== undefined;
 
 /**
  * Whether the element and its only control look like one thing, as a tab and the link inside it do.
@@ -68,29 +74,33 @@ export function wrapsOneControl(element) {
 }
 
 /** @param {AnyNode} node @param {AnyElement} target @returns {{point?: Point, cover?: AnyElement}} */
-function findPoint(node, target) {
+export function findPoint(node, target) {
+  const editor = editorOf(target);
+  /** @type {Point} */
+  let onOwnPart;
   let cover = null;
-  for (const box of [...boxesOf(node), ...Array.from(target.labels ?? [], boxesOf).flat()]) {
+  for (const box of editor ? [boxOf(editor)] : [...boxesOf(node), ...Array.from(target.labels ?? [], boxesOf).flat()]) {
     const left = Math.max(box.left, 0), right = Math.min(box.right, innerWidth);
     const top = Math.max(box.top, 0), bottom = Math.min(box.bottom, innerHeight);
     if (left >= right || top >= bottom) continue;
     for (const [across, down] of SPOTS) {
       const x = left + (right - left) * across, y = top + (bottom - top) * down, hit = topElementAt(x, y);
-      if (hit && landsOn(hit, target)) return { point: [x, y] };
+      if (hit && landsOn(hit, editor ?? target)) return { point: [x, y] };
+      if (hit && !onOwnPart && widgetOver(hit, target)) onOwnPart = [x, y];
       cover ??= hit;
     }
   }
-  return { cover };
+  return onOwnPart ? { point: onOwnPart } : { cover };
 }
 
 /** @param {AnyElement} cover */
-function describeCover(cover) {
+export function describeCover(cover) {
   const shown = tidy(cover.innerText ?? '').slice(0, 80), id = attributeOf(cover, 'id');
   return `<${tagOf(cover)}${id ? ` id=${JSON.stringify(id.slice(0, 40))}` : ''}>${shown ? ` ${JSON.stringify(shown)}` : ''}`;
 }
 
 /** @param {number} ms */
-const pause = ms => new Promise(done => setTimeout(done, ms));
+export const pause = ms => new Promise(done => setTimeout(done, ms));
 
 /**
  * Waits for animations that move the target. A menu that is still sliding in would have left the point before the click.
@@ -107,32 +117,25 @@ function stillness(target) {
 
 /** @param {AnyElement} target @param {ScrollLogicalPosition} block */
 function reveal(target, block) {
-  const drawn = target instanceof HTMLAreaElement ? target.closest('map') : isVisible(target) ? target : target.labels?.[0] ?? target;
+  const drawn = target instanceof HTMLAreaElement ? target.closest('map') : editorOf(target) ?? (isVisible(target) ? target : target.labels?.[0] ?? target);
   Element.prototype.scrollIntoView.call(drawn, { block, inline: 'center', behavior: 'instant' });
 }
 /** @param {number} index */
 export const revealAt = index => reveal(elementAt(index), 'center');
 
 /**
- * Looks for a point again while the page is changing, since a cover may be fading or the target moving out from
- * under it. Attributes are watched because `getAnimations` misses what scripts animate.
+ * Looks for a point again for a moment, since a cover may be about to go or the target to move out from under it.
  * @param {AnyNode} node @param {AnyElement} target
  */
 async function pointOnceClear(node, target) {
-  /** @type {ReturnType<typeof findPoint>} */
-  let found = {};
-  let changed = performance.now();
-  const watcher = new MutationObserver(() => (changed = performance.now()));
-  watcher.observe(document, { subtree: true, attributes: true });
-  const isChanging = () => performance.now() - changed < STILL_MS || getComputedStyle(target).content.startsWith('url(')
-    || document.getAnimations().some(({ effect, playState }) => playState === 'running' && isWithin(found.cover, effect.target));
-  for (const end = changed + ANIMATION_MS; performance.now() < end && node.isConnected && (found.point || isChanging()); ) {
+  let found = findPoint(node, target);
+  if (matchMedia('(scripting: none)').matches) return found; // Nothing would change, and no timer would fire.
+  for (const end = performance.now() + COVER_MS; performance.now() < end && node.isConnected; ) {
     const before = found.point;
     await pause(POLL_MS);
     found = findPoint(node, target);
     if (before && String(before) === String(found.point)) break;
   }
-  watcher.disconnect();
   return found;
 }
 
@@ -170,8 +173,8 @@ function stopover(target, point) {
 export async function pointOf(index, mustBeEnabled, mayScroll) {
   await stillness(elementAt(index));
   if (isLeavingSelection(elementAt(index))) await pause(EDITOR_DELAY_MS);
-  const node = nodeAt(index), target = elementAt(index);
-  if (mustBeEnabled && isDisabled(target)) throw new Refusal(`element ${index} is disabled`);
+  const element = elementAt(index), node = dropDownOf(element) ?? nodeAt(index), target = dropDownOf(element) ?? element;
+  if (mustBeEnabled && isDisabled(element)) throw new Refusal(`element ${index} is disabled`);
   let found = findPoint(node, target), scrolled = false;
   // A sticky header or footer may cover one place and not another.
   for (const block of mayScroll ? /** @type {const} */ (['center', 'end', 'start']) : []) {
@@ -183,7 +186,7 @@ export async function pointOf(index, mustBeEnabled, mayScroll) {
   if (!found.point && mayScroll) found = await pointOnceClear(node, target);
   nodeAt(index); // Throws if the node left the page during the waits.
   if (found.point) return [...found.point, scrolled, stopover(target, found.point)];
-  throw new Refusal(found.cover ? `element ${index} is covered by ${describeCover(found.cover)}` : `element ${index} is not visible`);
+  throw found.cover ? new Covered(`element ${index} is covered by ${describeCover(found.cover)}`) : new Refusal(`element ${index} is not visible`);
 }
 
 /**
@@ -252,7 +255,7 @@ const CLEARLY_NEARER = 8;
  * @param {number} x @param {number} y
  */
 export function controlNear(x, y) {
-  const hit = topElementAt(x, y), isControl = (/** @type {AnyElement} */ element) => CONTROLS.has(roleOf(element, tagOf(element)));
+  const hit = topElementAt(x, y);
   refreshStyles();
   for (let at = hit; at; at = parentOf(at)) if (isControl(at)) return { index: indexOf(at), isUnder: true };
   if (!hit || matches(hit, 'canvas, img, video, label, label *, svg, svg *')) return {};

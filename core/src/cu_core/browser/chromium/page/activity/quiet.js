@@ -1,5 +1,6 @@
 // Waits until a page has done what an action set off. The service waits for its requests: see settling.py.
 import { action, hasWork, isInBackground, now, openAction, progress, realFrame, realTimeout } from './causes.js';
+import { hasLastingChange, stopTracing, traceChanges } from './lasting.js';
 import { busyMarks, isAnimating, isUnrendered, trailsOff } from './looks.js';
 import { awaitsReply } from './replies.js';
 
@@ -61,6 +62,7 @@ function beginAction(ofLoad) {
 function endAction() {
   action.isOpen = false;
   watcher.disconnect();
+  stopTracing();
   recent = [];
 }
 
@@ -108,7 +110,7 @@ async function quiet(limitMs, hasResponse) {
       continue;
     }
     const found = look();
-    if (!found.pending || now() > end) return { ...found, hasChanged };
+    if (!found.pending || now() > end) return found;
     await nextProgress();
   }
 }
@@ -122,4 +124,4 @@ async function keepPace() {
 
 if (document.readyState === 'loading') beginAction(true);
 
-export const activity = { begin: () => beginAction(false), end: endAction, keepPace, quiet };
+export const activity = { begin: () => beginAction(false), end: endAction, hasLastingChange, keepPace, quiet, traceChanges };

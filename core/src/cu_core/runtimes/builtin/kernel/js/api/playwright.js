@@ -138,7 +138,8 @@ function makeLocator(id, steps, label) {
     dragTo: async (other, options) => call('tab.drag', id, await one(options, { need: 'hover' }), await other.index(options)),
     /** @param {Timeout} [options] */
     scrollIntoViewIfNeeded: async options => call('tab.scrollBy', id, { index: await one(options) }),
-    fill: act('tab.setValue', 'ready'),
+    /** @param {unknown} value @param {Timeout} [options] */
+    fill: async (value, options) => call('tab.setValue', id, await one(options, { need: 'ready' }), value, { pick: false }),
     /** @param {Timeout} [options] */
     clear: options => act('tab.setValue', 'ready')('', options),
     type: act('tab.typeText', 'ready'),

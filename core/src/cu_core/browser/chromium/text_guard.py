@@ -1,7 +1,7 @@
-"""Keeps text that is meant for a secret field out of every other. The page's half is in page/fields.js.
+"""Keeps text in the field that it is meant for. The page's half is in page/typing.js.
 
 Keys go to whatever has the focus when they arrive, so a check before each would race with the page. The field's
-document therefore stops those that reach another element, and the tab's other documents stop them all.
+document therefore stops those that reach another element. For a secret, the tab's other documents stop them all.
 """
 
 from contextlib import suppress
@@ -17,15 +17,15 @@ from cu_core.ui.cards import is_card_number
 ARM_SECONDS = 1
 """A frame that is busy for longer does not hold up the typing. The check before each key still covers it."""
 RENEW_SECONDS = 20
-"""The page drops a guard after a minute without word from us, in case the service was killed."""
+"""The page drops a guard after a while without word from us, in case the service was killed."""
 
 
-class SecretGuard:
-    """Wraps the entering of one text. For an ordinary field it sends nothing of its own."""
+class TextGuard:
+    """Wraps the entering of one text into one field."""
 
     def __init__(self, text: str) -> None:
         self._wanted = {"length": len(text), "isCard": is_card_number(text)}
-        self._skipped = 0
+        self._is_secret = False
         self._document: Document | None = None
         self._others: dict[Document, float] = {}
 
@@ -33,43 +33,29 @@ class SecretGuard:
         return self
 
     def __exit__(self, *error: object) -> None:
-        # Not awaited, so that neither a cancellation nor an open dialog can keep it from being sent.
-        for document in (self._document, *self._others):
-            if document and document.world and document.is_current and not document.session.ended:
-                document.session.send(
-                    "Runtime.evaluate",
-                    expression="globalThis.cu?.dropGuard()",
-                    uniqueContextId=document.world["uniqueId"],
-                )
-
-    @property
-    def is_armed(self) -> bool:
-        return self._document is not None
-
-    def skip_to(self, sent: int) -> None:
-        """The text so far went into ordinary fields. The rest may yet be for a secret one."""
-        self._wanted["length"] -= sent - self._skipped
-        self._skipped = sent
+        for document in filter(None, (self._document, *self._others)):
+            document.tell("stopJudging")
 
     async def focus(self, document: Document, function: str, index: int | None) -> Any:
-        """Call a page function that focuses an element, and that guards it in the same step if it is secret."""
+        """Call a page function that focuses an element, and guards it in the same step."""
         self._document = document  # If the call is cut short, the page may be armed all the same.
-        result, is_armed = await document.call(function, index, self._wanted)
-        self._document = document if is_armed else None
+        result, self._is_secret = await document.call(function, index, self._wanted)
         return result
 
-    async def before_more(self, sent: int) -> None:
-        """Raise unless the `sent` characters so far went into the field, and it still has the focus."""
-        if self._document:
+    async def before_more(self, sent: int) -> int:
+        """Returns how many of the `sent` characters are in the field, once it has the focus for the next."""
+        assert self._document
+        if self._is_secret:
             await self._arm_others(self._document)
-            await self._document.call("checkGuard", sent - self._skipped, True)
+        return int(await self._document.call("checkGuard", sent, True))
 
-    async def after_all(self) -> None:
-        """Raise unless the last of the text went into the field. The focus is then free to move on."""
+    async def after_all(self, sent: int) -> int:
+        """Returns how many are in the field. If that is all, the focus is free to move on."""
         document = self._document
         if document and not any(each.is_requested or each.is_leaving for each in document.frame.lineage()):
             with suppress(DocumentChanged):  # The page took the text and moved on.
-                await document.call("checkGuard", self._wanted["length"], False)
+                return int(await document.call("checkGuard", sent, False))
+        return sent
 
     async def _arm_others(self, own: Document) -> None:
         async def arm(document: Document) -> None:
