@@ -23,7 +23,7 @@ type Point = [x: number, y: number];
 
 /** One line of a snapshot. `more` holds the further fields, already in words. */
 interface Line { index: number; role: string; flags: string[]; name: string; value: string; more: string }
-interface ReadOptions { whole: boolean; urls: boolean; records: boolean; depth: number }
+interface ReadOptions { whole: boolean; urls: boolean; records: boolean; depth: number; uncut?: boolean }
 
 /** A run of text, a label or a value, with the button or field that it belongs to. */
 interface Piece { text: string; button?: AnyElement; field?: AnyElement; forms?: string[] }
@@ -31,8 +31,8 @@ interface Piece { text: string; button?: AnyElement; field?: AnyElement; forms?:
 interface Fact { piece: Piece; place: number; form: number; text: string; rank: number }
 /** What a node said at one moment. `key` is the page's own id for its data. */
 interface Sighting { node: AnyNode; key: string; pieces: Piece[]; peers: Peers; facts?: Fact[]; text?: string }
-/** The siblings of one kind that were seen at the same moment. */
-interface Peers { all: Sighting[]; byText?: Map<string, Set<Sighting>> }
+/** The siblings of one kind that were seen at the same moment. `others` are those of the next kind. */
+interface Peers { kind: string; all: Sighting[]; others?: Peers; byText?: Map<string, Set<Sighting>> }
 /** An item of a list, or a pane with a `title`, around a node. */
 interface Surroundings { element: AnyElement; title: AnyElement | null; outer: Surroundings | null; seen?: Sighting }
 interface Identity { own: Sighting; around: Surroundings | null }

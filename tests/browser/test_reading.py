@@ -6,14 +6,9 @@ import pytest
 from PIL import Image
 
 from cu_core.browser.chromium.locate import find_browser
-from support.client import Client, index_of
+from support.client import Client, body, index_of
 
 LONG = "".join(f"<p style='height:100px'>Paragraph {n}</p>" for n in range(100))
-
-
-def body(text):
-    """The tree's lines, without their indexes."""
-    return re.sub(r"(?m)(^\t*|\[)\d+ ", r"\1", text).splitlines()[2:-1]
 
 
 @pytest.mark.parametrize(

@@ -32,6 +32,11 @@ def index_of(tree, control):
     return int(found[1])
 
 
+def body(text):
+    """The tree's lines, without their indexes."""
+    return re.sub(r"(?m)(^\t*|\[)\d+ ", r"\1", text).splitlines()[2:-1]
+
+
 class Client:
     """With `elicits`, the server's questions arrive in `questions`, unless `answer` is set to a decision."""
 

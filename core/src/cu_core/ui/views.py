@@ -3,9 +3,24 @@
 Every line is tabs, an index, a space and the rest. The index names the same thing in every read.
 """
 
+import re
+from bisect import bisect_right
+from collections.abc import Iterator
+from itertools import accumulate, islice
+
 from msgspec import Struct
 
 MAX_MATCHES = 200
+LONG_LINE = 1000
+"""Of a longer line, only what is around each match is shown."""
+AROUND_MATCH = 150
+_BREAK = "\\n"
+_INNER_INDEX = re.compile(
+    r"(?<=\[)\d+(?= (?:link|button|generic|img|video|audio|\w+box|radio|slider|spinbutton|switch|tab|menuitem\w*"
+    r"|option|treeitem|progressbar|meter|columnheader)\b)"
+)
+# Words are next to each other across a line break, and across the edge of a control in the line.
+_BETWEEN_WORDS = r"(?:\s|\\n|~~|\]|\[\x00+ \w+(?: \([\w ,-]+\))?)+"
 
 
 class View(Struct, frozen=True):
@@ -39,12 +54,34 @@ def render_changes(before: View | None, after: View) -> str:
 
 
 def render_matches(view: View, text: str) -> str:
-    wanted = " ".join(text.split()).casefold()
-    lines = (line.lstrip("\t") for line in view.body.split("\n"))
-    matches = [line for line in lines if wanted in line.partition(" ")[2].casefold()]
-    left_out = len(matches) - MAX_MATCHES
-    ending = f"{left_out} more lines match. Search for longer text." if left_out > 0 else ""
-    return _join(view.header, *matches[:MAX_MATCHES] or ["No line matches."], ending, view.footer)
+    """The lines that hold some text. Indexes are not searched."""
+    words = text.casefold().split()
+    wanted, longest = re.compile(_BETWEEN_WORDS.join(map(re.escape, words))), max(words, key=len, default="")
+    lines = (line.lstrip("\t") for line in view.body.split("\n") if longest in line.casefold())
+    matches = (match for line in lines for match in _matches_in(line, wanted))
+    shown, left_out = list(islice(matches, MAX_MATCHES)), sum(1 for _ in matches)
+    ending = f"{left_out} more lines match. Search for longer text." if left_out else ""
+    nothing = "No line matches in what was read." if view.footer else "No line matches."
+    return _join(view.header, *shown or [nothing], ending, view.footer)
+
+
+def _matches_in(line: str, wanted: re.Pattern[str]) -> Iterator[str]:
+    index, _, rest = line.partition(" ")
+    folded = _INNER_INDEX.sub(lambda found: "\0" * len(found[0]), rest).casefold()
+    if len(rest) <= LONG_LINE:
+        yield from [line] if wanted.search(folded) else []
+        return
+    # Folding makes some letters longer, such as ß.
+    ends = list(accumulate(len(each.casefold()) for each in rest)) if len(folded) != len(rest) else None
+    role, reached = rest.partition(" ")[0], 0
+    for found in wanted.finditer(folded):
+        start, end = (bisect_right(ends, at) if ends else at for at in found.span())
+        if end <= reached:
+            continue
+        before = rest[max(len(role) + 1, start - AROUND_MATCH) : start].rpartition(_BREAK)[2]
+        after = rest[end : end + AROUND_MATCH].partition(_BREAK)[0]
+        reached = end + len(after)
+        yield f"{index} {role} …{before}{rest[start:end]}{after}…"
 
 
 def _join(*parts: str) -> str:

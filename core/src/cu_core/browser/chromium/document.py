@@ -41,9 +41,12 @@ PAGE_SCRIPTS = (
     "items",
     "identity",
     "controls",
+    "extent",
+    "spacing",
     "walker",
     "widgets",
     "targets",
+    "scrolling",
     "receipts",
     "values",
     "fields",
@@ -106,6 +109,7 @@ class Document:
         self.counted = 0
         """The end of the indexes that this document had given out, as of its last reply."""
         self.listening: set[int] = set()
+        self.wheeled: set[int] = set()
         self.has_painted = False
         self._has_script = False
         self._handle: str | None = None

@@ -28,7 +28,8 @@ from cu_core.wire.codec import encode
 
 MAX_TEXT = 1_000_000
 _PASSIVE_ROLES = frozenset({"text", "heading", "row", "listitem", "status", "img", "region", "navigation", "dialog",
-    "alertdialog", "alert", "menu", "menubar", "tablist", "tree", "radiogroup", "progressbar", "meter"})  # fmt: skip
+    "alertdialog", "alert", "menu", "menubar", "tablist", "tree", "radiogroup", "progressbar", "meter", "table", "grid",
+    "treegrid"})  # fmt: skip
 Reload = Annotated[bool, "load the page again first"]
 ListenMs = Annotated[TimeoutMs | None, "listen this long first, in milliseconds"]
 

@@ -2,10 +2,10 @@
 
 from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 from contextlib import asynccontextmanager, suppress
-from typing import Annotated, Literal, NamedTuple, TypeVar
+from typing import Literal, NamedTuple, TypeVar
 
 import anyio
-from msgspec import Meta, Struct
+from msgspec import Struct
 from msgspec.structs import replace
 
 from cu_core.browser.chromium import keyboard, pointer
@@ -27,20 +27,18 @@ from cu_core.browser.tabs.access import TabAccess
 from cu_core.clipboard.uses import use_of_button
 from cu_core.errors import BadInput
 from cu_core.operations.declaration import Command, Switch, operation
-from cu_core.operations.parameters import At, ClickCount, Direction, HeldKeys, HoldMs, Index, MouseButton
+from cu_core.operations.parameters import At, ClickCount, HeldKeys, HoldMs, MouseButton
 from cu_core.ui.keys import Chord, parse_modifiers
-from cu_core.ui.pointer import Button, full_button, full_direction
+from cu_core.ui.pointer import Button, full_button
 
 T = TypeVar("T")
 PRESS_ATTEMPTS = 6
 RELEASE_SECONDS = 1
 ROUTING_SECONDS = 5
-SCROLL_PIXELS = 500
 BUTTON_FIELD = {"mouse_button": "button"}
 RIGHT = Switch("--right", "mouse_button", "right")
 DOUBLE = Switch("--double", "click_count", 2, "doubleClick")
 _LEAVES_IT_DOWN = "a cell could end with the button down. It has `drag`, and a click's `durationMs`"
-_WAYS = {"up": (0, -1), "down": (0, 1), "left": (-1, 0), "right": (1, 0)}
 
 
 class CssPoint(NamedTuple):
@@ -341,58 +339,3 @@ async def _move_button(access: TabAccess, button: Button, *, down: bool) -> None
             await send_at(access, spot, [pressed(button) if down else released(button)])
             if down:
                 await expectation.require("pressed", "the press")
-
-
-@operation("tab.scroll", "act", not_in_commands="the `scroll` command moves by pixels")
-async def scroll(
-    access: TabAccess, at: At | None, direction: Direction, pages: Annotated[float, Meta(gt=0)] = 1
-) -> None:
-    """Scroll the page, or the area around an element or a point, by so many screens."""
-    across, down = _WAYS[full_direction(direction)]
-    await _scroll(access, at, across * pages, down * pages, in_pages=True)
-
-
-@operation("tab.scrollBy", "act", Command("scroll", route="act", says="scrolled"))
-async def scroll_by(
-    access: TabAccess,
-    *,
-    index: Annotated[Index | None, "scroll the area around this element"] = None,
-    x: Annotated[float, "pixels to the right"] = 0,
-    y: Annotated[float, "pixels down"] = 0,
-) -> None:
-    """Scroll by pixels: 500 down if no distance is given. An element with no distance is brought into view."""
-    if index is not None and not (x or y):
-        async with access.acting():
-            await (await access.element(index)).call("reveal", index)
-    else:
-        await _scroll(access, index, x, y if x or y else SCROLL_PIXELS, in_pages=False)
-
-
-async def _scroll(access: TabAccess, at: At | None, across: float, down: float, *, in_pages: bool) -> None:
-    async with access.acting():
-        view = await viewport(page := await access.enter())
-        place: At | None = at
-        if isinstance(at, tuple):
-            spot = await spot_of(access, at)
-            document, place = spot.document, spot.inside
-        elif at is None:
-            document = page
-        else:
-            await (document := await access.element(at)).introduce_frames()
-            if frame_id := await document.call("frameAt", at):
-                document, place = await access.enter_frame(frame_id), None
-        if not await document.call("scroll", place, across, down, in_pages):
-            # Nothing there can scroll further, but a map or a slide show may listen for the wheel.
-            if at is None:
-                middle = (view.width / 2, view.height / 2)
-                await page.introduce_frames()
-                if frame_id := (await page.call("hit", *middle))[0]:
-                    checked = await access.refusals([access.tab.frames.by_id[frame_id]])
-                    if any(refused for _, refused in checked.values()):
-                        return
-                spot = await spot_of(access, CssPoint(*middle))
-            else:
-                spot = await spot_of(access, at, enabled=False)
-            width, height = (view.width, view.height) if in_pages else (1, 1)
-            await send_at(access, spot, [pointer.wheeled(across * width, down * height)])
-        await document.let_page_run(paint=True)  # Scroll listeners run then, and may load more of a list.

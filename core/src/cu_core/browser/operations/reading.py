@@ -1,5 +1,6 @@
 """Operations that only look."""
 
+from collections import defaultdict
 from typing import Annotated, Any
 
 from msgspec import Struct
@@ -8,6 +9,7 @@ from cu_core.browser.chromium.cdp import Params
 from cu_core.browser.chromium.document import Document
 from cu_core.browser.chromium.tab_log import describe_request
 from cu_core.browser.errors import DocumentChanged, Unanswered
+from cu_core.browser.notices import Notice
 from cu_core.browser.tabs.access import MAX_DIALOG_TEXT, TabAccess, granted_sites
 from cu_core.operations.declaration import operation
 from cu_core.operations.parameters import (
@@ -15,6 +17,7 @@ from cu_core.operations.parameters import (
     SomeText,
 )
 from cu_core.operations.results import Matches
+from cu_core.ui.urls import BLANK
 from cu_core.ui.views import View, render_matches
 from cu_core.wire.codec import encode
 
@@ -22,45 +25,70 @@ MAX_URL_SHOWN = 500
 MAX_WALKS = 8
 """Each level of closed shadow roots takes another."""
 _POINTER_EVENTS = frozenset({"click", "dblclick", "mousedown", "mouseup", "pointerdown", "pointerup"})
+_WHEEL_EVENTS = frozenset({"wheel", "mousewheel"})
+_MOST_OWN_EVENTS = 20
+"""A framework's root listens for every kind of event, which says nothing of the root itself."""
+_GAPS = {
+    "cut": "The page is too long, so only its start was read.",
+    "pdf": "cu cannot read the text of a PDF, and this page shows one.",
+    "rows": "A list here may draw only the rows near the screen. Scroll it, or use its filter, for the others.",
+    "canvas": "Text that is drawn on a canvas is not read. Take a screenshot.",
+    "frames": "Some frames were not searched. Their lines in the tree say why.",
+}
+_NOTHING = "The page has no text or controls here. It may be loading, or a screenshot may show more."
 Latest = Annotated[Count, "the latest so many"]
 
 
 class Walk(Struct):
     title: str
     position: str
-    is_cut: bool
+    gaps: set[str]
+    """Keys of `_GAPS`."""
     pieces: list[Any]
     """Runs of lines, or with `records` single lines."""
+
+    @property
+    def left_out(self) -> list[str]:
+        return [words for gap, words in _GAPS.items() if gap in self.gaps]
 
 
 @operation("tab.getAXState", "read", None)
 async def read(access: TabAccess, *, whole: bool = False, urls: bool = False) -> View:
     """The viewport as a tree, or what changed in it. `whole` reads the whole page, and `urls` adds links' addresses."""
+    return await _view(access, {"whole": whole, "urls": urls})
+
+
+async def _view(access: TabAccess, options: Params) -> View:
     document, title, body = await access.enter(), "", ""
     if access.tab.dialog:
         footer = await access.describe_dialog()
     else:
-        walked = await walk(access, document, {"whole": whole, "urls": urls, "records": False, "depth": 0})
-        title, body = walked.title, "\n".join(walked.pieces)
-        footer = (
-            walked.position
-            and f"Viewport only: {walked.position}. Scroll, find(text), or getAXState({{whole: true}})."
-        )
-        footer = "The page is too long, and is cut here." if walked.is_cut else footer
+        walked = await walk(access, document, {**options, "records": False, "depth": 0})
+        title, body, notes = walked.title, "\n".join(walked.pieces), walked.left_out
+        if walked.position:
+            notes.append(
+                f"Viewport only: {walked.position}. Scroll, find(text), or getAXState({{whole: true}})."
+            )
+        if not (body or notes or access.tab.main.url.startswith(BLANK)):
+            notes.append(_NOTHING)
+        footer = "\n".join(notes)
     url = encode(access.tab.main.url[:MAX_URL_SHOWN]).decode()
     about = f"Title: {encode(title).decode()}, URL: {url}, Profile: {access.browser.identity.whose}"
-    return View(f"Browser tab: {access.tab.id}, {about}.", body, footer, whole)
+    return View(f"Browser tab: {access.tab.id}, {about}.", body, footer, options["whole"])
 
 
 @operation("tab.find", "read")
 async def find(access: TabAccess, text: SomeText) -> Matches:
     """The lines of the whole page that hold some text."""
-    return Matches(render_matches(await read(access, whole=True), text))
+    return Matches(render_matches(await _view(access, {"whole": True, "uncut": True}), text))
 
 
 async def records(access: TabAccess) -> list[Params]:
     """The whole page, with an object for each line and each control."""
-    return (await walk(access, await access.enter(), {"whole": True, "records": True, "depth": 0})).pieces
+    walked = await walk(access, await access.enter(), {"whole": True, "records": True, "depth": 0})
+    for words in walked.left_out:
+        access.tab.tell(Notice(words))
+    return walked.pieces
 
 
 async def walk(access: TabAccess, document: Document, options: Params) -> Walk:
@@ -68,6 +96,7 @@ async def walk(access: TabAccess, document: Document, options: Params) -> Walk:
     frames = access.tab.frames.by_id
     inner = await access.refusals([frames[each] for _, each, _ in found["parts"] if each in frames])
     pieces: list[Any] = []
+    gaps = set(found["gaps"])
     for lines, frame_id, depth in found["parts"]:
         pieces += lines if options["records"] else [lines] if lines else []
         if frame_id not in frames or frames[frame_id] not in inner:
@@ -82,9 +111,12 @@ async def walk(access: TabAccess, document: Document, options: Params) -> Walk:
             else:
                 pieces[-1] = _remarked(pieces[-1], "Scroll", walked.position)
                 pieces += walked.pieces
+                gaps |= walked.gaps
         pieces[-1] = _remarked(pieces[-1], "Content", remark)
+        if remark and options.get("uncut"):  # A search shows only some lines.
+            gaps.add("frames")
     document.refuse_if_changed()
-    return Walk(found["title"], found["position"], found["isCut"], pieces)
+    return Walk(found["title"], found["position"], gaps, pieces)
 
 
 def _remarked(piece: Any, label: str, remark: str) -> Any:
@@ -115,14 +147,24 @@ async def _find_closed_roots(document: Document) -> bool:
 
 
 async def _find_listeners(document: Document) -> bool:
-    """An element with no role and no pointer cursor is clickable if it listens for clicks."""
-    listening = {
-        each.get("backendNodeId", 0) for each in await document.listeners() if each["type"] in _POINTER_EVENTS
-    }
-    if new := listening - document.listening - {0}:
-        await document.hand_over("addListening", list(new))
-        document.listening |= new
-    return bool(new)
+    """An element with no role is clickable if it listens for clicks, and may scroll if it listens for the wheel."""
+    events: defaultdict[int, set[str]] = defaultdict(set)
+    for each in await document.listeners():
+        events[each.get("backendNodeId", 0)].add(each["type"])
+    events.pop(0, None)
+    known = document.listening
+    clicked = [node for node, types in events.items() if types & _POINTER_EVENTS and node not in known]
+    wheeled = [
+        node
+        for node, types in events.items()
+        if types & _WHEEL_EVENTS and len(types) <= _MOST_OWN_EVENTS and node not in document.wheeled
+    ]
+    for function, nodes in (("addListening", clicked), ("addWheeled", wheeled)):
+        if nodes:
+            await document.hand_over(function, nodes)
+    known.update(clicked)
+    document.wheeled.update(wheeled)
+    return bool(clicked or wheeled)
 
 
 @operation("tab.info", "read", not_in_commands="`active-tab` gives the address and the title")

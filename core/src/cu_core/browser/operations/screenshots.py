@@ -6,6 +6,8 @@ from msgspec import Meta, Struct
 
 from cu_core.browser.chromium.document import Document
 from cu_core.browser.chromium.frames import Frame
+from cu_core.browser.chromium.zoom import zoom_of
+from cu_core.browser.notices import Notice
 from cu_core.browser.tabs.access import TabAccess
 from cu_core.browser.tabs.hidden_frames import without_unapproved_frames
 from cu_core.errors import BadInput
@@ -14,6 +16,7 @@ from cu_core.operations.results import Picture
 from cu_core.ui.images import MAX_SIDE, fitting_scale
 
 JPEG_QUALITY = 80
+LEGIBLE_SCALE = 0.5
 FULL_SCREEN_WITHOUT_ONE = (1920, 1080)
 Format = Literal["jpeg", "png"]
 Purpose = Literal["model", "vision", "file"]
@@ -136,14 +139,24 @@ async def capture(
     scale = min(density or view.pixel_ratio, *fits)
     options: dict[str, object] = {"quality": JPEG_QUALITY} if format == "jpeg" else {}
     if box != view.box or scale != view.pixel_ratio:
-        size = {"width": box.width, "height": box.height, "scale": scale / view.pixel_ratio}
-        options["clip"] = {"x": view.left + box.x, "y": view.top + box.y, **size}
+        zoom = await zoom_of(access.tab)
+        sides = {"x": view.left + box.x, "y": view.top + box.y, "width": box.width, "height": box.height}
+        options["clip"] = {name: side * zoom for name, side in sides.items()} | {
+            "scale": scale / view.pixel_ratio
+        }
         is_inside = (
             min(box.x, box.y) >= 0 and box.x + box.width <= view.width and box.y + box.height <= view.height
         )
         options["captureBeyondViewport"] = not is_inside
     data = await without_unapproved_frames(access, lambda: access.tab.capture(format=format, **options))
     page.refuse_if_changed()
+    if clip and max(clip.width - box.width, clip.height - box.height) >= 1 and index is None:
+        shown = f"{box.x:g} {box.y:g} {box.width:g} {box.height:g}"
+        access.tab.tell(Notice(f"The clip goes past the page's edge, so the picture shows {shown}."))
+    if box != view.box and scale < LEGIBLE_SCALE:
+        access.tab.tell(
+            Notice(f"The picture is at {scale:.0%} of full size. For detail, take a clip or scroll.")
+        )
     return Shot(data, box, view)
 
 

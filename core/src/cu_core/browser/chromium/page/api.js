@@ -1,5 +1,5 @@
 // What the service can call, as `cu.name(...)`. Arguments and results cross as JSON.
-import { addClosedRoots, addFrame, addListening, measureViewport, pageTitle, takeSuspects } from './dom.js';
+import { addClosedRoots, addFrame, addListening, addWheeled, measureViewport, pageTitle, takeSuspects } from './dom.js';
 import { hasUnsavedChanges } from './edits.js';
 import { Refusal, StaleIndex } from './errors.js';
 import { beginChoosing, checkChoice, choose, chooseOption, findOption, focusSelect, isListOpen, showsChoice } from './choices.js';
@@ -12,14 +12,16 @@ import { endViewTransitions, hideFrames, isPainted, namesAddress, showFrames } f
 import { elementAt, nextIndex, resumeCounting } from './indexes.js';
 import { elementsAt, isReady, query, showsText } from './locators.js';
 import { afterPress, checkClick, checkWidget, dragOutcome, expectDrag, expectKey, expectMove, expectNoPress, expectPress, stopJudging } from './receipts.js';
-import { boxAt, controlNear, dropShift, frameAt, frameBox, isUnderMouse, pointOf, revealAt, scrollFrom, whatIsAt } from './targets.js';
+import { beginWheel, endWheel, nextTurn, scrollFrom } from './scrolling.js';
+import { boxAt, controlNear, dropShift, frameAt, frameBox, isUnderMouse, pointOf, revealAt, whatIsAt } from './targets.js';
 import { readDocument } from './walker.js';
 
 /** @type {Record<string, Function>} */
 const functions = {
   addClosedRoots, addFrame, addListening, takeSuspects, origin: () => origin, title: pageTitle, viewport: measureViewport,
   counting, element: elementAt, read: readDocument,
-  controlNear, dropShift, frameAt, frameBox, isUnderMouse, pointOf, box: boxAt, hit: whatIsAt, reveal: revealAt, scroll: scrollFrom,
+  controlNear, dropShift, frameAt, frameBox, isUnderMouse, pointOf, box: boxAt, hit: whatIsAt, reveal: revealAt,
+  addWheeled, beginWheel, endWheel, nextTurn, scroll: scrollFrom,
   afterPress, checkClick, checkWidget, dragOutcome, expectDrag, expectKey, expectMove, expectNoPress, expectPress, stopJudging,
   beginEditing, beginFill, copyFromEditor, fileField, focusPicker, kindOfField, paste, plainValue, selectText, setDirectly, wasEdited, focus: focusOn,
   beginTyping, checkGuard, guardField, commit, leaveField, readBack, returnToField,

@@ -1,12 +1,15 @@
 // A control's state and value, and the words for it in a line.
-import { attributeOf, matches, oneLine, tidy } from './dom.js';
+import { attributeOf, matches, oneLine, tagOf, tidy } from './dom.js';
 import { indexOf } from './indexes.js';
-import { FIELDS, fieldValue, nameOf, words } from './names.js';
+import { FIELDS, GLYPHS, fieldValue, nameOf, words } from './names.js';
 
 const MAX_OPTIONS_SHOWN = 25;
 const MAX_VALUE_SHOWN = 10000;
 const CHECKABLE = words('checkbox radio switch menuitemcheckbox menuitemradio');
 const TYPED_INPUTS = words('date time datetime-local month week color file');
+const MAX_HINT = 60;
+const ICON_CLASS = /icon|glyph|^(?:fa|bi|mdi|ti|ri|pi|ph|lucide|feather)-/i;
+export const SORTED = new Map(Object.entries({ ascending: 'sorted ascending', descending: 'sorted descending', other: 'sorted' }));
 /** @type {string[]} */
 export const NO_FLAGS = [];
 
@@ -26,6 +29,7 @@ export function flagsOf(element, tag, role) {
   if (isDisabled(element)) flags.push('disabled');
   if (CHECKABLE.has(role) || element.ariaChecked) flags.push(checkedState(element));
   if (element.ariaSelected === 'true' || element.selected === true) flags.push('selected');
+  if (role === 'columnheader' && SORTED.has(element.ariaSort)) flags.push(SORTED.get(element.ariaSort));
   if (element.ariaPressed === 'true') flags.push('pressed');
   const expanded = tag === 'summary' ? String(/** @type {AnyElement} */ (element.parentElement)?.open) : element.ariaExpanded;
   if (expanded === 'true' || expanded === 'false') flags.push(expanded === 'true' ? 'expanded' : 'collapsed');
@@ -48,47 +52,72 @@ function valueOf(element, tag, role) {
 }
 
 /** @param {AnyElement} select */
-export function optionsOf(select) {
+export function optionsOf(select, most = MAX_OPTIONS_SHOWN) {
   const labels = Array.from(select.options, option => tidy(option.label));
-  const more = labels.length - MAX_OPTIONS_SHOWN;
-  return labels.slice(0, MAX_OPTIONS_SHOWN).join(' / ') + (more > 0 ? ` / and ${more} more` : '');
+  const more = labels.length - most;
+  return labels.slice(0, most).join(' / ') + (more > 0 ? ` / and ${more} more` : '');
+}
+
+/**
+ * As much of a selector for an element as fits, with no class cut short. Those that name an icon come first.
+ * @param {AnyElement} element
+ */
+function markupOf(element) {
+  const id = attributeOf(element, 'id'), classes = attributeOf(element, 'class')?.match(/\S+/g) ?? [];
+  let markup = tidy(`${tagOf(element)}${id ? `#${id}` : ''}`).slice(0, MAX_HINT);
+  for (const name of classes.sort((one, other) => Number(ICON_CLASS.test(other)) - Number(ICON_CLASS.test(one)))) {
+    if (markup.length + name.length < MAX_HINT) markup += `.${name}`;
+  }
+  return markup;
+}
+
+/** What the markup calls the icon inside an element, or ''. @param {AnyElement} element */
+function iconIn(element) {
+  for (const part of [...element.querySelectorAll('i, span, svg, use, img')].slice(0, 8).reverse()) {
+    const file = tagOf(part) === 'use' || tagOf(part) === 'img' ? attributeOf(part, 'href') ?? attributeOf(part, 'xlink:href') ?? attributeOf(part, 'src') : null;
+    const named = attributeOf(part, 'data-icon') ?? (file && !file.startsWith('data:') ? file.split('?')[0].split(/[/#]/).pop() : '');
+    if (named) return tidy(named).slice(0, MAX_HINT);
+    if (attributeOf(part, 'class')?.split(/\s+/).some(name => ICON_CLASS.test(name))) return markupOf(part);
+  }
+  return '';
 }
 
 /**
  * Describes a nameless control by its markup, which is all that tells one icon from another.
- * @param {AnyElement} element @param {string} tag
+ * @param {AnyElement} element @param {string} tag @param {string} glyphs
  */
-function hintOf(element, tag) {
-  const id = attributeOf(element, 'id'), classes = tidy(attributeOf(element, 'class') ?? '').replaceAll(' ', '.');
-  const picture = tag === 'img' && !element.src.startsWith('data:') ? ` ${element.src.split('?')[0].split('/').pop()}` : '';
-  const swatch = element.style?.backgroundColor ? ` ${element.style.backgroundColor}` : '';
+function hintOf(element, tag, glyphs) {
+  const markup = markupOf(element), icon = iconIn(element);
+  const picture = tag === 'img' && !element.src.startsWith('data:') ? element.src.split('?')[0].split('/').pop().slice(0, MAX_HINT) : '';
+  const glyph = glyphs && !icon && markup === tag ? `U+${glyphs.codePointAt(0).toString(16).toUpperCase()}` : '';
+  const details = [picture, icon, glyph, element.style?.backgroundColor].filter(Boolean);
   const tagTells = element instanceof SVGElement || tag === 'textarea';
-  if (!(id || classes || picture || swatch || tagTells)) return '';
-  return tidy(`${tag}${id ? `#${id}` : ''}${classes && `.${classes}`}${picture}`).slice(0, 60) + swatch;
+  return details.length || markup !== tag || tagTells ? [markup, ...details].join(' ') : '';
 }
 
 /** @param {AnyElement} element @param {string} tag @param {string} role @param {boolean} withUrl @returns {Line} */
-export function controlOf(element, tag, role, withUrl) {
-  const name = nameOf(element, tag, role), value = valueOf(element, tag, role);
+export function controlOf(element, tag, role, withUrl, uncut = false) {
+  const computed = nameOf(element, tag, role), value = valueOf(element, tag, role);
+  const name = !computed || computed.replace(GLYPHS, '').trim() ? computed : tidy(attributeOf(element, 'title') ?? '');
   let more = '';
-  if (tag === 'select') more += `, Options: ${optionsOf(element)}`;
+  if (tag === 'select') more += `, Options: ${optionsOf(element, uncut ? Infinity : MAX_OPTIONS_SHOWN)}`;
   else if (tag === 'input') {
     if (element.type === 'range') more += `, Range: ${Number(element.min || 0)} to ${Number(element.max || 100)}`;
   } else if (!value && (attributeOf(element, 'aria-label') !== null || attributeOf(element, 'aria-labelledby') !== null)) {
-    const shown = tidy(element.innerText ?? '');
+    const shown = tidy((element.innerText ?? '').replace(GLYPHS, ''));
     if (!name.toLowerCase().includes(shown.toLowerCase())) more += `, Text: ${shown}`;
   }
-  // Icon fonts draw characters of the private use area, which say nothing.
-  if (name.length < 3 && /^[\ue000-\uf8ff]*$/.test(name) && hintOf(element, tag)) more += `, Markup: ${hintOf(element, tag)}`;
+  const hint = name ? '' : hintOf(element, tag, computed);
+  if (hint) more += `, Markup: ${hint}`;
   if (withUrl && typeof element.href === 'string') more += `, URL: ${oneLine(element.href.slice(0, 2000))}`;
   return { index: indexOf(element), role, flags: flagsOf(element, tag, role), name, value, more };
 }
 
 /** @param {Line} line */
-export function wordsFor({ index, role, flags, name, value, more }) {
+export function wordsFor({ index, role, flags, name, value, more }, uncut = false) {
   const start = flags.length ? `${index} ${role} (${flags.join(', ')})` : `${index} ${role}`;
   if (!value && !more) return name ? `${start} ${name}` : start;
-  const shown = value.length > MAX_VALUE_SHOWN ? `${value.slice(0, MAX_VALUE_SHOWN)}… (${value.length} characters)` : value;
+  const shown = !uncut && value.length > MAX_VALUE_SHOWN ? `${value.slice(0, MAX_VALUE_SHOWN)}… (${value.length} characters)` : value;
   const rest = (value ? `, Value: ${oneLine(shown)}` : '') + more;
   return `${start} ${name ? name + rest : rest.slice(2)}`;
 }

@@ -24,6 +24,8 @@ export const oneLine = text => text.replace(/\r\n|[\n\r\u0085\u2028\u2029]/g, '\
 const closedRoots = new WeakMap();
 /** @type {WeakSet<Element>} */
 export const listening = new WeakSet();
+/** Those that listen for the wheel. @type {WeakSet<Element>} */
+export const wheeled = new WeakSet();
 /** @type {WeakMap<Element, string>} */
 export const frameIds = new WeakMap();
 /** @type {Map<string, AnyElement>} */
@@ -36,6 +38,8 @@ export function addClosedRoots(...roots) {
 }
 /** @param {Element[]} elements */
 export const addListening = (...elements) => elements.forEach(element => listening.add(element));
+/** @param {Element[]} elements */
+export const addWheeled = (...elements) => elements.forEach(element => wheeled.add(element));
 /** @param {string} id @param {AnyElement} element */
 export function addFrame(id, element) {
   frameIds.set(element, id);

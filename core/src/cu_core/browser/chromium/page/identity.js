@@ -3,7 +3,7 @@
 // A row is known by the steadiest thing that set it apart from its peers: a name before a number, and a number before
 // a price. The rest of it may change freely, unless it takes over what a peer said.
 import { isWithin, matches, typeOf } from './dom.js';
-import { sightingOf, standsInList, surroundingsOf, titleSightingOf } from './items.js';
+import { isUnchanged, sightingOf, standsInList, surroundingsOf, titleSightingOf } from './items.js';
 import { areStatesOfOne, formsOf, isNumbered, isOnlyState, mayBePlace, turnsPages, wordsIn } from './wording.js';
 
 /** How well a fact names a thing, best first. */
@@ -74,7 +74,7 @@ function namesOf(seen) {
 }
 
 /** @param {Sighting} seen */
-const wholeText = seen => (seen.text ??= seen.pieces.map(piece => piece.text).join('').replaceAll(' ', ''));
+const wholeText = seen => (seen.text ??= seen.pieces.map(piece => piece.text).join('').replace(/\s/g, ''));
 /** @param {Sighting} seen @param {Fact} fact */
 const says = (seen, { form, text }) => seen.pieces.some(piece => formsIn(piece)[form] === text);
 
@@ -88,9 +88,10 @@ function successorsOf(then, now, place) {
 const isKept = (then, now, { place, form, text }) => successorsOf(then, now, place).some(piece => formsIn(piece)[form] === text);
 
 /** @param {Sighting} then @param {Sighting} now @param {Fact} fact */
-function followsOwnState(then, now, { piece: { text, button, field }, place, rank }) {
+function followsOwnState(then, now, { piece: old, place, rank }) {
+  const { button, field } = old, text = formsIn(old)[2];
   if (field) return typedIn.has(field) || !now.pieces.some(piece => piece.field === field);
-  const next = successorsOf(then, now, place).map(piece => piece.text), typed = lastTypedIn?.value?.trim();
+  const next = successorsOf(then, now, place).map(piece => formsIn(piece)[2]), typed = lastTypedIn?.value?.trim();
   if (typed && isWithin(lastTypedIn, then.node) && next.some(each => each.includes(typed))) return true;
   if ((button || rank === RANK.state) && next.some(each => areStatesOfOne(text, each))) return true;
   if (!button) return false;
@@ -159,6 +160,13 @@ function isSamePlace({ element, title, seen }, node) {
 
 /** @param {AnyNode} node @returns {Identity} */
 export const identityOf = node => ({ own: sightingOf(node), around: surroundingsOf(node) });
+
+/** @param {Identity} then @param {Identity} now */
+export function isExactly(then, now) {
+  let old = then.around, fresh = now.around;
+  for (; old?.seen && fresh?.seen; old = old.outer, fresh = fresh.outer) if (!isUnchanged(old.seen, fresh.seen)) return false;
+  return !old?.seen && isUnchanged(then.own, now.own);
+}
 
 /** @param {Identity} identity */
 export function stillHolds({ own, around }) {

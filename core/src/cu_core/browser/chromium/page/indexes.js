@@ -1,7 +1,7 @@
 // Binds each index to one node of one document, for as long as that node stands for the same thing.
 import { parentOf, typeOf } from './dom.js';
 import { StaleIndex } from './errors.js';
-import { identityOf, stillHolds } from './identity.js';
+import { identityOf, isExactly, stillHolds } from './identity.js';
 import { lookAfresh } from './items.js';
 
 /**
@@ -23,7 +23,7 @@ const isIntact = ({ first, latest }) => stillHolds(latest) && (first === latest 
  */
 export function indexOf(node) {
   const binding = indexes.get(node), latest = identityOf(node);
-  if (binding && isIntact(binding)) {
+  if (binding && (isExactly(binding.latest, latest) || isIntact(binding))) {
     binding.latest = latest;
     return binding.index;
   }

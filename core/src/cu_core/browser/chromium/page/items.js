@@ -1,9 +1,8 @@
 // Notes what a node says and which rows, cards or panes it stands in, so that identity.js can tell later if they changed.
-import { attributeOf, firstChildOf, firstElementOf, hasAttributes, matches, nextElementOf, nextOf, parentNodeOf, previousElementOf, previousOf, rootOf, tagOf, tidy, typeOf } from './dom.js';
+import { attributeOf, firstChildOf, firstElementOf, hasAttributes, matches, nextElementOf, nextOf, parentNodeOf, previousElementOf, previousOf, rootOf, tagOf, typeOf } from './dom.js';
 import { FIELDS, NOT_RENDERED, words } from './names.js';
 
 const MAX_PIECES = 24;
-const MAX_PIECE = 200;
 const MAX_ELEMENTS_NOTED = 120;
 const MAX_ITEMS_AROUND = 4;
 const MAX_RUN = 8;
@@ -18,7 +17,7 @@ const HAS_KEY = KEY_ATTRIBUTES.map(name => `[${name}]`).join();
 let sightings = new Map();
 /** @type {Map<AnyElement, Surroundings | null>} */
 let surroundings = new Map();
-/** @type {Map<Node, Map<string, Peers>>} */
+/** @type {Map<Node, Peers>} */
 let peersByParent = new Map();
 /** The page may have changed since the last call, so nothing noted so far is reused. */
 export function lookAfresh() {
@@ -31,14 +30,11 @@ function holderOf(node) {
   return !parent || typeOf(parent) === Node.ELEMENT_NODE ? /** @type {AnyElement} */ (parent) : /** @type {ShadowRoot} */ (parent).host;
 }
 
-/** @param {AnyElement} element */
-const classesOf = element => attributeOf(element, 'class')?.split(' ') ?? [];
-
 /** @param {AnyElement} one @param {AnyElement} other */
 function looksAlike(one, other) {
   if (!other || tagOf(one) !== tagOf(other)) return false;
-  const [these, those] = [classesOf(one), classesOf(other)], [first, second] = [firstElementOf(one), firstElementOf(other)];
-  if (these.length && those.length) return these.some(name => those.includes(name)) && !first === !second;
+  const these = attributeOf(one, 'class'), those = attributeOf(other, 'class'), first = firstElementOf(one), second = firstElementOf(other);
+  if (these && those) return !first === !second && (these === those || these.split(' ').some(name => name && those.split(' ').includes(name)));
   return (first && tagOf(first)) === (second && tagOf(second));
 }
 
@@ -67,7 +63,7 @@ function titleOf(element) {
  */
 function runBeside(control) {
   const tag = tagOf(control), isTick = tag === 'input' && /^(checkbox|radio)$/.test(control.type);
-  if (!isTick && tag !== 'button') return [];
+  if ((!isTick && tag !== 'button') || !(previousOf(control) ?? nextOf(control))) return [];
   /** @param {AnyNode} node */
   const isTwin = node => typeOf(node) === Node.ELEMENT_NODE && tagOf(node) === tag && node.type === control.type && node.textContent === control.textContent;
   const [before, after] = [previousOf, nextOf].map(step => {
@@ -79,76 +75,77 @@ function runBeside(control) {
   return before.hasTwin || after.hasTwin ? (isTick ? after : before).run : [];
 }
 
-/**
- * The runs of text, labels and field values in some nodes. No style is asked for, so that hovering changes nothing.
- * @param {AnyNode[]} nodes
- */
-function piecesIn(nodes) {
-  /** @type {Piece[]} */
-  const pieces = [];
-  let elementsLeft = MAX_ELEMENTS_NOTED;
-  /** @param {string | null} raw @param {AnyElement} [button] @param {AnyElement} [field] */
-  const add = (raw, button, field) => {
-    const text = raw && tidy(raw.slice(0, MAX_PIECE * 4)).slice(0, MAX_PIECE);
-    if (text) pieces.push({ text, button, field });
-  };
-  /** @param {AnyElement} element @param {AnyElement} [button] */
-  function note(element, button) {
-    const tag = tagOf(element);
-    if (NOT_RENDERED.has(tag)) return;
-    let isEditor = false;
-    if (tag === 'button' || tag === 'summary') button = element;
-    if (hasAttributes(element)) {
-      const role = attributeOf(element, 'role');
-      if (role === 'button' || role === 'switch' || role === 'combobox') button = element;
-      isEditor = role === 'textbox' || (attributeOf(element, 'contenteditable') !== null && element.isContentEditable);
-      add(attributeOf(element, tag === 'img' ? 'alt' : 'aria-label'), button);
-    }
-    if (tag === 'input' && /^(button|submit|reset)$/.test(element.type)) return add(element.value, element);
-    if (tag === 'input' && /^(checkbox|radio|hidden|password)$/.test(element.type)) return;
-    if (isEditor || FIELDS.has(tag)) {
-      add(attributeOf(element, 'placeholder'));
-      return add(isEditor ? element.textContent : element.value, undefined, element);
-    }
-    const root = rootOf(element);
-    if (root) noteChildren(root, button);
-    noteChildren(element, button);
+// What is being noted. These run for every line of a read, so they make no closures and tidy no text.
+/** @type {Piece[]} */
+let noted = [];
+let elementsLeft = 0;
+
+/** @param {string | null} text @param {AnyElement} [button] @param {AnyElement} [field] */
+function notePiece(text, button, field) {
+  if (text && /\S/.test(text)) noted.push({ text, button, field, forms: undefined });
+}
+
+/** No style is asked for, so that hovering changes nothing. @param {AnyElement} element @param {AnyElement} [button] */
+function noteElement(element, button) {
+  const tag = tagOf(element), role = attributeOf(element, 'role');
+  if (NOT_RENDERED.has(tag)) return;
+  if (tag === 'button' || tag === 'summary' || role === 'button' || role === 'switch' || role === 'combobox') button = element;
+  notePiece(attributeOf(element, tag === 'img' ? 'alt' : 'aria-label'), button);
+  if (tag === 'input' && /^(button|submit|reset)$/.test(element.type)) return notePiece(element.value, element);
+  if (tag === 'input' && /^(checkbox|radio|hidden|password)$/.test(element.type)) return;
+  if (FIELDS.has(tag) || role === 'textbox' || (attributeOf(element, 'contenteditable') !== null && element.isContentEditable)) {
+    notePiece(attributeOf(element, 'placeholder'));
+    return notePiece(FIELDS.has(tag) ? element.value : element.textContent, undefined, element);
   }
-  /** @param {Node} parent @param {AnyElement} [button] */
-  function noteChildren(parent, button) {
-    let run = ''; // Frameworks split one phrase into several nodes.
-    for (let child = firstChildOf(parent); child && pieces.length < MAX_PIECES && elementsLeft > 0; child = nextOf(child)) {
-      const type = typeOf(child);
-      if (type === Node.TEXT_NODE) run += child.data;
-      if (type !== Node.ELEMENT_NODE) continue;
-      add(run, button);
-      run = '';
-      elementsLeft--;
-      note(child, button);
-    }
-    add(run, button);
+  const root = rootOf(element);
+  if (root) noteChildren(root, button);
+  noteChildren(element, button);
+}
+
+/** @param {Node} parent @param {AnyElement} [button] */
+function noteChildren(parent, button) {
+  let run = ''; // Frameworks split one phrase into several nodes.
+  for (let child = firstChildOf(parent); child && noted.length < MAX_PIECES && elementsLeft > 0; child = nextOf(child)) {
+    const type = typeOf(child);
+    if (type === 3) run += child.data;
+    if (type !== 1) continue;
+    notePiece(run, button);
+    run = '';
+    elementsLeft--;
+    noteElement(child, button);
   }
-  for (const node of nodes) {
-    if (typeOf(node) === Node.TEXT_NODE) add(node.data);
-    else if (typeOf(node) === Node.ELEMENT_NODE) note(node);
-  }
-  return pieces;
+  notePiece(run, button);
+}
+
+/** @param {AnyNode} node */
+function noteNode(node) {
+  const type = typeOf(node);
+  if (type === 3) notePiece(node.data);
+  else if (type === 1) noteElement(node);
 }
 
 /** What a node says now. @param {AnyNode} node @returns {Sighting} */
 export function sightingOf(node) {
   let sighting = sightings.get(node);
   if (sighting) return sighting;
-  const isElement = typeOf(node) === Node.ELEMENT_NODE, parent = parentNodeOf(node), kind = isElement ? tagOf(node) : '';
-  if (!peersByParent.has(parent)) peersByParent.set(parent, new Map());
-  const byKind = peersByParent.get(parent);
-  if (!byKind.has(kind)) byKind.set(kind, { all: [] });
-  const key = isElement && matches(node, HAS_KEY) ? KEY_ATTRIBUTES.map(name => attributeOf(node, name)).join() : '';
-  sighting = { node, key, pieces: piecesIn(isElement ? [node, ...runBeside(node)] : [node]), peers: byKind.get(kind) };
-  sighting.peers.all.push(sighting);
+  const kind = typeOf(node) === 1 ? tagOf(node) : '', parent = parentNodeOf(node);
+  let peers = peersByParent.get(parent);
+  while (peers && peers.kind !== kind) peers = peers.others;
+  if (!peers) peersByParent.set(parent, (peers = { kind, all: [], others: peersByParent.get(parent) }));
+  noted = [];
+  elementsLeft = MAX_ELEMENTS_NOTED;
+  noteNode(node);
+  if (kind === 'button' || kind === 'input') runBeside(node).forEach(noteNode);
+  const key = kind && hasAttributes(node) && matches(node, HAS_KEY) ? KEY_ATTRIBUTES.map(name => attributeOf(node, name)).join() : '';
+  sighting = { node, key, pieces: noted, peers };
+  peers.all.push(sighting);
   sightings.set(node, sighting);
   return sighting;
 }
+
+/** Whether nothing at all differs, which is the usual case and quick to tell. @param {Sighting} then @param {Sighting} now */
+export const isUnchanged = (then, now) => then.node === now.node && then.key === now.key && then.pieces.length === now.pieces.length
+  && then.pieces.every((piece, place) => piece.text === now.pieces[place].text);
 
 /** The items and titled panes around a node, from the inside out. @param {AnyNode} node @returns {Surroundings | null} */
 export function surroundingsOf(node) {

@@ -24,6 +24,8 @@ export const INPUT_ROLES = new Map(Object.entries({
 export const FIELDS = words('input textarea select');
 export const NOT_RENDERED = words('script style noscript template title desc');
 const NOT_IN_NAMES = words('menu tree group listbox dialog navigation');
+/** Icon fonts draw characters of the private use areas, which say nothing. */
+export const GLYPHS = /\p{Co}/gu;
 export const MASK = '••••••••';
 
 /** @param {AnyElement} element @param {string} tag */

@@ -5,10 +5,9 @@ import { Covered, Refusal } from './errors.js';
 import { elementAt, indexOf, nodeAt } from './indexes.js';
 import { CONTROLS, TAG_ROLES, isListenedTo, roleOf } from './names.js';
 import { refreshStyles } from './styles.js';
-import { NESTED_CONTROLS, scrolls } from './walker.js';
+import { NESTED_CONTROLS } from './walker.js';
 import { dropDownOf, editorOf, isControl, widgetOver } from './widgets.js';
 
-const PAGE_OVERLAP = 0.9;
 const ANIMATION_MS = 1000;
 const COVER_MS = 1000;
 const POLL_MS = 40;
@@ -270,23 +269,4 @@ export function controlNear(x, y) {
   const [first, second] = near.filter(({ element }) => findPoint(element, element).point);
   if (second && second.distance - first.distance < CLEARLY_NEARER) return { isAmbiguous: true };
   return first ? { index: indexOf(first.element) } : {};
-}
-
-/**
- * Scrolls the nearest area that can move that way, and gives whether one did.
- * @param {number | Point | null} at @param {number} across @param {number} down @param {boolean} inPages
- */
-export function scrollFrom(at, across, down, inPages) {
-  const page = document.scrollingElement ?? document.documentElement;
-  const [x, y] = Array.isArray(at) ? at : [innerWidth / 2, innerHeight / 2];
-  const start = typeof at === 'number' ? elementAt(at) : at === null && page.scrollHeight > page.clientHeight + 1 ? null : topElementAt(x, y);
-  const areas = [];
-  for (let area = start; area; area = parentOf(area)) {
-    if (scrolls(getComputedStyle(area)[down ? 'overflowY' : 'overflowX'])) areas.push(area);
-  }
-  return [...areas, page].some(area => {
-    const { scrollLeft, scrollTop } = area, [width, height] = inPages ? [area.clientWidth, area.clientHeight].map(side => side * PAGE_OVERLAP) : [1, 1];
-    area.scrollBy({ left: across * width, top: down * height, behavior: 'instant' });
-    return area.scrollLeft !== scrollLeft || area.scrollTop !== scrollTop;
-  });
 }

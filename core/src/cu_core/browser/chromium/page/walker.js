@@ -1,54 +1,35 @@
 // Renders a document as indexed lines in one pass. Inline text is merged, and a table row is one line.
-import { NO_FLAGS, controlOf, flagsOf, wordsFor } from './controls.js';
-import { HOSTS, attributeOf, boxOf, firstChildOf, firstElementOf, frameIds, hasAttributes, isVisible, matches, nextElementOf, nextOf, oneLine, pageTitle, parentOf, rootOf, suspect, suspects, tagOf, tidy, typeOf } from './dom.js';
+import { NO_FLAGS, SORTED, controlOf, flagsOf, wordsFor } from './controls.js';
+import { HOSTS, attributeOf, boxOf, childrenOf, descendantsOf, firstChildOf, firstElementOf, frameIds, hasAttributes, isVisible, matches, nextOf, pageTitle, parentOf, rootOf, suspect, suspects, tagOf, typeOf, wheeled } from './dom.js';
+import { SMALLEST_LIST, hasOwnText, hasRoomForMore, lacksSiblings, partOnScreen, reachesScreen, rowsHeld, scrollPosition } from './extent.js';
 import { indexOf } from './indexes.js';
-import { CONTROLS, FIELDS, NOT_RENDERED, TAG_ROLES, givenName, nameOf, roleOf, words } from './names.js';
-import { isClickable, refreshStyles, styles } from './styles.js';
+import { CONTROLS, FIELDS, GLYPHS, NOT_RENDERED, TAG_ROLES, givenName, nameOf, roleOf, words } from './names.js';
+import { asSpaced, finishSpacing } from './spacing.js';
+import { generatedText, isClickable, refreshStyles, styles } from './styles.js';
 import { wrapsOneControl } from './targets.js';
 
 const LINE_ROLES = words('heading row listitem status');
 const GROUPS = words('dialog alertdialog alert navigation menu menubar tablist listbox tree radiogroup');
 const GAUGES = words('progressbar meter');
 const MEDIA = words('video audio');
+const TABLES = words('table grid treegrid');
+const STRUCK = words('del s strike');
+const CODE = words('pre code');
 export const NESTED_CONTROLS = 'a[href], button, input, select, textarea, iframe, [role], [onclick]';
 export const MAX_CHARACTERS = 8e6;
 const SMALL_DOCUMENT = 5000;
 const BLOCKS_SUSPECTED = 200;
+/** Deeper than this, the call stack could run out. */
+const MAX_NESTING = 400;
+const LARGE_CANVAS = 200 * 150;
 /** @param {string} overflow */
 export const scrolls = overflow => overflow === 'auto' || overflow === 'scroll';
-
-/**
- * Whether any of an element is in the viewport. Fixed and overflowing descendants can be although it is not.
- * @param {AnyElement} element @param {number} width @param {number} height
- */
-function reachesScreen(element, width, height) {
-  const box = boxOf(element);
-  if ((box.bottom > 0 && box.top < height && box.right > 0 && box.left < width) || element instanceof HTMLSlotElement) return true;
-  const root = rootOf(element);
-  for (let child = root ? root.firstElementChild : firstElementOf(element); child; child = nextElementOf(child)) {
-    if (reachesScreen(child, width, height)) return true;
-  }
-  return false;
-}
-
-/** @param {AnyElement} element */
-function scrollPosition(element) {
-  /** @param {number} before @param {number} size @param {number} total @param {string} first @param {string} second */
-  const say = (before, size, total, first, second) => {
-    const screens = (/** @type {number} */ pixels) => Math.ceil((pixels / Math.max(size, 1)) * 10) / 10, after = total - size - before;
-    return before >= 1 || after >= 2 ? `${screens(before)} screens ${first}, ${screens(after < 2 ? 0 : after)} ${second}` : '';
-  };
-  return [
-    say(Math.abs(element.scrollTop), element.clientHeight, element.scrollHeight, 'above', 'below'),
-    say(Math.abs(element.scrollLeft), element.clientWidth, element.scrollWidth, 'left', 'right'),
-  ].filter(Boolean).join('; ');
-}
 
 /**
  * Gives the document in parts, each of which ends with the line of a frame. With `records`, lines are objects.
  * @param {ReadOptions} options
  */
-export function readDocument({ whole, urls, records, depth }) {
+export function readDocument({ whole, urls, records, depth, uncut }) {
   /** Each part's lines, the frame that follows them, and that frame's depth. @type {[unknown, string, number][]} */
   const parts = [];
   const width = innerWidth, height = innerHeight;
@@ -56,9 +37,13 @@ export function readDocument({ whole, urls, records, depth }) {
   refreshStyles(whole && !isSmall);
   /** @type {(string | Line & {depth: number})[]} */
   let lines = [];
-  let indent = '\t'.repeat(depth), size = 0, blocksSeen = 0, linesAdded = 0;
+  let indent = '\t'.repeat(depth), size = 0, blocksSeen = 0, linesAdded = 0, nesting = 0;
+  /** The kinds of thing that the read leaves out, which reading.py has words for. @type {Set<string>} */
+  const gaps = new Set();
+  /** Whether the block being walked is taller than the screen, so that its lines may be far from it. */
+  let isTall = false;
   // The line being built.
-  let text = '', ownerRole = 'text', ownerFlags = NO_FLAGS, hasWords = false, keepSpaces = false, inRow = false;
+  let text = '', ownerRole = 'text', ownerFlags = NO_FLAGS, hasWords = false, inRow = false, inCode = false;
   /** The block that this line stands for. The line takes its index. @type {AnyElement} */
   let owner = null;
   /** The line's first words, whose index it takes if it has no owner. @type {AnyNode} */
@@ -70,7 +55,7 @@ export function readDocument({ whole, urls, records, depth }) {
 
   /** @param {Line} item */
   function addLine(item, deeper = 0) {
-    const line = records ? { ...item, depth: indent.length + deeper } : indent + wordsFor(item);
+    const line = records ? { ...item, depth: indent.length + deeper } : indent + wordsFor(item, uncut);
     size += records ? item.name.length + 100 : /** @type {string} */ (line).length;
     linesAdded++;
     lines.push(line);
@@ -82,7 +67,7 @@ export function readDocument({ whole, urls, records, depth }) {
   /** @param {AnyElement} [ended] The block that ends here. One that goes on holds more than this line. */
   function endLine(ended) {
     if (hasWords || (controls.length && (ownerRole === 'row' || ownerRole === 'heading'))) {
-      const shown = (keepSpaces ? oneLine(text).trim() : tidy(text)).slice(0, MAX_CHARACTERS);
+      const shown = finishSpacing(text).slice(0, MAX_CHARACTERS);
       const isOwners = owner && (owner === ended || ownerRole !== 'text');
       addLine(lineOf(isOwners ? owner : firstNode, ownerRole, shown, ownerFlags));
       if (records) for (const control of controls) addLine(control, 1);
@@ -97,7 +82,7 @@ export function readDocument({ whole, urls, records, depth }) {
     ownerRole = 'text';
     ownerFlags = NO_FLAGS;
     controls = [];
-    hasWords = keepSpaces = false;
+    hasWords = false;
   }
 
   /** @param {string} frame */
@@ -108,16 +93,79 @@ export function readDocument({ whole, urls, records, depth }) {
 
   /** @param {Line} control */
   function addControl(control) {
-    text += records ? control.name : `[${wordsFor(control)}]`;
+    text += records ? control.name : `[${wordsFor(control, uncut)}]`;
     controls.push(control);
   }
 
-  /** @param {AnyElement} element @param {string} tag @param {boolean} showText @param {boolean} keepLines */
-  function visitChildren(element, tag, showText, keepLines) {
-    const root = rootOf(element), slotted = tag === 'slot' ? element.assignedNodes() : null;
+  /** @param {string} more @param {AnyNode} node */
+  function addWords(more, node) {
+    text += more;
+    if (hasWords || !/[^\s\ufdd0\ufdd1]/.test(node.data ?? more)) return;
+    hasWords = true;
+    firstNode = node;
+  }
+
+  function markOmission() {
+    if (!text.endsWith('…')) text += '…';
+  }
+
+  /** @param {AnyNode} node @param {CSSStyleDeclaration} style */
+  function visitText(node, style) {
+    const { data } = node, startsLine = !hasWords && !controls.length;
+    if (!isTall) return addWords(asSpaced(data, style, startsLine), node);
+    if (!/\S/.test(data)) return text.endsWith('…') || addWords(asSpaced(data, style, startsLine), node);
+    const [start, end] = partOnScreen(node, height);
+    if (start > 0) markOmission();
+    if (start < end) addWords(asSpaced(data.slice(start, end), style, startsLine), node);
+    if (end < data.length) markOmission();
+  }
+
+  /**
+   * Text that a style sheet draws, such as a diff's signs and line numbers. An icon that is all of a cell is its content.
+   * @param {AnyElement} element @param {string} tag @param {string} side
+   */
+  function visitGenerated(element, tag, side) {
+    const drawn = generatedText(element, side), plain = drawn.replace(GLYPHS, '');
+    if (!drawn.trim() || getComputedStyle(element, side).opacity === '0') return;
+    if (plain.trim()) addWords(plain, element);
+    else if (inRow && /(^|\|)\s*$/.test(text) && !parentOf(element).textContent.trim() && !firstChildOf(element)) addControl(controlOf(element, tag, 'img', false));
+  }
+
+  /** @param {AnyElement} element @param {string} tag @param {CSSStyleDeclaration | null} style Null if its own text is not shown. */
+  function visitChildren(element, tag, style) {
+    const root = rootOf(element), slotted = tag === 'slot' ? element.assignedNodes() : null, first = firstChildOf(root ?? element);
     if (root) styles.sawShadow = true;
-    if (slotted?.length) for (const child of /** @type {AnyNode[]} */ (slotted)) visit(child, showText, keepLines);
-    else for (let child = firstChildOf(root ?? element); child; child = nextOf(child)) visit(child, showText, keepLines);
+    // Elsewhere, what is generated is nearly always decoration.
+    const generates = style && !inName && (!first || inCode || inRow) && styles.mayGenerate(element);
+    if (generates) visitGenerated(element, tag, '::before');
+    if (++nesting === MAX_NESTING) visitFlat(element, style);
+    else if (slotted?.length) for (const child of /** @type {AnyNode[]} */ (slotted)) visit(child, style);
+    else for (let child = first; child; child = nextOf(child)) visit(child, style);
+    nesting--;
+    if (generates) visitGenerated(element, tag, '::after');
+  }
+
+  /**
+   * Visits what is very deep with no recursion. Its text and controls are kept, and its grouping is lost.
+   * @param {AnyElement} top @param {CSSStyleDeclaration | null} topStyle
+   */
+  function visitFlat(top, topStyle) {
+    /** A null node is the end of a block. @type {[AnyNode, CSSStyleDeclaration | null][]} */
+    const left = childrenOf(top).reverse().map(child => [child, topStyle]);
+    while (left.length) {
+      const [node, outer] = left.pop();
+      if (!node) endLine();
+      else if (typeOf(node) !== 1 || !(firstElementOf(node) || rootOf(node)) || CONTROLS.has(roleOf(node, tagOf(node)))) visit(node, outer);
+      else if (!NOT_RENDERED.has(tagOf(node)) && attributeOf(node, 'aria-hidden') !== 'true') {
+        const style = getComputedStyle(node);
+        if (style.display === 'none') continue;
+        if (!isInline(style.display)) {
+          endLine();
+          left.push([null, null]);
+        }
+        for (const child of childrenOf(node).reverse()) left.push([child, style.visibility === 'visible' ? style : null]);
+      }
+    }
   }
 
   /**
@@ -127,25 +175,52 @@ export function readDocument({ whole, urls, records, depth }) {
   function visitNameParts(element, tag) {
     const outer = inName;
     inName = element;
-    visitChildren(element, tag, false, false);
+    visitChildren(element, tag, null);
     inName = outer;
   }
 
-  /** @param {AnyElement} element @param {string} tag @param {Line} line @param {boolean} shown */
-  function visitGroup(element, tag, line, shown) {
+  /**
+   * Gives whether it held anything. If not, it has no line.
+   * @param {AnyElement} element @param {string} tag @param {Line} line @param {CSSStyleDeclaration | null} style
+   */
+  function visitGroup(element, tag, line, style) {
     endLine();
     addLine(line);
-    const outer = indent, start = linesAdded, wasInRow = inRow, wasInName = inName;
+    const outer = indent, start = linesAdded, wasInRow = inRow, wasInName = inName, wasTall = isTall;
     indent += '\t';
     [owner, ownerRole, ownerFlags] = [null, 'text', NO_FLAGS];
-    [inRow, inName] = [false, null];
-    visitChildren(element, tag, shown, false);
+    [inRow, inName, isTall] = [false, null, !whole && element.scrollHeight > height];
+    visitChildren(element, tag, style);
     endLine();
-    [indent, inRow, inName] = [outer, wasInRow, wasInName];
-    if (linesAdded === start) {
-      lines.pop();
-      linesAdded--;
-    }
+    [indent, inRow, inName, isTall] = [outer, wasInRow, wasInName, wasTall];
+    if (linesAdded > start) return true;
+    lines.pop();
+    linesAdded--;
+    return false;
+  }
+
+  /**
+   * A menu that is closed shows only its icon, which opens it.
+   * @param {AnyElement} element @param {string} tag @param {string} role @param {CSSStyleDeclaration} style
+   */
+  function visitRoleGroup(element, tag, role, style) {
+    if (visitGroup(element, tag, lineOf(element, role, givenName(element)), style) || !isVisible(element)) return;
+    if (!isClickable(element, style) && !matches(element, '[aria-haspopup], [aria-expanded]')) return;
+    addLine({ ...controlOf(element, tag, role, false), flags: flagsOf(element, tag, 'generic') });
+  }
+
+  /**
+   * Words for how an area scrolls, or '' if it does not.
+   * @param {AnyElement} element @param {string} tag @param {string} overflow
+   */
+  function scrollingOf(element, tag, overflow) {
+    const byWheel = overflow !== 'visible' && wheeled.has(element) && element.clientHeight >= SMALLEST_LIST;
+    if (!byWheel && !scrolls(overflow)) return '';
+    if (tag === 'pre' && element.scrollHeight <= element.clientHeight + 1) return '';
+    const position = scrollPosition(element);
+    if (scrolls(overflow) && !position) return '';
+    if (whole && !gaps.has('rows') && (!position || hasRoomForMore(element))) gaps.add('rows');
+    return position || 'by the wheel';
   }
 
   /** @param {AnyElement} element @param {string} tag */
@@ -157,10 +232,11 @@ export function readDocument({ whole, urls, records, depth }) {
     endPart(frameIds.get(element) ?? null);
   }
 
-  /** @param {AnyElement} element @param {string} tag @param {string} role @param {boolean} block */
-  function visitControl(element, tag, role, block) {
+  /** @param {AnyElement} element @param {string} tag @param {string} role @param {boolean} block @param {AnyNode} [part] What the index is for. */
+  function visitControl(element, tag, role, block, part) {
     if (block && !inRow) endLine();
-    addControl(controlOf(element, tag, role, urls));
+    const control = controlOf(element, tag, role, urls, uncut);
+    addControl(part ? { ...control, index: indexOf(part) } : control);
     if (!FIELDS.has(tag) && (rootOf(element) || (firstElementOf(element) && (role === 'generic' || element.querySelector(NESTED_CONTROLS))))) {
       visitNameParts(element, tag);
     }
@@ -183,63 +259,83 @@ export function readDocument({ whole, urls, records, depth }) {
     return true;
   }
 
-  /** @param {AnyNode} node @param {boolean} showText @param {boolean} keepLines @returns {unknown} */
-  function visit(node, showText, keepLines) {
+  /** @param {AnyNode} node @param {CSSStyleDeclaration | null} outer The parent's style, if its text is shown. @returns {unknown} */
+  function visit(node, outer) {
     const type = typeOf(node);
-    if (type === 3) {
-      if (!showText || inName) return;
-      const data = node.data;
-      text += keepLines ? oneLine(data) : data;
-      keepSpaces ||= keepLines;
-      if (!hasWords && /\S/.test(data)) {
-        hasWords = true;
-        firstNode = node;
-      }
-      return;
-    }
+    if (type === 3) return outer && !inName && visitText(node, outer);
     if (type !== 1 || size > MAX_CHARACTERS) return;
     const tag = tagOf(node);
     if (NOT_RENDERED.has(tag)) return;
     const style = getComputedStyle(node), display = style.display;
     if (display === 'none') return;
     if (display === '') return suspect(parentOf(node)); // No slot shows this node, so its parent may have a closed root.
-    const inline = display.startsWith('inline') || display === 'contents' || display.startsWith('ruby');
-    if (!whole && !inline && !inRow && !reachesScreen(node, width, height)) return;
+    const inline = isInline(display);
+    if (!whole && !inRow && (!inline || isTall) && !reachesScreen(node, inline ? Infinity : width, height)) {
+      // What is on either side of it must not be joined into a line that the page does not have.
+      if (!inline || tag === 'br' || (firstElementOf(node) && !isInline(getComputedStyle(firstElementOf(node)).display))) return endLine();
+      if (boxOf(node).height) return markOmission();
+    }
     const plain = !hasAttributes(node);
     if (!plain && attributeOf(node, 'aria-hidden') === 'true') return;
-    const shown = style.visibility === 'visible';
+    const shown = style.visibility === 'visible', own = shown ? style : null;
     const role = plain && !FIELDS.has(tag) && tag !== 'a' ? TAG_ROLES.get(tag) : roleOf(node, tag);
     const block = !inline || tag === 'br';
     if (HOSTS.has(tag) ? !firstChildOf(node) || (block && blocksSeen++ < BLOCKS_SUSPECTED) : tag.includes('-')) {
       if (!rootOf(node)) suspect(node);
     }
+    const isCell = inRow && (display === 'table-cell' || (!plain && /cell|header/.test(attributeOf(node, 'role') ?? '')));
+    if (isCell && node.previousElementSibling) text += '|';
 
+    if ((tag === 'embed' || tag === 'object') && shown && isPdf(node)) gaps.add('pdf');
     if (role === 'iframe' || frameIds.has(node)) return shown && visitFrame(node, tag);
     if (role !== undefined && shown) {
+      if (whole && !plain && !gaps.has('rows') && lacksSiblings(node)) gaps.add('rows');
       if (CONTROLS.has(role) || tag === 'select' || GAUGES.has(role)) return visitControl(node, tag, role, block);
-      if (GROUPS.has(role)) return visitGroup(node, tag, lineOf(node, role, givenName(node)), shown);
+      if (GROUPS.has(role)) return visitRoleGroup(node, tag, role, style);
     }
+    const held = !plain && TABLES.has(role ?? tag) && rowsHeld(node);
+    if (held) {
+      if (whole) gaps.add('rows');
+      const name = [givenName(node), held, scrollingOf(node, tag, style.overflowY)].filter(Boolean).join(', ');
+      return visitGroup(node, tag, lineOf(node, role ?? tag, name), own);
+    }
+    const sort = !plain && (tag === 'th' || role === 'columnheader') ? attributeOf(node, 'aria-sort') : null;
+    if (sort !== null && shown && !node.querySelector('a[href], button, [role=button]')) return visitControl(node, tag, 'columnheader', block, titleIn(node));
+    if (SORTED.has(sort)) text += `(${SORTED.get(sort)}) `;
     if (tag === 'label' && shown && visitLabel(node, block)) return;
     const clickable = shown && tag !== 'body' && tag !== 'form' && tag !== 'label' && isClickable(node, style);
     if (role === 'img' || MEDIA.has(tag) || (tag === 'svg' && nameOf(node, tag, 'img'))) {
       const picture = shown && !inName && (clickable || tag !== 'img' || nameOf(node, tag, role));
-      if (picture) addControl({ ...controlOf(node, tag, role ?? (tag === 'svg' ? 'img' : tag), false), flags: clickable ? ['clickable'] : NO_FLAGS });
+      const isCanvas = picture && tag === 'canvas' && boxOf(node).width * boxOf(node).height >= LARGE_CANVAS;
+      const flags = [...(clickable ? ['clickable'] : []), ...(isCanvas ? ['canvas'] : [])];
+      if (isCanvas && whole) gaps.add('canvas');
+      if (picture) addControl({ ...controlOf(node, tag, role ?? (tag === 'svg' ? 'img' : tag), false), flags });
       if (tag === 'img' && node.useMap) for (const area of areasOf(node)) addControl(controlOf(area, 'area', 'link', urls));
       if (tag !== 'svg') return;
-    } else if (block && tag !== 'body' && scrolls(style.overflowY) && tag !== 'pre' && scrollPosition(node)) {
-      return visitGroup(node, tag, lineOf(node, 'region', scrollPosition(node), ['scrollable']), shown);
-    } else if (clickable && role !== 'row' && isLeaf(node, block) && isVisible(node) && !repeats(node, inName)) {
-      return visitControl(node, tag, 'generic', block);
+    } else {
+      const scrolling = block && tag !== 'body' && scrollingOf(node, tag, style.overflowY);
+      if (scrolling && (visitGroup(node, tag, lineOf(node, 'region', scrolling, ['scrollable']), own) || !clickable)) return;
+      if (clickable && role !== 'row' && isLeaf(node, block) && isVisible(node) && !repeats(node, inName)) return visitControl(node, tag, 'generic', block);
     }
 
-    const preformatted = keepLines || tag === 'pre';
-    if (!block) return visitChildren(node, tag, shown, preformatted);
-    if (!plain && style.contentVisibility === 'hidden') return;
-    if (inRow) {
-      const isCell = display === 'table-cell' || (!plain && /cell|header/.test(attributeOf(node, 'role') ?? ''));
-      text += isCell && node.previousElementSibling ? '|' : ' ';
-      return visitChildren(node, tag, shown, preformatted);
+    if (block && !plain && style.contentVisibility === 'hidden') return;
+    const wasInCode = inCode, wasTall = isTall;
+    inCode ||= CODE.has(tag);
+    if (block && !inRow) {
+      isTall = !whole && role !== 'row' && (boxOf(node).height > height || tag === 'body');
+      visitBlock(node, tag, role, clickable, own);
+    } else {
+      const strike = STRUCK.has(tag) && shown && !inName && !style.fontFamily.includes('monospace') ? '~~' : '';
+      text += block && !isCell ? ' ' : strike;
+      visitChildren(node, tag, own);
+      text += strike;
     }
+    inCode = wasInCode;
+    isTall = wasTall;
+  }
+
+  /** @param {AnyElement} node @param {string} tag @param {string} role @param {boolean} clickable @param {CSSStyleDeclaration | null} style */
+  function visitBlock(node, tag, role, clickable, style) {
     endLine();
     if (tag === 'br') return;
     if (ownerRole === 'text' || clickable || LINE_ROLES.has(role)) {
@@ -251,8 +347,8 @@ export function readDocument({ whole, urls, records, depth }) {
     inRow = role === 'row' && !node.querySelector('table, h1, h2, h3, iframe');
     if (tag === 'details' && !node.open) {
       const summary = node.querySelector(':scope > summary');
-      if (summary) visit(summary, shown, false);
-    } else visitChildren(node, tag, shown, preformatted);
+      if (summary) visit(summary, style);
+    } else visitChildren(node, tag, style);
     inRow = false;
     endLine(node);
     if (owner === node) {
@@ -263,12 +359,24 @@ export function readDocument({ whole, urls, records, depth }) {
   }
 
   const top = document.body ?? document.documentElement;
-  if (top) visit(top, true, false);
+  if (top) visit(top, null);
   endLine();
   endPart(null);
   const position = whole || !document.scrollingElement ? '' : scrollPosition(document.scrollingElement);
-  return { title: pageTitle(), parts, position, isCut: size > MAX_CHARACTERS, isSmall, hasSuspects: suspects.length > 0 };
+  if (size >= MAX_CHARACTERS) gaps.add('cut');
+  if (document.contentType === 'application/pdf') gaps.add('pdf');
+  if (whole && document.scrollingElement && hasRoomForMore(document.scrollingElement)) gaps.add('rows');
+  return { title: pageTitle(), parts, position, gaps: [...gaps], isSmall, hasSuspects: suspects.length > 0 };
 }
+
+/** @param {string} display */
+const isInline = display => display.startsWith('inline') || display === 'contents' || display.startsWith('ruby');
+
+/** A header sorts when its words are clicked. The rest of it may be a handle or a menu. @param {AnyElement} header */
+const titleIn = header => descendantsOf(header).find(each => hasOwnText(each) && isVisible(each) && !hasOwnText(header));
+
+/** @param {AnyElement} plugin */
+const isPdf = plugin => plugin.type === 'application/pdf' || /\.pdf($|[?#])/i.test(attributeOf(plugin, 'src') ?? attributeOf(plugin, 'data') ?? '');
 
 /**
  * Whether an element only repeats the control around it, as the link inside a tab does.

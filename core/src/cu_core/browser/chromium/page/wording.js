@@ -1,6 +1,8 @@
 // Tells the words that name a thing from those that follow its state: counts, clocks, prices and toggles.
+import { tidy } from './dom.js';
 import { words } from './names.js';
 
+const MAX_COMPARED = 200;
 const NUMBER = String.raw`(?<![\p{L}\d#_./:-])[-+−]?\d+(?:[.,]\d+){0,2}`;
 const ENDS = String.raw`(?![\p{L}\d_/-]|[.:]\d)`;
 const MEASURES = new RegExp([
@@ -26,9 +28,10 @@ const STATE_FAMILIES = [
 
 /**
  * A text three times: without any count or measure, without measures, and as it is.
- * @param {string} text
+ * @param {string} written
  */
-export function formsOf(text) {
+export function formsOf(written) {
+  const text = tidy(written).slice(0, MAX_COMPARED);
   const steady = text.replace(MEASURES, '~');
   return [steady.replace(COUNTS, '~'), steady, text];
 }
