@@ -1,5 +1,7 @@
 """Card numbers and security codes are masked as passwords are, by the same rules in tabs and in apps."""
 
+import re
+
 import pytest
 
 from cu_core.desktop.cua_driver.tree import parse_state
@@ -88,3 +90,43 @@ def test_html_and_selectors_do_not_give_a_card_away(shared_home, site):
     seen = cli("get-dom") + cli("snapshot")
     assert "4242" not in seen and "737" not in seen
     assert "cannot test values" in cli.error("get-dom", "--selector", "[value^='4']")
+
+
+NEAR = [
+    "<p>{} <input value={}>",
+    "<div><span>{}:</span><div><input placeholder=123 value={}></div></div>",
+    "<div><label>{}</label><br><b>*</b><input name=f7 value={}></div>",
+    "<table><tr><td>{}<td><input value={}></table>",
+    "<table><tr><th>Month<th>{}<tr><td><select></select><td><input value={}></table>",
+    "<div><p><input value={1}><span>{0}</span></p></div>",
+]
+
+
+@pytest.mark.parametrize("layout", NEAR)
+def test_a_field_is_named_by_the_text_near_it(agent, site, layout):
+    fields = [layout.format("Security code", 737), "<input value=555>", layout.format("Quantity", 123)]
+    assert values(agent, site, (f"<section>{each}</section>" for each in fields)) == [
+        "••••••••",
+        "555",
+        "123",
+    ]
+
+
+def test_an_editable_element_is_masked_as_an_input_is(agent, site, shared_home):
+    url = site.page(f"""<h1>Pay</h1><div contenteditable><b>{VISA}</b></div><p>CVC <span contenteditable>737</span>
+    <div role=button>With <i contenteditable>{VISA}</i></div><div contenteditable aria-label=Note>Call 555 0100</div>
+    <div contenteditable aria-label=Empty onblur=hit(innerText)></div>""")
+    seen = agent.open(url)
+    assert seen.count("Value: ••••••••") >= 2 and "Call 555 0100" in seen
+    seen += agent.js(
+        f"await tab.setValue({index_of(seen, 'textbox Empty')}, '{VISA}'); await tab.pressKey(null, 'Tab')"
+    )
+    assert site.next_hit() == VISA
+    for selector in ("body", "b", "span"):
+        found = f"tab.playwright.locator('{selector}')"
+        seen += agent.js(f"await {found}.innerText() + await {found}.textContent()")
+    assert agent.js("await tab.playwright.getByText('737').count()") == "0"
+    cli = BrowserCli(shared_home, CU_POLICY="auto")
+    cli("new-tab", url)
+    seen += cli("get-dom") + cli("text") + cli("snapshot")
+    assert not re.search(r"4242 |\b737\b", seen)

@@ -1,7 +1,7 @@
 // A control's state and value, and the words for it in a line.
 import { attributeOf, matches, oneLine, tagOf, tidy } from './dom.js';
 import { indexOf } from './indexes.js';
-import { FIELDS, GLYPHS, fieldValue, nameOf, words } from './names.js';
+import { FIELDS, GLYPHS, fieldValue, nameOf, withoutSecrets, words } from './names.js';
 
 const MAX_OPTIONS_SHOWN = 25;
 const MAX_VALUE_SHOWN = 10000;
@@ -47,7 +47,7 @@ function valueOf(element, tag, role) {
   if (role === 'link' || CHECKABLE.has(role) || (role === 'button' && element.type !== 'file')) return '';
   if (FIELDS.has(tag)) return fieldValue(element);
   if (tag === 'progress' || tag === 'meter') return `${element.value} of ${element.max}`;
-  if (role === 'textbox' || role === 'searchbox' || role === 'combobox') return (element.innerText ?? '').trimEnd();
+  if (role === 'textbox' || role === 'searchbox' || role === 'combobox') return withoutSecrets(element, 'innerText').trimEnd();
   return element.ariaValueText ?? element.ariaValueNow ?? '';
 }
 
@@ -104,7 +104,7 @@ export function controlOf(element, tag, role, withUrl, uncut = false) {
   else if (tag === 'input') {
     if (element.type === 'range') more += `, Range: ${Number(element.min || 0)} to ${Number(element.max || 100)}`;
   } else if (!value && (attributeOf(element, 'aria-label') !== null || attributeOf(element, 'aria-labelledby') !== null)) {
-    const shown = tidy((element.innerText ?? '').replace(GLYPHS, ''));
+    const shown = tidy((element instanceof HTMLElement ? withoutSecrets(element, 'innerText') : '').replace(GLYPHS, ''));
     if (!name.toLowerCase().includes(shown.toLowerCase())) more += `, Text: ${shown}`;
   }
   const hint = name ? '' : hintOf(element, tag, computed);

@@ -1,6 +1,6 @@
 // Notes what a node says and which rows, cards or panes it stands in, so that identity.js can tell later if they changed.
 import { attributeOf, firstChildOf, firstElementOf, hasAttributes, matches, nextElementOf, nextOf, parentNodeOf, previousElementOf, previousOf, rootOf, tagOf, typeOf } from './dom.js';
-import { FIELDS, NOT_RENDERED, words } from './names.js';
+import { FIELDS, NOT_RENDERED, isEditor, words } from './names.js';
 
 const MAX_PIECES = 24;
 const MAX_ELEMENTS_NOTED = 120;
@@ -93,7 +93,7 @@ function noteElement(element, button) {
   notePiece(attributeOf(element, tag === 'img' ? 'alt' : 'aria-label'), button);
   if (tag === 'input' && /^(button|submit|reset)$/.test(element.type)) return notePiece(element.value, element);
   if (tag === 'input' && /^(checkbox|radio|hidden|password)$/.test(element.type)) return;
-  if (FIELDS.has(tag) || role === 'textbox' || (attributeOf(element, 'contenteditable') !== null && element.isContentEditable)) {
+  if (FIELDS.has(tag) || role === 'textbox' || isEditor(element)) {
     notePiece(attributeOf(element, 'placeholder'));
     return notePiece(FIELDS.has(tag) ? element.value : element.textContent, undefined, element);
   }

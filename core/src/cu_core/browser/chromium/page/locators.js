@@ -3,7 +3,7 @@ import { checkedState, flagsOf, isDisabled } from './controls.js';
 import { attributeOf, childrenOf, descendantsOf, isVisible, matches, rootOf, tagOf, tidy } from './dom.js';
 import { Refusal } from './errors.js';
 import { elementAt, indexOf } from './indexes.js';
-import { FIELDS, MASK, NOT_RENDERED, fieldValue, givenName, isSecret, labelText, nameOf, nativeName, roleOf } from './names.js';
+import { FIELDS, MASK, NOT_RENDERED, fieldValue, givenName, isSecret, isSecretEditor, labelText, nameOf, nativeName, roleOf, withoutSecrets } from './names.js';
 import { refreshStyles } from './styles.js';
 import { MAX_CHARACTERS } from './walker.js';
 import { editorOf } from './widgets.js';
@@ -33,7 +33,7 @@ let texts;
 function textOf(element) {
   if (!texts.has(element)) {
     const tag = tagOf(element);
-    const parts = NOT_RENDERED.has(tag) || tag === 'head' ? [] : tag === 'input' ? [nativeName(element, tag)]
+    const parts = NOT_RENDERED.has(tag) || tag === 'head' ? [] : tag === 'input' ? [nativeName(element, tag)] : element.isContentEditable && isSecretEditor(element.closest('[contenteditable]') ?? element) ? [MASK]
       : childrenOf(element).map((/** @type {Node} */ child) => (child instanceof Element ? textOf(child) : child instanceof Text ? child.data : ''));
     texts.set(element, parts.join(''));
   }
@@ -115,7 +115,7 @@ function locate(steps) {
 
 /** @param {AnyElement} element */
 function maskedHtml(element) {
-  let html = element.outerHTML;
+  let html = withoutSecrets(element, 'outerHTML');
   for (const field of [element, ...element.querySelectorAll('input')]) {
     if (!(field instanceof HTMLInputElement && field.defaultValue && isSecret(field))) continue;
     const masked = /** @type {HTMLInputElement} */ (field.cloneNode());
@@ -132,8 +132,8 @@ const PROPERTIES = {
   visible: isVisible,
   enabled: element => !isDisabled(element),
   checked: element => checkedState(element.control ?? element) === 'checked',
-  innerText: element => (element.innerText ?? element.textContent).slice(0, MAX_CHARACTERS),
-  textContent: element => element.textContent.slice(0, MAX_CHARACTERS),
+  innerText: element => withoutSecrets(element, 'innerText').slice(0, MAX_CHARACTERS),
+  textContent: element => withoutSecrets(element, 'textContent').slice(0, MAX_CHARACTERS),
   html: element => maskedHtml(element).slice(0, MAX_CHARACTERS),
   attribute: (element, name) => (/^value$/i.test(name) && isSecret(element) ? attributeOf(element, name) && MASK : attributeOf(element, name)),
   value: element => {
@@ -150,4 +150,7 @@ export const elementsAt = list => list.map(elementAt);
 /** @param {number} index */
 export const isReady = index => isVisible(editorOf(elementAt(index)) ?? elementAt(index)) && !isDisabled(elementAt(index));
 /** @param {string} text */
-export const showsText = text => matcher(text)(document.body?.innerText ?? '');
+export function showsText(text) {
+  refreshStyles(); // Telling a secret field reads labels.
+  return matcher(text)(document.body ? withoutSecrets(document.body, 'innerText') : '');
+}

@@ -1,5 +1,5 @@
 // An element's ARIA role and accessible name, as Chrome computes them.
-import { attributeOf, childrenOf, hasAttributes, isVisible, listening, matches, tagOf, tidy, typeOf } from './dom.js';
+import { attributeOf, childrenOf, hasAttributes, isVisible, listening, matches, nextOf, parentOf, previousOf, tagOf, tidy, typeOf } from './dom.js';
 import { generatedText, styles } from './styles.js';
 
 /** @param {string} text */
@@ -39,11 +39,14 @@ export function roleOf(element, tag) {
   if (tag === 'a' || tag === 'area') return element.hasAttribute('href') || element.hasAttribute('xlink:href') || isListenedTo(element) ? 'link' : undefined;
   if (tag === 'input') return element.list && element.type !== 'range' ? 'combobox' : INPUT_ROLES.get(element.type) ?? 'textbox';
   if (tag === 'select') return element.multiple || element.size > 1 ? 'listbox' : 'combobox';
-  return TAG_ROLES.get(tag) ?? (attributeOf(element, 'contenteditable') !== null && element.isContentEditable ? 'textbox' : undefined);
+  return TAG_ROLES.get(tag) ?? (isEditor(element) ? 'textbox' : undefined);
 }
 
 /** @param {AnyElement} element */
 export const isListenedTo = element => listening.has(element) || attributeOf(element, 'onclick') !== null;
+
+/** @param {AnyElement} element */
+export const isEditor = element => attributeOf(element, 'contenteditable') !== null && element.isContentEditable;
 
 // A "show password" button changes the type, so a field that was ever seen as a secret stays one.
 const secrets = new WeakSet();
@@ -52,7 +55,7 @@ new MutationObserver(changes => changes.forEach(({ target, oldValue }) => /^pass
 /** @param {AnyElement} element */
 export function isSecret(element) {
   if (element.type === 'password' || /password|cc-number|cc-csc/i.test(attributeOf(element, 'autocomplete') ?? '')
-    || (element instanceof HTMLInputElement && /disc|circle|square/.test(getComputedStyle(element).webkitTextSecurity))) secrets.add(element);
+    || ((element instanceof HTMLInputElement || isEditor(element)) && /disc|circle|square/.test(getComputedStyle(element).webkitTextSecurity))) secrets.add(element);
   return secrets.has(element) || holdsCard(element);
 }
 
@@ -72,6 +75,9 @@ const ISSUED = [
   /^(?:50(?:18|20|38)|5893|6304|67(?:59|6[1-3]))\d{12,15}$/,
 ];
 const CARD_FIELDS = words('text tel number search hidden textarea');
+const ANY_FIELD = 'input:not([type=hidden]), textarea, select, [contenteditable]';
+const MAX_CAPTION = 80;
+const CAPTION_REACH = 4;
 /** The fields that have had a card's number. Deleting or adding a character must not reveal the rest. */
 const cardFields = new WeakSet();
 
@@ -87,13 +93,49 @@ function isCardNumber(text) {
 const wordsOf = name => (name ?? '').replaceAll('#', ' no ').replace(/(?<=[a-z])(?=[A-Z])/g, ' ').replace(/\P{L}+/gu, ' ').trim().toLowerCase();
 
 /**
- * What a field is called, by its labels and then by its markup. Not `nameOf`, which reads other fields' values.
+ * The first words on one side of a node among its siblings. Null if another field comes first.
+ * @param {AnyNode} node @param {(node: Node) => AnyNode} step
+ */
+function wordsBeside(node, step) {
+  for (let next = step(node), left = CAPTION_REACH * 2; next && left; next = step(next), left--) {
+    const type = typeOf(next);
+    if (type === Node.ELEMENT_NODE && (matches(next, ANY_FIELD) || Element.prototype.querySelector.call(next, ANY_FIELD))) return null;
+    const isText = type === Node.TEXT_NODE || (type === Node.ELEMENT_NODE && !NOT_RENDERED.has(tagOf(next)));
+    if (isText && /\p{L}/u.test(next.textContent)) return tidy(next.textContent);
+  }
+  return '';
+}
+
+/**
+ * The text that a person would take for a field's label: what comes just before it, what follows it in a box of
+ * their own, or the cell above.
+ * @param {AnyElement} field
+ */
+function textsNear(field) {
+  const texts = [];
+  for (let at = field, left = CAPTION_REACH; at && left; at = parentOf(at), left--) {
+    const before = wordsBeside(at, previousOf);
+    if (at instanceof HTMLTableCellElement) {
+      const above = parentOf(at).previousElementSibling ?? at.closest('table').tHead?.lastElementChild;
+      texts.push(tidy(above?.children[at.cellIndex]?.textContent ?? ''));
+    }
+    if (before !== '') return [...texts, before ?? ''];
+    if (parentOf(at) && Element.prototype.querySelectorAll.call(parentOf(at), ANY_FIELD).length === 1) texts.push(wordsBeside(at, nextOf));
+  }
+  return texts;
+}
+
+/**
+ * What a field is called, by its labels or else the text near it, and then by its markup. Not `nameOf`, which reads
+ * other fields' values.
  * @param {AnyElement} field
  */
 function captionsOf(field) {
   const labels = [...(field.ariaLabelledByElements ?? []), ...(labelsOf(field) ?? [])].map(label => label.textContent);
-  const written = ['aria-label', 'placeholder', 'title', 'name', 'id'].map(name => attributeOf(field, name));
-  return [...labels, ...written].map(wordsOf).filter(Boolean);
+  const [given, ...written] = ['aria-label', 'placeholder', 'aria-placeholder', 'data-placeholder', 'title', 'name', 'id'].map(name => attributeOf(field, name));
+  const near = labels.length || given || field.type === 'hidden' ? [] : textsNear(field).filter(text => text?.length <= MAX_CAPTION);
+  const captions = [...labels, given, ...written].map(wordsOf).filter(Boolean);
+  return { captions, near: near.map(wordsOf) };
 }
 
 /**
@@ -101,16 +143,41 @@ function captionsOf(field) {
  * @param {AnyElement} field
  */
 export function noteCardNumber(field) {
-  if (!OTHER_NUMBER.test(captionsOf(field)[0] ?? '')) cardFields.add(field);
+  if (!OTHER_NUMBER.test(captionsOf(field).captions[0] ?? '')) cardFields.add(field);
 }
 
 /** @param {AnyElement} field */
 function holdsCard(field) {
-  if (!(FIELDS.has(tagOf(field)) && CARD_FIELDS.has(field.type))) return false;
-  if (/\p{L}/u.test(field.value)) return cardFields.has(field) && /(?:\d[\s.-]?){12}/.test(field.value);
-  if (isCardNumber(field.value) || isCardNumber(field.defaultValue)) noteCardNumber(field);
-  if (field.type !== 'textarea' && captionsOf(field).some(caption => CARD_NAME.test(caption))) cardFields.add(field);
+  const isField = FIELDS.has(tagOf(field));
+  if (!(isField ? CARD_FIELDS.has(field.type) : isEditor(field))) return false;
+  const value = isField ? field.value : field.textContent;
+  if (/\p{L}/u.test(value)) return cardFields.has(field) && /(?:\d[\s.-]?){12}/.test(value);
+  if (isCardNumber(value) || isCardNumber(field.defaultValue ?? '')) noteCardNumber(field);
+  if (field.type !== 'textarea' && !cardFields.has(field)) {
+    const { captions, near } = captionsOf(field);
+    if ([...captions, ...near].some(caption => CARD_NAME.test(caption))) cardFields.add(field);
+  }
   return cardFields.has(field);
+}
+
+/** @param {AnyElement} element */
+export const isSecretEditor = element => isEditor(element) && isSecret(element);
+
+/**
+ * An element's text or HTML, with that of secret editors masked. Unlike an input's value, theirs is part of the page's.
+ * @param {AnyElement} element @param {'innerText' | 'textContent' | 'outerHTML'} kind
+ */
+export function withoutSecrets(element, kind) {
+  let text = element[kind] ?? element.textContent;
+  const around = element.isContentEditable && element.closest('[contenteditable]');
+  if (around && isSecretEditor(around) && (around !== element || kind !== 'outerHTML')) return text.trim() && MASK;
+  for (const editor of /** @type {AnyElement[]} */ ([element, ...Element.prototype.querySelectorAll.call(element, '[contenteditable]')])) {
+    if (!isSecretEditor(editor) || !editor.textContent.trim()) continue;
+    const masked = /** @type {AnyElement} */ (editor.cloneNode());
+    masked.textContent = MASK;
+    text = text.replaceAll(editor[kind].trim() || editor.textContent, () => masked[kind]);
+  }
+  return text;
 }
 
 /** @param {AnyElement} element */
@@ -145,6 +212,7 @@ function partText(element, named, withHidden) {
     const role = roleOf(element, tag);
     return ` ${role === 'button' ? nativeName(element, tag) : role === 'checkbox' || role === 'radio' ? attributeOf(element, 'aria-label') ?? '' : fieldValue(element)} `;
   }
+  if (!plain && isSecretEditor(element)) return ` ${withoutSecrets(element, 'textContent')} `;
   const own = (!plain && givenName(element, named !== element && !withHidden)) || nativeName(element, tag);
   if (own) return ` ${own} `;
   const text = contentText(element, named, withHidden);
