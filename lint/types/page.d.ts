@@ -25,8 +25,8 @@ type Point = [x: number, y: number];
 interface Line { index: number; role: string; flags: string[]; name: string; value: string; more: string }
 interface ReadOptions { whole: boolean; urls: boolean; records: boolean; depth: number; uncut?: boolean }
 
-/** A run of text, a label or a value, with the button or field that it belongs to. */
-interface Piece { text: string; button?: AnyElement; field?: AnyElement; forms?: string[] }
+/** A run of text, a label, a value or a picture's address, with the element that it belongs to. */
+interface Piece { text: string; button?: AnyElement; field?: AnyElement; picture?: AnyElement; forms?: string[] }
 /** One form of a piece, and how well it names the thing that says it. */
 interface Fact { piece: Piece; place: number; form: number; text: string; rank: number }
 /** What a node said at one moment. `key` is the page's own id for its data. */

@@ -29,6 +29,10 @@ LAYOUTS = {
     "cards": ("", "<div class=card><h3>{}</h3><div><button>Edit</button>" + DELETE + "</div></div>"),
     "divs": ("", "<div><div><span>{}</span></div><div><a href=#>Delete</a></div></div>"),
     "flat": ("", "<span>{}</span>" + DELETE),
+    "flat links": ("", "{} <a href=#>Delete</a><br>"),
+    "terms": ("<dl>", "<dt>{}</dt><dd>" + DELETE + "</dd>"),
+    "striped": ("", "<div class=stripe{place}><span>{}</span>" + DELETE + "</div>"),
+    "pictures": ("", "<div><img src=/{}.png>" + DELETE + "</div>"),
     "icons": ("", "<div><button aria-label='Delete {}'>x</button></div>"),
     "fields": ("", "<div><input value='{}'>" + DELETE + "</div>"),
 }
@@ -72,6 +76,11 @@ ANOTHER = {
     "scrolled to a namesake": (table("1001|Ada", "1002|Bo"), table("1031|Ada", "1032|Cy")),
     "the only row": (table("Invoice 7"), table("Invoice 8")),
     "a pane": (f"<div><h2>Ada</h2>{DELETE}</div>", f"<div><h2>Bo</h2>{DELETE}</div>"),
+    "a dialog": (
+        "<dialog open><p>Drop Ada?<p><button>Yes</button>",
+        "<dialog open><p>Drop Bo?<p><button>Yes</button>",
+    ),
+    "a queue": (f"<div><p>Ada</p>{DELETE}</div>", f"<div><p>Bo</p>{DELETE}</div>"),
     "the page's own key": (f"<li data-id=1>Untitled{DELETE}", f"<li data-id=2>Untitled{DELETE}"),
     "a lone button": ("<button>notes.txt</button>", "<button>cities.csv</button>"),
     "another action": ("<li>Ada<button>Approve</button>", "<li>Ada<button>Delete</button>"),
@@ -143,3 +152,13 @@ def test_what_the_agent_itself_changed_needs_no_new_read(agent, site):
     agent.js(f"await tab.setValue({index_of(tree, 'textbox')}, 'Cy')")
     agent.js(f"for (const each of {[toggle, toggle, later, later, save]}) await tab.click(each)")
     assert site.all_hits() == ["Lecture", "Arrêt", "Mayx", "Mayxx", "Cy"]
+
+
+def test_a_custom_select_keeps_its_index_as_its_choice_changes(agent, site):
+    box = """<div class=select><input role=combobox oninput="nextSibling.textContent = ''"
+    onchange="hit(value); nextSibling.textContent = value.toUpperCase(); value = ''"><span>{}</span></div>"""
+    field = index_of(agent.open(site.page(box.format("Owner") + box.format("Team"))), "combobox")
+    agent.js(
+        f"for (const each of ['bo', 'cy']) await tab.typeText({field}, each), await tab.pressKey({field}, 'Enter')"
+    )
+    assert site.all_hits() == ["bo", "cy"]

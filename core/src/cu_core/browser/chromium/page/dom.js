@@ -8,6 +8,7 @@ const unbound = method => Function.prototype.call.bind(method);
 const getter = (type, name) => unbound(Object.getOwnPropertyDescriptor(type.prototype, name).get);
 export const firstChildOf = getter(Node, 'firstChild'), nextOf = getter(Node, 'nextSibling'), typeOf = getter(Node, 'nodeType');
 export const firstElementOf = getter(Element, 'firstElementChild'), nextElementOf = getter(Element, 'nextElementSibling');
+export const lastElementOf = getter(Element, 'lastElementChild');
 export const previousOf = getter(Node, 'previousSibling'), previousElementOf = getter(Element, 'previousElementSibling');
 export const tagOf = getter(Element, 'localName'), openRootOf = getter(Element, 'shadowRoot'), parentNodeOf = getter(Node, 'parentNode');
 export const attributeOf = unbound(Element.prototype.getAttribute), hasAttributes = unbound(Element.prototype.hasAttributes);

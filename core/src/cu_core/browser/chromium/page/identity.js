@@ -4,7 +4,7 @@
 // a price. The rest of it may change freely, unless it takes over what a peer said.
 import { isWithin, matches, typeOf } from './dom.js';
 import { isUnchanged, sightingOf, standsInList, surroundingsOf, titleSightingOf } from './items.js';
-import { areStatesOfOne, formsOf, isNumbered, isOnlyState, mayBePlace, turnsPages, wordsIn } from './wording.js';
+import { areStatesOfOne, formsOf, isNumbered, isOnlyState, mayBePlace, sharesVerb, turnsPages } from './wording.js';
 
 /** How well a fact names a thing, best first. */
 const RANK = { name: 0, number: 1, label: 2, value: 3, measure: 4, state: 5 };
@@ -25,12 +25,22 @@ let lastTypedIn = null;
 for (const type of ['pointerdown', 'keydown']) {
   addEventListener(type, event => (lastPressed = event.composedPath()).forEach(each => pressed.add(each)), true);
 }
-addEventListener('input', event => typedIn.add((lastTypedIn = /** @type {AnyElement} */ (event.composedPath()[0]))), true);
+let lastTyped = '';
+addEventListener('input', event => {
+  typedIn.add((lastTypedIn = /** @type {AnyElement} */ (event.composedPath()[0])));
+  lastTyped = lastTypedIn.value?.trim() || lastTyped;
+}, true);
+/** @param {string} text */
+const echoesTyping = text => lastTyped !== '' && text.includes(lastTyped);
+
+/** A custom select that was used. Its only words are its choice, which it shows beside its field. @param {Sighting} seen */
+const isOneChoice = ({ node, pieces }) => pressed.has(node) && pieces.filter(piece => !piece.field).length === 1
+  && !matches(node, 'tr, li, [role=row]') && node.querySelector('input[role=combobox]') !== null;
 
 /** @param {Piece} piece @param {number} form @param {string} text */
-function rankOf({ button, field }, form, text) {
+function rankOf({ button, field, picture }, form, text) {
   if (field) return RANK.value;
-  if (form === 2) return RANK.measure;
+  if (form === 2 || picture) return RANK.measure;
   if (isOnlyState(text)) return RANK.state;
   if (button) return RANK.label;
   return form === 0 && /\p{L}/u.test(text) && !isNumbered(text) ? RANK.name : RANK.number;
@@ -89,15 +99,17 @@ const isKept = (then, now, { place, form, text }) => successorsOf(then, now, pla
 
 /** @param {Sighting} then @param {Sighting} now @param {Fact} fact */
 function followsOwnState(then, now, { piece: old, place, rank }) {
-  const { button, field } = old, text = formsIn(old)[2];
+  const { button, field, picture } = old, text = formsIn(old)[2];
   if (field) return typedIn.has(field) || !now.pieces.some(piece => piece.field === field);
-  const next = successorsOf(then, now, place).map(piece => formsIn(piece)[2]), typed = lastTypedIn?.value?.trim();
-  if (typed && isWithin(lastTypedIn, then.node) && next.some(each => each.includes(typed))) return true;
+  if (picture) return matches(picture, ':not(:not(:hover))');
+  const next = successorsOf(then, now, place).map(piece => formsIn(piece)[2]);
+  if (isWithin(lastTypedIn, then.node) && (!next.length || next.some(echoesTyping))) return true;
+  if (isOneChoice(then)) return true;
   if ((button || rank === RANK.state) && next.some(each => areStatesOfOne(text, each))) return true;
   if (!button) return false;
   if (matches(button, SHOWS_A_CHOICE)) return true;
   // "Delete Ada" that becomes "Delete Bo" is no toggle, and nor is a button whose neighbours changed with it.
-  const keepsItsVerb = next.some(each => wordsIn(each).some(word => /\p{L}/u.test(word) && wordsIn(text).includes(word)) && !each.includes(': ') && !each.startsWith(text));
+  const keepsItsVerb = next.some(each => sharesVerb(text, each));
   return pressed.has(button) && !keepsItsVerb
     && then.peers.all.every(peer => peer === then || (peer.node.isConnected && wholeText(sightingOf(peer.node)) === wholeText(peer)));
 }
@@ -153,9 +165,9 @@ function standsAlone(inner, { seen, title }) {
 function isSamePlace({ element, title, seen }, node) {
   if (!title) return isWithin(node, element) && isSameThing(seen, sightingOf(element));
   // A pane's own buttons may turn its pages, and its own field may rename it.
-  const now = titleSightingOf(element), typed = lastTypedIn?.value?.trim();
+  const now = titleSightingOf(element);
   if (!now || isSameThing(seen, now) || sightingOf(node).pieces.some(piece => turnsPages(piece.text))) return true;
-  return isWithin(lastTypedIn, element) && (node === lastTypedIn || (Boolean(typed) && now.pieces.some(piece => piece.text.includes(typed))));
+  return isWithin(lastTypedIn, element) && (node === lastTypedIn || now.pieces.some(piece => echoesTyping(piece.text)));
 }
 
 /** @param {AnyNode} node @returns {Identity} */

@@ -1,11 +1,15 @@
 // Notes what a node says and which rows, cards or panes it stands in, so that identity.js can tell later if they changed.
-import { attributeOf, firstChildOf, firstElementOf, hasAttributes, matches, nextElementOf, nextOf, parentNodeOf, previousElementOf, previousOf, rootOf, tagOf, typeOf } from './dom.js';
+import { attributeOf, firstChildOf, firstElementOf, hasAttributes, lastElementOf, matches, nextElementOf, nextOf, parentNodeOf, previousElementOf, previousOf, rootOf, tagOf, typeOf } from './dom.js';
+import { hasOwnText } from './extent.js';
 import { FIELDS, NOT_RENDERED, isEditor, words } from './names.js';
+import { decidesFate } from './wording.js';
 
 const MAX_PIECES = 24;
 const MAX_ELEMENTS_NOTED = 120;
 const MAX_ITEMS_AROUND = 4;
-const MAX_RUN = 8;
+const MAX_ADDRESS = 100;
+const MAX_RUN = 5;
+const ACTIONS = words('button a input');
 const ITEM_TAGS = words('tr li article');
 const ITEM_ROLES = words('row listitem article option treeitem');
 const NEVER_ITEMS = words('html body main td th tbody thead tfoot slot');
@@ -30,12 +34,23 @@ function holderOf(node) {
   return !parent || typeOf(parent) === Node.ELEMENT_NODE ? /** @type {AnyElement} */ (parent) : /** @type {ShadowRoot} */ (parent).host;
 }
 
+/** A control, or a box that holds just one. @param {AnyElement} element */
+function isActionCell(element) {
+  const inner = firstElementOf(element);
+  return ACTIONS.has(tagOf(element)) || (inner !== null && ACTIONS.has(tagOf(inner)) && !nextElementOf(inner) && !hasOwnText(element));
+}
+
+/** The same control, as each row of a list repeats it. @param {AnyElement} one @param {AnyElement} other */
+const areTwins = (one, other) => other !== null && tagOf(one) === tagOf(other) && isActionCell(one) && isActionCell(other)
+  && one.type === other.type && one.textContent === other.textContent;
+
 /** @param {AnyElement} one @param {AnyElement} other */
 function looksAlike(one, other) {
   if (!other || tagOf(one) !== tagOf(other)) return false;
   const these = attributeOf(one, 'class'), those = attributeOf(other, 'class'), first = firstElementOf(one), second = firstElementOf(other);
-  if (these && those) return !first === !second && (these === those || these.split(' ').some(name => name && those.split(' ').includes(name)));
-  return (first && tagOf(first)) === (second && tagOf(second));
+  if (!these || !those) return (first && tagOf(first)) === (second && tagOf(second));
+  if (these === those || these.split(' ').some(name => name && those.split(' ').includes(name))) return !first === !second;
+  return first !== null && areTwins(lastElementOf(one), lastElementOf(other)); // Odd and even rows end with the same control.
 }
 
 /** @param {AnyElement} element */
@@ -45,16 +60,18 @@ function isItem(element) {
   if (NEVER_ITEMS.has(tag) || role?.endsWith('cell')) return false;
   const before = previousElementOf(element), after = nextElementOf(element);
   // A divider may stand between two items.
-  return looksAlike(element, before) || looksAlike(element, after)
+  return looksAlike(element, before) || looksAlike(element, after) || runBeside(element).length > 0
     || (before !== null && !firstChildOf(before) && looksAlike(element, previousElementOf(before)))
     || (after !== null && !firstChildOf(after) && looksAlike(element, nextElementOf(after)));
 }
 
-/** The heading with which a pane or a dialog opens. @param {AnyElement} element */
+/** The heading with which a pane opens, or a dialog's first words. @param {AnyElement} element */
 function titleOf(element) {
-  if (NEVER_ITEMS.has(tagOf(element))) return null;
-  const first = firstElementOf(element);
-  return first && HEADINGS.test(tagOf(first)) ? first : null;
+  const tag = tagOf(element), first = firstElementOf(element);
+  if (NEVER_ITEMS.has(tag) || !first) return null;
+  if (HEADINGS.test(tagOf(first))) return first;
+  if (tag !== 'dialog' && !attributeOf(element, 'role')?.endsWith('dialog')) return null;
+  return [...element.querySelectorAll(':not(button, button *, style, script)')].find(hasOwnText) ?? null;
 }
 
 /**
@@ -62,17 +79,30 @@ function titleOf(element) {
  * @param {AnyElement} control @returns {AnyNode[]}
  */
 function runBeside(control) {
-  const tag = tagOf(control), isTick = tag === 'input' && /^(checkbox|radio)$/.test(control.type);
-  if ((!isTick && tag !== 'button') || !(previousOf(control) ?? nextOf(control))) return [];
-  /** @param {AnyNode} node */
-  const isTwin = node => typeOf(node) === Node.ELEMENT_NODE && tagOf(node) === tag && node.type === control.type && node.textContent === control.textContent;
-  const [before, after] = [previousOf, nextOf].map(step => {
-    const run = [];
-    let node = step(control);
-    for (; node && run.length < MAX_RUN && !isTwin(node); node = step(node)) run.push(node);
-    return { run, hasTwin: node !== null && isTwin(node) };
-  });
-  return before.hasTwin || after.hasTwin ? (isTick ? after : before).run : [];
+  const isTick = control.type === 'checkbox' || control.type === 'radio';
+  if (!isActionCell(control) || NEVER_ITEMS.has(tagOf(control)) || (tagOf(control) === 'input' && !isTick)) return [];
+  /** @param {(element: Element) => AnyElement} step */
+  const twinBy = step => {
+    let other = step(control);
+    for (let left = MAX_RUN; other && left && !areTwins(control, other); left--) other = step(other);
+    return areTwins(control, other) ? other : null;
+  };
+  const before = twinBy(previousElementOf), after = twinBy(nextElementOf);
+  if (!before && !after) return [];
+  const [step, end] = isTick ? [nextOf, after] : [previousOf, before], run = [];
+  for (let node = step(control); node && node !== end && run.length < MAX_RUN * 2; node = step(node)) run.push(node);
+  return run;
+}
+
+/**
+ * What a lone button such as "Reject" would be done to: the words with which its box opens.
+ * @param {AnyElement} button @returns {AnyNode[]}
+ */
+function subjectOf(button) {
+  if (!decidesFate(button.textContent) || surroundingsOf(button)) return [];
+  const parent = holderOf(button), box = parent && ACTIONS.has(tagOf(firstElementOf(parent))) ? holderOf(parent) : parent;
+  const first = box && !NEVER_ITEMS.has(tagOf(box)) && firstElementOf(box);
+  return first && hasOwnText(first) && !ACTIONS.has(tagOf(first)) ? [first] : [];
 }
 
 // What is being noted. These run for every line of a read, so they make no closures and tidy no text.
@@ -90,7 +120,9 @@ function noteElement(element, button) {
   const tag = tagOf(element), role = attributeOf(element, 'role');
   if (NOT_RENDERED.has(tag)) return;
   if (tag === 'button' || tag === 'summary' || role === 'button' || role === 'switch' || role === 'combobox') button = element;
-  notePiece(attributeOf(element, tag === 'img' ? 'alt' : 'aria-label'), button);
+  const label = attributeOf(element, tag === 'img' ? 'alt' : 'aria-label');
+  notePiece(label, button);
+  if (tag === 'img' && !label && !button && /^(?!data:)./.test(attributeOf(element, 'src') ?? '')) noted.push({ text: attributeOf(element, 'src').slice(-MAX_ADDRESS), picture: element });
   if (tag === 'input' && /^(button|submit|reset)$/.test(element.type)) return notePiece(element.value, element);
   if (tag === 'input' && /^(checkbox|radio|hidden|password)$/.test(element.type)) return;
   if (FIELDS.has(tag) || role === 'textbox' || isEditor(element)) {
@@ -132,10 +164,11 @@ export function sightingOf(node) {
   let peers = peersByParent.get(parent);
   while (peers && peers.kind !== kind) peers = peers.others;
   if (!peers) peersByParent.set(parent, (peers = { kind, all: [], others: peersByParent.get(parent) }));
+  const beside = kind ? runBeside(node) : [], context = kind === 'button' && !beside.length ? subjectOf(node) : beside;
   noted = [];
   elementsLeft = MAX_ELEMENTS_NOTED;
   noteNode(node);
-  if (kind === 'button' || kind === 'input') runBeside(node).forEach(noteNode);
+  context.forEach(noteNode);
   const key = kind && hasAttributes(node) && matches(node, HAS_KEY) ? KEY_ATTRIBUTES.map(name => attributeOf(node, name)).join() : '';
   sighting = { node, key, pieces: noted, peers };
   peers.all.push(sighting);

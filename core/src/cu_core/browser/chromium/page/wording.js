@@ -37,11 +37,13 @@ export function formsOf(written) {
 }
 
 /** @param {string} text @returns {string[]} */
-export const wordsIn = text => text.toLowerCase().match(/[\p{L}\d]+/gu) ?? [];
+const wordsIn = text => text.toLowerCase().match(/[\p{L}\d]+/gu) ?? [];
 /** As in "Order 17". @param {string} text */
 export const isNumbered = text => NUMBERED.test(text);
 /** As in "Row 2" or "#2", which stay where they are when the rows move. @param {string} text */
 export const mayBePlace = text => /^(?:row |line |#)?\d\d?\.?$/i.test(text);
+/** @param {string} label */
+export const decidesFate = label => /^\s*(?:delete|remove|reject|decline|approve|accept|archive|ban|block|refund)\b/i.test(label);
 /** @param {string} label */
 export const turnsPages = label => /\b(?:next|prev|previous|back|forward|continue|earlier|later|today)\b|^[<>‹›«»←→◀▶]+$/i.test(label);
 /** @param {string} text */
@@ -60,4 +62,14 @@ export function areStatesOfOne(one, other) {
   /** @param {string} word @param {string} next */
   const follows = (word, next) => (/^\p{L}+$/u.test(word) && stemOf(word) === stemOf(next)) || STATE_FAMILIES.some(family => family.has(word) && family.has(next));
   return gone.length > 0 && gone.length === come.length && gone.every(word => come.some(next => follows(word, next)));
+}
+
+/**
+ * Whether two labels do one thing to different objects, as "Delete Ada" and "Delete Bo" do. "Theme: dark" has no object.
+ * @param {string} one @param {string} other
+ */
+export function sharesVerb(one, other) {
+  if (other.includes(': ') || other.startsWith(one)) return false;
+  const [these, those] = [one, other].map(text => wordsIn(formsOf(text)[0]));
+  return these[0] === those[0] || (these.length === those.length && these.at(-1) === those.at(-1));
 }
