@@ -32,6 +32,7 @@ _GAPS = {
     "cut": "The page is too long, so only its start was read.",
     "pdf": "cu cannot read the text of a PDF, and this page shows one.",
     "rows": "A list here may draw only the rows near the screen. Scroll it, or use its filter, for the others.",
+    "editor": "A code editor draws only the lines near its screen. `getValue` gives them all.",
     "canvas": "Text that is drawn on a canvas is not read. Take a screenshot.",
     "frames": "Some frames were not searched. Their lines in the tree say why.",
 }

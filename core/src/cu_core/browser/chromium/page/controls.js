@@ -1,7 +1,9 @@
 // A control's state and value, and the words for it in a line.
 import { attributeOf, matches, oneLine, tagOf, tidy } from './dom.js';
+import { linesShown } from './editors.js';
 import { indexOf } from './indexes.js';
-import { FIELDS, GLYPHS, fieldValue, nameOf, withoutSecrets, words } from './names.js';
+import { FIELDS, GLYPHS, fieldValue, isSecret, nameOf, withoutSecrets, words } from './names.js';
+import { editorOf } from './widgets.js';
 
 const MAX_OPTIONS_SHOWN = 25;
 const MAX_VALUE_SHOWN = 10000;
@@ -97,18 +99,21 @@ function hintOf(element, tag, glyphs) {
 
 /** @param {AnyElement} element @param {string} tag @param {string} role @param {boolean} withUrl @returns {Line} */
 export function controlOf(element, tag, role, withUrl, uncut = false) {
-  const computed = nameOf(element, tag, role), value = valueOf(element, tag, role);
+  const editor = role === 'textbox' && editorOf(element), isCode = editor && !isSecret(element);
+  // The lines of some editors are ordinary text, which the tree already has.
+  const computed = nameOf(element, tag, role), value = isCode ? linesShown(editor, editor !== element) : valueOf(element, tag, role);
   const name = !computed || computed.replace(GLYPHS, '').trim() ? computed : tidy(attributeOf(element, 'title') ?? '');
   let more = '';
   if (tag === 'select') more += `, Options: ${optionsOf(element, uncut ? Infinity : MAX_OPTIONS_SHOWN)}`;
   else if (tag === 'input') {
     if (element.type === 'range') more += `, Range: ${Number(element.min || 0)} to ${Number(element.max || 100)}`;
-  } else if (!value && (attributeOf(element, 'aria-label') !== null || attributeOf(element, 'aria-labelledby') !== null)) {
+  } else if (!value && !isCode && (attributeOf(element, 'aria-label') !== null || attributeOf(element, 'aria-labelledby') !== null)) {
     const shown = tidy((element instanceof HTMLElement ? withoutSecrets(element, 'innerText') : '').replace(GLYPHS, ''));
     if (!name.toLowerCase().includes(shown.toLowerCase())) more += `, Text: ${shown}`;
   }
   const hint = name ? '' : hintOf(element, tag, computed);
-  if (hint) more += `, Markup: ${hint}`;
+  if (isCode) more += `, Whole text: getValue(${indexOf(element)})`;
+  else if (hint) more += `, Markup: ${hint}`;
   if (withUrl && typeof element.href === 'string') more += `, URL: ${oneLine(element.href.slice(0, 2000))}`;
   return { index: indexOf(element), role, flags: flagsOf(element, tag, role), name, value, more };
 }

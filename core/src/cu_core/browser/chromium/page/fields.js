@@ -3,7 +3,7 @@ import { isDisabled } from './controls.js';
 import { focusedElement, frameIds, isWithin, parentOf, tagOf } from './dom.js';
 import { Refusal } from './errors.js';
 import { elementAt } from './indexes.js';
-import { FIELDS, INPUT_ROLES, MASK, TAG_ROLES, fieldValue, isSecret, roleOf, words } from './names.js';
+import { FIELDS, INPUT_ROLES, TAG_ROLES, fieldValue, isSecret, roleOf, withoutSecrets, words } from './names.js';
 import { refreshStyles } from './styles.js';
 import { guardFocused, nextBox } from './typing.js';
 import { announce, noteEntry, returnToField } from './values.js';
@@ -127,10 +127,10 @@ export function beginFill(index, entry) {
 /** A field's value, or null for an editor, which has to be asked. @param {number} index */
 export function plainValue(index) {
   const found = elementAt(index), element = found.control ?? found;
-  if (editorOf(element)) return null;
   refreshStyles();
+  if (editorOf(element) && !isSecret(element)) return null;
   if (FIELDS.has(tagOf(element))) return fieldValue(element);
-  if (element.isContentEditable) return isSecret(element) ? MASK : element.innerText;
+  if (element.isContentEditable) return withoutSecrets(element, 'innerText');
   const value = element.ariaValueText ?? element.ariaValueNow;
   if (value === null) throw new Refusal(`element ${index} is not a field, and has no value`);
   return value;

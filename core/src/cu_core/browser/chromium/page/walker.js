@@ -7,6 +7,7 @@ import { CONTROLS, FIELDS, GLYPHS, NOT_RENDERED, TAG_ROLES, givenName, nameOf, r
 import { asSpaced, finishSpacing } from './spacing.js';
 import { generatedText, isClickable, refreshStyles, styles } from './styles.js';
 import { wrapsOneControl } from './targets.js';
+import { editorOf } from './widgets.js';
 
 const LINE_ROLES = words('heading row listitem status');
 const GROUPS = words('dialog alertdialog alert navigation menu menubar tablist listbox tree radiogroup');
@@ -236,6 +237,7 @@ export function readDocument({ whole, urls, records, depth, uncut }) {
   function visitControl(element, tag, role, block, part) {
     if (block && !inRow) endLine();
     const control = controlOf(element, tag, role, urls, uncut);
+    if (whole && role === 'textbox' && editorOf(element)) gaps.add('editor');
     addControl(part ? { ...control, index: indexOf(part) } : control);
     if (!FIELDS.has(tag) && (rootOf(element) || (firstElementOf(element) && (role === 'generic' || element.querySelector(NESTED_CONTROLS))))) {
       visitNameParts(element, tag);
