@@ -2,7 +2,7 @@
 import { boxOf, isVisible, isWithin, matches, parentOf, tagOf } from './dom.js';
 import { CONTROLS, roleOf } from './names.js';
 
-const ANY_FIELD = `input:not([type=button], [type=submit], [type=reset], [type=image], [type=hidden]), textarea, select,
+const DRAWN_FIELD = `input:not([type=button], [type=submit], [type=reset], [type=image], [type=hidden]), textarea, select,
   [role=combobox], [role=textbox], [role=searchbox], [role=checkbox], [role=radio], [role=switch], [role=slider]`;
 const MAX_WIDGET_DEPTH = 5;
 const SPECK_PIXELS = 16;
@@ -41,12 +41,12 @@ export function editorOf(field) {
  * @param {AnyElement} cover @param {AnyElement} field @returns {AnyElement | undefined}
  */
 export function widgetOver(cover, field) {
-  if (!matches(field, ANY_FIELD)) return undefined;
+  if (!matches(field, DRAWN_FIELD)) return undefined;
   const widget = outwards(field).take(MAX_WIDGET_DEPTH).find(each => isWithin(cover, each));
   if (!widget || matches(widget, 'body, html, form')) return undefined;
   for (let at = cover; at !== widget; at = parentOf(at)) if (isControl(at) || getComputedStyle(at).position === 'fixed') return undefined;
   const isSnug = boxOf(widget).height <= boxOf(field).height + WIDGET_PADDING || getComputedStyle(field).opacity === '0';
-  return isSnug && ![...widget.querySelectorAll(ANY_FIELD)].some(each => !isWithin(each, field) && isVisible(each)) ? widget : undefined;
+  return isSnug && ![...widget.querySelectorAll(DRAWN_FIELD)].some(each => !isWithin(each, field) && isVisible(each)) ? widget : undefined;
 }
 
 /** Whether Chrome's own list or calendar is open over a field. It takes the keys, and the page sees no part of it. */
