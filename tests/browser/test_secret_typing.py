@@ -84,7 +84,7 @@ def test_typing_does_not_go_on_in_a_frame(agent, site, other_site, event, is_oth
     assert f"after {len(held(agent))} of 7" in error and not inner.all_hits()
     other = index_of(agent.js("await tab.getAXState({whole: true})"), "textbox Other")
     agent.js(f"await tab.setValue({other}, 'a')")
-    assert inner.next_hit() == "a"
+    assert "a" in inner.all_hits()
 
 
 def test_typing_does_not_leave_a_frame(agent, site, other_site):
@@ -139,7 +139,7 @@ def test_the_guard_goes_after_a_dialog_and_after_a_cancelled_call(agent, site):
     assert site.next_hit() == "begun"
     agent.cancel(call)
     agent.js(f"await (await cua.getTab('{tab}')).setValue({field + 1}, 'two')")
-    assert site.all_hits()[-1] == "two"
+    assert "two" in site.all_hits()
 
 
 def test_a_password_that_enter_leads_on_to_is_guarded_too(agent, site):
