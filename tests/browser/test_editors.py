@@ -42,7 +42,8 @@ def opened(agent, site, editor):
     start = f"<div id=box style=height:300px></div><script>code = {json.dumps(CODE)}; ready = made => {{ editor = made; box.insertAdjacentHTML('afterend', '<p>Ready') }}</script>"
     agent.open(site.page(start + editor), timeout_ms=90_000)
     return agent.js(
-        "await tab.playwright.getByText('Ready', {exact: true}).waitFor({timeout: 50_000}); await tab.getAXState({disableDiffing: true})", timeout_ms=90_000
+        "await tab.playwright.getByText('Ready', {exact: true}).waitFor({timeout: 50_000}); await tab.getAXState({disableDiffing: true})",
+        timeout_ms=90_000,
     )
 
 

@@ -162,3 +162,19 @@ def test_a_custom_select_keeps_its_index_as_its_choice_changes(agent, site):
         f"for (const each of ['bo', 'cy']) await tab.typeText({field}, each), await tab.pressKey({field}, 'Enter')"
     )
     assert site.all_hits() == ["bo", "cy"]
+
+
+@pytest.mark.parametrize("after_ms", [0, 400])
+def test_a_row_far_down_a_long_read_is_not_mistaken_for_another(agent, site, after_ms):
+    rows = "".join(
+        f"<tr><td>{'abcdefghij'[n // 100]}{'klmnopqrst'[n // 10 % 10]}{'uvwxyzabcd'[n % 10]}<td><button>Delete</button>"
+        for n in range(600)
+    )
+    swap = "const [a, b] = [...table.rows].slice(-2).map(row => row.cells[0].firstChild); [a.data, b.data] = [b.data, a.data]"
+    html = f"<table id=table onclick=hit(event.target.closest('tr').cells[0].textContent)>{rows}</table>"
+    agent.open(site.page(html))
+    outcome = agent.js(f"""
+      const ids = [...(await tab.getAXState({{whole: true, emit: false}})).matchAll(/(\\d+) button/g)].map(each => +each[1]);
+      await tab.playwright.waitForTimeout({after_ms}); await tab.playwright.evaluate(() => {{ {swap} }});
+      console.log('Last:', await tab.click(ids.at(-1)).catch(error => error.code)); await tab.click(ids.at(-3))""")
+    assert "Last: gone" in outcome and site.all_hits() == ["ftb"]

@@ -161,7 +161,7 @@ export function paste(text, isHtml) {
  */
 export function selectText(index, text, prefix, suffix, kind) {
   const element = elementAt(index), isField = element instanceof HTMLInputElement || element instanceof HTMLTextAreaElement;
-  if (isField && isSecret(element)) throw new Refusal(`element ${index} holds a password or a card number, in which text cannot be searched`);
+  if (isSecret(element) || withoutSecrets(element, 'textContent') !== element.textContent) throw new Refusal(`element ${index} holds a password or a card number, in which text cannot be searched`);
   /** @type {Text[]} */
   const pieces = [];
   const walker = document.createTreeWalker(element, NodeFilter.SHOW_TEXT);

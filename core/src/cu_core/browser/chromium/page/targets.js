@@ -3,7 +3,7 @@ import { isDisabled } from './controls.js';
 import { attributeOf, boxOf, descendantsOf, focusedElement, frameElements, frameIds, isVisible, isWithin, matches, parentOf, rootOf, tagOf, tidy } from './dom.js';
 import { Covered, Refusal } from './errors.js';
 import { elementAt, indexOf, nodeAt } from './indexes.js';
-import { CONTROLS, TAG_ROLES, isListenedTo, roleOf } from './names.js';
+import { CONTROLS, TAG_ROLES, isListenedTo, roleOf, withoutSecrets } from './names.js';
 import { refreshStyles } from './styles.js';
 import { NESTED_CONTROLS } from './walker.js';
 import { dropDownOf, editorOf, isControl, widgetOver } from './widgets.js';
@@ -12,6 +12,8 @@ const ANIMATION_MS = 1000;
 const COVER_MS = 1000;
 const POLL_MS = 40;
 const EDITOR_DELAY_MS = 120;
+const MAX_CARD_DEPTH = 2;
+const MAX_CARD_HEIGHT = 160; // Anything taller may be a column, in which the place of the drop matters.
 const PAST_MIDDLE = 0.15;
 const SPOTS = [[0.5, 0.5], [0.2, 0.5], [0.8, 0.5], [0.5, 0.2], [0.5, 0.8], [0.05, 0.1], [0.95, 0.9]];
 
@@ -94,7 +96,7 @@ export function findPoint(node, target) {
 
 /** @param {AnyElement} cover */
 export function describeCover(cover) {
-  const shown = tidy(cover.innerText ?? '').slice(0, 80), id = attributeOf(cover, 'id');
+  const shown = tidy(withoutSecrets(cover, 'innerText')).slice(0, 80), id = attributeOf(cover, 'id');
   return `<${tagOf(cover)}${id ? ` id=${JSON.stringify(id.slice(0, 40))}` : ''}>${shown ? ` ${JSON.stringify(shown)}` : ''}`;
 }
 
@@ -193,12 +195,15 @@ export async function pointOf(index, mustBeEnabled, mayScroll) {
  * @param {number} start @param {number} end @param {number} x @param {number} y
  */
 export function dropShift(start, end, x, y) {
-  const [item, sibling] = [start, end].map(elementAt), from = boxOf(item), to = boxOf(sibling);
-  if (item === sibling || parentOf(item) !== parentOf(sibling)) return [0, 0];
+  let [item, sibling] = [start, end].map(elementAt);
+  // An index may name a card's first line.
+  for (let depth = 0; depth < MAX_CARD_DEPTH && item && sibling && parentOf(item) !== parentOf(sibling); depth++) [item, sibling] = [parentOf(item), parentOf(sibling)];
+  if (!item || !sibling || item === sibling || parentOf(item) !== parentOf(sibling)) return [0, 0];
+  const from = boxOf(item), to = boxOf(sibling);
   /** @param {'x' | 'y'} side @param {'width' | 'height'} size */
   const past = (side, size) => to[side] + to[size] * (0.5 + PAST_MIDDLE * Math.sign(Math.round(to[side] - from[side])));
   const [pastX, pastY] = [past('x', 'width'), past('y', 'height')];
-  return landsOn(topElementAt(pastX, pastY), sibling) ? [pastX - x, pastY - y] : [0, 0];
+  return landsOn(topElementAt(pastX, pastY), sibling) && (sibling === elementAt(end) || to.height < MAX_CARD_HEIGHT) ? [pastX - x, pastY - y] : [0, 0];
 }
 
 /**
