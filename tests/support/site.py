@@ -23,7 +23,7 @@ FORM = """<h1>Sign up</h1><form action=/submit method=post>
 
 
 class Site:
-    def __init__(self, host="127.0.0.1", folder=None):
+    def __init__(self, host="127.0.0.1", folder=None, tls=None):
         self.routes = {}
         """Path to HTML, or to a function that takes the request's handler."""
         self.requests = []
@@ -33,7 +33,11 @@ class Site:
         self._numbers = itertools.count(1)
         self._server = _Server((host, 0), partial(_Handler, directory=folder))
         self._server.site = self
-        self.origin = f"http://{host}:{self._server.server_port}"
+        if tls:
+            self._server.socket = tls.wrap_socket(
+                self._server.socket, server_side=True, do_handshake_on_connect=False
+            )
+        self.origin = f"{'https' if tls else 'http'}://{host}:{self._server.server_port}"
         threading.Thread(target=self._server.serve_forever, args=(0.02,), daemon=True).start()
 
     def page(self, content, path=None):

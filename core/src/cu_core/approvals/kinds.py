@@ -105,6 +105,8 @@ def _file_warning(path: str) -> str | None:
         )
     if holds_credentials(path):
         return "This file seems to hold keys or passwords. That site could use them to act as you."
+    if path.endswith(os.sep):
+        return "The agent will give that site every file in this folder, and in the folders inside it."
     return None
 
 

@@ -66,6 +66,17 @@ class TabCrashed(Gone):
         super().__init__(f"tab {tab_id} has crashed. Reload or close it.")
 
 
+class TabAsleep(Gone):
+    """Chrome has discarded its page, or has not loaded it since it started."""
+
+    def __init__(self, tab_id: str) -> None:
+        super().__init__(f"tab {tab_id} is asleep. Reload it.")
+
+
+class StoppedAtWarning(CuError):
+    """The page did not load, and the tab shows a warning of the browser's that can be read."""
+
+
 class TabHeld(Blocked):
     """Another agent has a lease on the tab."""
 

@@ -25,3 +25,18 @@ class PendingNotice(Notice, frozen=True):
 
 class ValueNotice(Notice, frozen=True):
     """A field holds what it was given, but in another form."""
+
+
+class PasswordNotice(Notice, frozen=True):
+    """A site or a proxy asks for a password."""
+
+
+class ErrorPageNotice(Notice, frozen=True):
+    """The tab shows one of the browser's own error pages."""
+
+
+class QuotingNotice(Notice, frozen=True):
+    """Its `quote` is added only if all of `sites` are approved."""
+
+    sites: frozenset[str]
+    quote: str

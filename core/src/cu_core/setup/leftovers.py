@@ -31,7 +31,7 @@ class Leftover(Struct, frozen=True):
 
 def leftovers() -> list[Leftover]:
     possible = [
-        Leftover("cu's browser profile, with its sign-ins", paths.state_dir() / "browser-profile"),
+        *(Leftover("cu's browser profile, with its sign-ins", each) for each in paths.browser_profiles()),
         Leftover("the list of always-allowed apps and sites", lasting_store().path),
     ]
     return [each for each in possible if each.path.exists()]

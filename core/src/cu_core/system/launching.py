@@ -6,6 +6,8 @@ import sys
 from collections.abc import Mapping
 from pathlib import Path
 
+from cu_core.system import paths
+
 # What a child needs to find the user's files, language and desktop. API keys are not among them.
 _PASSED_NAMES = frozenset(
     """HOME USER LOGNAME PATH SHELL TERM TMPDIR TZ LANG LANGUAGE __CF_USER_TEXT_ENCODING
@@ -25,7 +27,7 @@ def clean_environment() -> dict[str, str]:
         if name.upper() in _PASSED_NAMES or name.startswith(_PASSED_PREFIXES)
     }
     if passed.get("CU_HOME"):  # The child may start in another folder.
-        passed["CU_HOME"] = os.path.abspath(os.path.expanduser(passed["CU_HOME"]))
+        passed["CU_HOME"] = os.path.abspath(paths.config_dir())
     return passed
 
 

@@ -24,7 +24,7 @@ from cu_core.browser.errors import BrowserUnavailable
 from cu_core.errors import CuError
 from cu_core.system.launching import spoken_command
 from cu_core.system.tasks import background
-from cu_core.wire.channel import MAX_MESSAGE_BYTES, Channel
+from cu_core.wire.channel import Channel
 
 CONSENT_SECONDS = 300
 LOOKUP_SECONDS = 10
@@ -44,7 +44,9 @@ async def attach(options: AttachOptions) -> AsyncIterator[Browser]:
             await connection.browser.call("Target.getBrowserContexts")
         except CuError as error:
             raise _unreachable(f"{profile} does not answer as a browser does ({error})") from None
-        yield Browser(connection, Identity(False, profile, _without_secrets(url)), tasks)
+        browser = Browser(connection, Identity(False, profile, _without_secrets(url)), tasks)
+        yield browser
+        await browser.hand_back_all()
 
 
 async def _receive(socket: ClientConnection, channel: Channel) -> None:
@@ -75,7 +77,7 @@ async def _connect(options: AttachOptions) -> tuple[ClientConnection, str, str]:
                     open_timeout=CONSENT_SECONDS,
                     close_timeout=1,
                     ping_interval=None,
-                    max_size=MAX_MESSAGE_BYTES,
+                    max_size=None,  # The channel drops what is too long. This would close the connection.
                     compression=None,
                     proxy=None,
                 )

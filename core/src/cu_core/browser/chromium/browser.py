@@ -2,7 +2,9 @@
 
 import time
 from collections import defaultdict
+from collections.abc import Mapping
 from contextlib import suppress
+from pathlib import Path
 
 import anyio
 import anyio.abc
@@ -12,6 +14,7 @@ from cu_core.browser.chromium.cdp import ANSWER_SECONDS, CdpConnection, Params
 from cu_core.browser.chromium.changes import Changes
 from cu_core.browser.chromium.downloads import Downloads
 from cu_core.browser.chromium.makers import UNKNOWN, makers_around
+from cu_core.browser.chromium.proxies import ProxyLogins
 from cu_core.browser.chromium.tab import Tab
 from cu_core.browser.errors import (
     PAGE_OUT_OF_REACH,
@@ -19,9 +22,10 @@ from cu_core.browser.errors import (
     DialogOpen,
     DocumentChanged,
     NoSuchTab,
+    TabCrashed,
     Unanswered,
 )
-from cu_core.browser.notices import NewTabNotice
+from cu_core.browser.notices import ErrorPageNotice, NewTabNotice
 from cu_core.errors import CuError, Refused
 from cu_core.ui.urls import BLANK, is_same_endpoint, origin_in
 
@@ -46,6 +50,8 @@ class Identity(Struct, frozen=True):
     """Where it listens for debuggers, if it does."""
     pid: int | None = None
     headless: bool = False
+    confined_folder: Path | None = None
+    """The one place where it can read and write, if it is a snap or a Flatpak."""
 
     @property
     def whose(self) -> str:
@@ -64,7 +70,13 @@ def short_id(target_id: str) -> str:
 class Browser:
     """One connected browser. It lists, opens, attaches and closes tabs."""
 
-    def __init__(self, connection: CdpConnection, identity: Identity, tasks: anyio.abc.TaskGroup) -> None:
+    def __init__(
+        self,
+        connection: CdpConnection,
+        identity: Identity,
+        tasks: anyio.abc.TaskGroup,
+        environment: Mapping[str, str] = {},
+    ) -> None:
         self.identity = identity
         self.started_at = anyio.current_time()
         self.known: set[str] = set()
@@ -75,6 +87,7 @@ class Browser:
         self._connection = connection
         self._session = connection.browser
         self._tasks = tasks
+        self._proxies = ProxyLogins(environment)
         self._attaching: defaultdict[str, anyio.Lock] = defaultdict(lambda: anyio.Lock(fast_acquire=True))
         self._opened_from: dict[str, tuple[Tab, frozenset[str]]] = {}
         """For a tab that a page opened: the opener, and the sites of the frame that did it."""
@@ -82,7 +95,9 @@ class Browser:
         self._order: list[str] = []
         """The order to list tabs in, since Chrome's own order is not steady."""
         self._changed = Changes()
-        self.downloads = Downloads(self._session, self._starter_of, tasks, is_ours=identity.is_ours)
+        self.downloads = Downloads(
+            self._session, self._starter_of, tasks, identity.confined_folder, is_ours=identity.is_ours
+        )
         self._session.listeners.update(
             {
                 "Target.targetCreated": lambda event: self._on_created(event["targetInfo"]),
@@ -90,6 +105,7 @@ class Browser:
                 "Target.detachedFromTarget": self._on_detached,
             }
         )
+        connection.on_too_long = self._release_requests
         self._session.send("Target.setDiscoverTargets", discover=True, filter=[{"type": "page"}])
 
     def is_alive(self) -> bool:
@@ -145,14 +161,30 @@ class Browser:
         created = await self._session.call("Target.createTarget", url=BLANK, **where)
         self.opened[short_id(created["targetId"])] = ""
         self._order.append(short_id(created["targetId"]))
-        return await self._attach(created["targetId"])
+        tab = await self._attach(created["targetId"])
+        if self._proxies.is_sign_in_due:
+            self._proxies.is_sign_in_due = False
+            await tab.interception.sign_in_to_proxies()
+        return tab
 
     async def tab(self, tab_id: str) -> Tab:
         async with self._attaching[tab_id]:
             return self.attached.get(tab_id) or await self._attach(await self._target_id(tab_id))
 
     async def bring_to_front(self, tab_id: str) -> None:
-        await self._session.call("Target.activateTarget", targetId=await self._target_id(tab_id))
+        await self.activate(await self._target_id(tab_id))
+
+    async def activate(self, target_id: str) -> None:
+        await self._session.call("Target.activateTarget", targetId=target_id)
+
+    async def tab_in_front_of(self, tab: Tab) -> str | None:
+        """The target that this tab's window shows, where the browser says which that is."""
+        found = (await self._session.call("Target.getTargets", filter=[{"type": "tab"}]))["targetInfos"]
+        shown = [each["targetId"] for each in found if each.get("embedderData", {}).get("tabActive")]
+        own, *windows = await self._session.call_each(
+            "Browser.getWindowForTarget", [{"targetId": each} for each in (tab.target_id, *shown)]
+        )
+        return next((each for each, window in zip(shown, windows, strict=True) if own and window == own), None)
 
     def may_close(self, tab_id: str) -> bool:
         return self.identity.is_ours or tab_id in self.opened
@@ -206,6 +238,14 @@ class Browser:
             "Storage.setCookies", [{"cookies": [{**each, "expires": expires}]} for each in kept]
         )
 
+    async def hand_back_all(self) -> None:
+        """Call before disconnecting, since the pages' stand-ins would outlast the connection."""
+        for tab in [each for each in self.attached.values() if each.is_acted_on]:
+            tab.set_acted_on(False)
+            with suppress(*PAGE_OUT_OF_REACH):
+                for session in list(tab.frames.sessions.values()):
+                    await session.call("Page.getFrameTree", 1)
+
     async def fill_screen(self, tab: Tab) -> None:
         window = await self._session.call("Browser.getWindowForTarget", targetId=tab.target_id)
         await tab.session.call("Emulation.clearDeviceMetricsOverride")
@@ -223,7 +263,12 @@ class Browser:
             attached = await self._session.call("Target.attachToTarget", targetId=target_id, flatten=True)
         except CdpError:
             raise NoSuchTab(short_id(target_id)) from None
-        tab = Tab(short_id(target_id), target_id, self._connection.session(attached["sessionId"]))
+        session = self._connection.session(attached["sessionId"])
+        tab = Tab(short_id(target_id), target_id, session, self._proxies, is_unseen=self.identity.headless)
+        if opener := self.attached.get(self.opened.get(tab.id, "")):
+            tab.is_acted_on = (
+                opener.is_acted_on
+            )  # Its first page may print, or ask for something, as it loads.
         self.attached[tab.id] = tab
         if self.identity.headless:
             tab.session.send("Emulation.setDeviceMetricsOverride", **HEADLESS_VIEWPORT)
@@ -235,9 +280,23 @@ class Browser:
             tab.main.url = target["url"] or BLANK
             tab.main.document.maker = origin_in(tab.main.url)
         tab.is_opened_by_a_page = "openerId" in target
+        if tab.id not in self.opened:
+            # Chrome answers this itself, and first reports a tab that has no process as crashed.
+            with suppress(TabCrashed, DialogOpen):
+                await tab.session.call("Inspector.enable")
+            tab.is_asleep = tab.has_crashed
         with suppress(DialogOpen):
-            await tab.session.call("Page.getFrameTree")
+            if not tab.has_crashed:
+                await tab.session.call("Page.getFrameTree")
+        if tab.main.is_unreachable and not (tab.load_error or tab.interception.challenge):
+            tab.tell(
+                ErrorPageNotice("The page did not load, or is asking for a password. Reload to learn which.")
+            )
         return tab
+
+    def _release_requests(self) -> None:
+        for tab in self.attached.values():
+            tab.interception.release_requests()
 
     def _starter_of(self, frame_id: str, url: str) -> tuple[Tab | None, frozenset[str]]:
         """The tab to tell of a download in this frame, and the sites that started it."""

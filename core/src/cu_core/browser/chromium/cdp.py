@@ -48,9 +48,14 @@ class CdpSession:
         """Send without waiting. A session's commands are carried out in order."""
         self.connection.send(self.id, method, params)
 
-    def send_then(self, method: str, handle: Callable[[Params], object]) -> None:
+    def listen(self, method: str, listener: Callable[[Params], object]) -> None:
+        """Add a listener, after any that the event already has."""
+        earlier = self.listeners.get(method)
+        self.listeners[method] = (lambda event: (earlier(event), listener(event))) if earlier else listener
+
+    def send_then(self, method: str, handle: Callable[[Params], object], /, **params: object) -> None:
         """Send a command, and handle its reply in order with the events. An awaited reply could be overtaken by them."""
-        number = self.connection.send(self.id, method, {})
+        number = self.connection.send(self.id, method, params)
         self.waiting[number] = lambda outcome: isinstance(outcome, CuError) or handle(outcome)
 
     async def call(self, method: str, seconds: float | None = None, /, **params: object) -> Params:
@@ -120,6 +125,8 @@ class CdpConnection:
         self.channel = channel
         self.browser = CdpSession(self, None)
         self.sessions: dict[str | None, CdpSession] = {None: self.browser}
+        self.on_too_long: Callable[[], object] = lambda: None
+        """Called for each message that is dropped for its length."""
         self._numbers = itertools.count(1)
 
     async def serve(self) -> None:
@@ -144,13 +151,16 @@ class CdpConnection:
         return number
 
     def _receive(self, raw: bytes | None) -> None:
+        if raw is None:
+            self.on_too_long()
+            return
         try:
-            message = decode(raw or b"", _Message)
+            message = decode(raw, _Message)
             session = self.sessions.get(message.session_id)
             listener = session.listeners.get(message.method) if session else None
             event = decode(message.params) if listener else None
         except msgspec.DecodeError:
-            return  # Too long or too deep. Whoever waits for it has a time limit.
+            return  # Too deep. Whoever waits for it has a time limit.
         if listener and event is not None:
             listener(event)
         elif session and message.id is not None:

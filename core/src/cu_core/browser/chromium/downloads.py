@@ -2,6 +2,7 @@
 
 import itertools
 import re
+import shutil
 from collections import Counter
 from collections.abc import Callable
 from contextlib import suppress
@@ -76,6 +77,7 @@ class Downloads:
         session: CdpSession,
         starter_of: Callable[[str, str], tuple["Tab | None", frozenset[str]]],
         tasks: anyio.abc.TaskGroup,
+        confined_folder: Path | None,
         *,
         is_ours: bool,
     ) -> None:
@@ -85,12 +87,14 @@ class Downloads:
         self._tasks = tasks
         self._outside_tabs: Counter[frozenset[str]] = Counter()
         self._folder = paths.private_dir("downloads") if is_ours else None
+        self._arrivals = confined_folder / "downloads" if confined_folder else self._folder
+        """Where Chrome writes them."""
         session.listeners.update(
             {"Browser.downloadWillBegin": self._on_begin, "Browser.downloadProgress": self._on_progress}
         )
         # Saved under its id and then renamed: by its own name, Chrome would write over an earlier file.
         where = (
-            {"behavior": "allowAndName", "downloadPath": str(self._folder)}
+            {"behavior": "allowAndName", "downloadPath": str(self._arrivals)}
             if is_ours
             else {"behavior": "default"}
         )
@@ -146,9 +150,9 @@ class Downloads:
         """Does nothing until the download has both ended and been decided."""
         if not (download.ending and download.is_decided and self.running.pop(download.guid, None)):
             return
-        if download.is_over and self._folder:  # It may have been quicker than its cancellation.
+        if download.is_over and self._arrivals:  # It may have been quicker than its cancellation.
             with suppress(OSError):
-                (self._folder / download.guid).unlink()
+                (self._arrivals / download.guid).unlink()
         elif download.ending["state"] == "completed":
             download.path = self._keep(download.guid, download.name) or download.ending.get("filePath")
             self._end(download, "saved")
@@ -166,14 +170,14 @@ class Downloads:
             )
 
     def _keep(self, guid: str, name: str) -> str | None:
-        if self._folder is None:
+        if self._folder is None or self._arrivals is None:
             return None
         wanted = Path(re.sub(r'[\x00-\x1f/\\:*?"<>|]', "_", name).strip(". ") or "download")
         stem = wanted.stem.encode()[:180].decode(errors="ignore")
         names = (f"{stem}{f' ({n})' if n else ''}{wanted.suffix[:16]}" for n in itertools.count())
         try:
             free = next(path for path in map(self._folder.joinpath, names) if not path.exists())
-            return str((self._folder / guid).rename(free))
+            return str(shutil.move(self._arrivals / guid, free))
         except OSError:
             return None
 

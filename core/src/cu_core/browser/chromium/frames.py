@@ -86,6 +86,13 @@ class Frames:
     def made_by(self, url: str) -> str | None:
         return self._makers.get(hash(url))
 
+    def running(self, session: CdpSession, world: int | None) -> Frame | None:
+        """The frame whose own scripts run in this world."""
+        for frame in self.by_id.values():
+            if frame.document.session is session and frame.page_world and frame.page_world["id"] == world:
+                return frame
+        return None
+
     def watch(self, session: CdpSession) -> None:
         self.sessions[session.id] = session
         session.listeners.update(

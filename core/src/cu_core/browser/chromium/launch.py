@@ -5,6 +5,7 @@ import socket
 import sys
 from collections.abc import AsyncIterator
 from contextlib import AbstractAsyncContextManager, asynccontextmanager, suppress
+from pathlib import Path
 from typing import Protocol
 
 import anyio
@@ -13,7 +14,9 @@ import anyio.to_thread
 from cu_core.browser.chromium import ownership
 from cu_core.browser.chromium.browser import Browser, Identity
 from cu_core.browser.chromium.cdp import CdpConnection
+from cu_core.browser.chromium.confinement import clear_copies, confined_folder
 from cu_core.browser.chromium.options import LaunchOptions
+from cu_core.browser.chromium.profile import make_profile, quieten
 from cu_core.browser.errors import PAGE_OUT_OF_REACH, BrowserUnavailable
 from cu_core.errors import CuError
 from cu_core.system.tasks import background
@@ -22,6 +25,8 @@ from cu_core.wire.child import spawn
 
 START_SECONDS = 60
 CLOSE_SECONDS = 5
+MAX_TMPDIR_BYTES = 55
+"""Chrome makes a socket about 50 bytes further down, and a socket's path may have only 104 or 108."""
 _FLAGS = (
     "--remote-debugging-pipe",
     "--no-first-run",
@@ -33,6 +38,8 @@ _FLAGS = (
     "--disable-default-apps",
     "--disable-sync",
     "--disable-breakpad",
+    "--disable-hang-monitor",
+    "--disable-search-engine-choice-screen",
     "--allow-pre-commit-input",
     # Agents work in tabs that nobody is looking at.
     "--disable-background-timer-throttling",
@@ -60,9 +67,7 @@ class Process(Protocol):
     async def last_words(self) -> str: ...
 
 
-def browser_command(options: LaunchOptions) -> list[str]:
-    profile = ownership.profile_dir()
-    profile.chmod(0o700)
+def browser_command(options: LaunchOptions, profile: Path) -> list[str]:
     return [
         options.program,
         f"--user-data-dir={profile}",
@@ -76,13 +81,17 @@ def browser_command(options: LaunchOptions) -> list[str]:
 @asynccontextmanager
 async def launch(options: LaunchOptions) -> AsyncIterator[Browser]:
     """Run the browser for this block. It exits when its pipe closes, so it outlives the service only if it is hung."""
-    await anyio.to_thread.run_sync(ownership.clear_the_way)
+    confined = confined_folder(options.program)
+    profile = await anyio.to_thread.run_sync(_prepare, confined)
     if options.port:
         _refuse_if_taken(options.port)
-    async with _spawn(browser_command(options), options.environment) as child, background() as tasks:
+    async with (
+        _spawn(browser_command(options, profile), _with_usable_tmpdir(options.environment)) as child,
+        background() as tasks,
+    ):
         connection = CdpConnection(child.channel)
         tasks.start_soon(connection.serve)
-        async with ownership.recorded(child.pid, options):
+        async with ownership.recorded(child.pid, profile, options):
             try:
                 await connection.browser.call("Browser.getVersion", START_SECONDS)
             except CuError:
@@ -94,9 +103,11 @@ async def launch(options: LaunchOptions) -> AsyncIterator[Browser]:
                 )
                 raise BrowserUnavailable(f"{options.program} did not start ({how}).{hint}") from None
             endpoint = f"http://127.0.0.1:{options.port}" if options.port else None
-            profile = str(ownership.profile_dir())
             browser = Browser(
-                connection, Identity(True, profile, endpoint, child.pid, options.headless), tasks
+                connection,
+                Identity(True, str(profile), endpoint, child.pid, options.headless, confined),
+                tasks,
+                options.environment,
             )
             yield browser
             with anyio.move_on_after(CLOSE_SECONDS), suppress(*PAGE_OUT_OF_REACH):
@@ -108,6 +119,26 @@ async def launch(options: LaunchOptions) -> AsyncIterator[Browser]:
                 child.kill()
                 with anyio.move_on_after(CLOSE_SECONDS):
                     await child.exited.wait()
+            if confined:
+                await anyio.to_thread.run_sync(clear_copies, confined)
+
+
+def _prepare(confined: Path | None) -> Path:
+    profile = make_profile(confined)
+    ownership.clear_the_way(profile)
+    quieten(profile)
+    if confined:
+        clear_copies(confined)
+    return profile
+
+
+def _with_usable_tmpdir(environment: dict[str, str]) -> dict[str, str]:
+    """Without `TMPDIR` if Chrome could not start with it. It then uses the system's folder."""
+    folder = environment.get("TMPDIR", "")
+    is_usable = os.path.isabs(folder) and os.path.isdir(folder) and os.access(folder, os.W_OK | os.X_OK)
+    if is_usable and len(os.fsencode(folder)) <= MAX_TMPDIR_BYTES:
+        return environment
+    return {name: value for name, value in environment.items() if name != "TMPDIR"}
 
 
 def _spawn(command: list[str], environment: dict[str, str]) -> AbstractAsyncContextManager[Process]:

@@ -6,10 +6,13 @@ from typing import Literal
 
 import anyio
 
+from cu_core.browser.chromium.browser import Browser
 from cu_core.browser.chromium.cdp import Params
+from cu_core.browser.chromium.load_errors import explain, is_certificate_error
 from cu_core.browser.chromium.settling import LOAD_SECONDS, START_SECONDS
 from cu_core.browser.chromium.tab import Tab
-from cu_core.browser.errors import PAGE_OUT_OF_REACH, DialogOpen, Unanswered
+from cu_core.browser.errors import PAGE_OUT_OF_REACH, DialogOpen, StoppedAtWarning, Unanswered
+from cu_core.browser.notices import ErrorPageNotice, Notice
 from cu_core.errors import CuError, TimedOut
 from cu_core.ui.urls import BLANK
 
@@ -28,10 +31,12 @@ async def load(tab: Tab, address: str, until: Stage | None, seconds: float) -> s
             await tab.wait(lambda: len(tab.downloads) > downloads, START_SECONDS)
         elif "errorText" not in reply:
             tab.is_opened_by_a_page &= address != BLANK
-        else:
+        elif not tab.interception.challenge:
+            if is_certificate_error(reply["errorText"]):
+                return True  # The warning is a page to be read, so it is waited for like one.
             if reply["errorText"] != "net::ERR_ABORTED":  # Chrome's error page is on its way.
                 await tab.wait(lambda: tab.main.document.loader == reply.get("loaderId"), START_SECONDS)
-            raise CuError(f"cannot load {address}: {reply['errorText']}")
+            raise _failure(tab, address, explain(reply["errorText"]))
         return not reply.get("isDownload")
 
     try:
@@ -41,6 +46,13 @@ async def load(tab: Tab, address: str, until: Stage | None, seconds: float) -> s
 
 
 async def reload(tab: Tab) -> None:
+    if tab.covers.follows_app_link:  # Only leaving the site closes that question.
+        entry = await history_entry(tab, 0)
+        await load(tab, BLANK, None, LOAD_SECONDS)
+        if tab.dialog:
+            return
+        await load_history_entry(tab, entry)  # This may be from the cache.
+
     async def start() -> bool:
         await tab.session.call("Page.reload", LOAD_SECONDS)
         return True
@@ -48,7 +60,30 @@ async def reload(tab: Tab) -> None:
     await _move(tab, start, "the page")
 
 
-async def history_entry(tab: Tab, step: Literal[-1, 1]) -> Params:
+async def wake(browser: Browser, tab: Tab) -> None:
+    """Load a discarded page as a click on its tab does, which sends no form again.
+
+    The tab is in front for that moment. Until it has been, it has no size, never paints and drops input.
+    """
+    before, shown = tab.frames.navigations, await browser.tab_in_front_of(tab)
+
+    async def start() -> bool:
+        await browser.activate(tab.target_id)
+        if not await tab.wait(lambda: tab.main.is_leaving or tab.frames.navigations != before, START_SECONDS):
+            await tab.session.call("Page.navigateToHistoryEntry", entryId=(await history_entry(tab, 0))["id"])
+        return True
+
+    try:
+        await _move(tab, start, "the page")
+    finally:
+        if shown:
+            with anyio.CancelScope(shield=True), suppress(*PAGE_OUT_OF_REACH):
+                await tab.main.document.let_page_run(paint=True)
+                await browser.activate(shown)
+    tab.tell(Notice("The tab was asleep, so its page has been loaded again."))
+
+
+async def history_entry(tab: Tab, step: Literal[-1, 0, 1]) -> Params:
     known = await tab.session.call("Page.getNavigationHistory")
     place = known["currentIndex"] + step
     if not 0 <= place < len(known["entries"]):
@@ -102,9 +137,15 @@ async def _move(
         await tab.settling.finish()
     elif not (await reach(tab, until, deadline - anyio.current_time()) or tab.dialog):
         return f"the page arrived, but did not reach {until} within {seconds:g} s"
-    if tab.main.is_unreachable and tab.frames.navigations != before:
-        raise CuError(f"cannot load {what}: the browser shows its error page")
+    if tab.main.is_unreachable and tab.frames.navigations != before and not tab.interception.challenge:
+        raise _failure(tab, what, tab.why_unreachable())
     return None
+
+
+def _failure(tab: Tab, what: str, why: str) -> CuError:
+    tab.notices = [each for each in tab.notices if not isinstance(each, ErrorPageNotice)]
+    kind = StoppedAtWarning if is_certificate_error(tab.load_error) else CuError
+    return kind(f"cannot load {what}: {why}")
 
 
 async def reach(tab: Tab, stage: Stage, seconds: float) -> bool:

@@ -11,6 +11,13 @@ _LINUX_COMMANDS = (
     "google-chrome", "google-chrome-stable", "chromium", "chromium-browser",
     "microsoft-edge", "microsoft-edge-stable", "brave-browser", "brave",
 )  # fmt: skip
+_FLATPAKS = {
+    "com.google.Chrome": "google-chrome",
+    "org.chromium.Chromium": "chromium",
+    "com.microsoft.Edge": "microsoft-edge",
+    "com.brave.Browser": "BraveSoftware/Brave-Browser",
+}
+"""Each with its folder among the user's settings."""
 _MAC_APPS = ("Google Chrome", "Chromium", "Microsoft Edge", "Brave Browser")
 _WINDOWS_FILES = (
     r"Google\Chrome\Application\chrome.exe",
@@ -43,6 +50,9 @@ def _candidates() -> Iterator[str]:
         yield from (os.path.join(root, file) for file in _WINDOWS_FILES for root in roots if root)
     else:
         yield from _LINUX_COMMANDS
+        yield "/snap/bin/chromium"
+        data = os.environ.get("XDG_DATA_HOME") or os.path.expanduser("~/.local/share")
+        yield from (f"{root}/flatpak/exports/bin/{app}" for app in _FLATPAKS for root in (data, "/var/lib"))
 
 
 def user_data_dirs() -> list[str]:
@@ -56,5 +66,6 @@ def user_data_dirs() -> list[str]:
     else:
         root = os.environ.get("XDG_CONFIG_HOME") or os.path.expanduser("~/.config")
         snap = os.path.expanduser("~/snap/chromium/common/chromium")
-        names = ["google-chrome", "chromium", "microsoft-edge", "BraveSoftware/Brave-Browser", snap]
+        flatpaks = (os.path.expanduser(f"~/.var/app/{app}/config/{name}") for app, name in _FLATPAKS.items())
+        names = [*_FLATPAKS.values(), snap, *flatpaks]
     return [os.path.join(root, name) for name in names]

@@ -64,11 +64,16 @@ def _check_address(url: str) -> None:
         )
 
 
+def _browser_environment() -> dict[str, str]:
+    """It is sent to the service as JSON."""
+    return {name: value for name, value in clean_environment().items() if paths.is_utf8(name + value)}
+
+
 def attach_options(choice: AttachChoice) -> AttachOptions:
     if choice.url is not None:
         _check_address(choice.url)
     folders = (choice.folder,) if choice.folder else tuple(user_data_dirs())
-    return AttachOptions(choice.url, folders, clean_environment())
+    return AttachOptions(choice.url, folders, _browser_environment())
 
 
 def _windowed_environment() -> dict[str, str]:
@@ -78,7 +83,7 @@ def _windowed_environment() -> dict[str, str]:
     """
     from cu_core.desktop import private
 
-    environment = clean_environment()
+    environment = _browser_environment()
     if desktop := private.running():
         environment.pop("WAYLAND_DISPLAY", None)
         environment |= {name: desktop.variables[name] for name in ("DISPLAY", "XAUTHORITY")}
@@ -94,12 +99,12 @@ def browser_options(settings: Settings) -> Options:
     )
     is_root = sys.platform == "linux" and os.geteuid() == 0  # Chrome refuses to sandbox itself as root.
     headless = not has_display if settings.headless is None else settings.headless
-    environment = clean_environment() if headless else _windowed_environment()
+    environment = _browser_environment() if headless else _windowed_environment()
     return LaunchOptions(
         program=find_browser(settings.chrome_path),
         headless=headless,
         sandbox=settings.chrome_sandbox and not is_root,
         environment=environment,
         idle_seconds=settings.browser_idle_ms / 1000,
-        is_on_users_desktop=not headless and environment == clean_environment(),
+        is_on_users_desktop=not headless and environment == _browser_environment(),
     )

@@ -54,10 +54,6 @@ class Candidate(Struct, frozen=True, rename="camel"):
     action: str
 
 
-def profile_dir() -> Path:
-    return paths.private_dir("browser-profile")
-
-
 def _store() -> VersionedFile[Launches]:
     return VersionedFile(paths.private_dir() / "browser-launches.json", Launches)
 
@@ -76,9 +72,9 @@ def kill_service() -> None:
 
 
 @asynccontextmanager
-async def recorded(pid: int, options: LaunchOptions) -> AsyncIterator[None]:
+async def recorded(pid: int, profile: Path, options: LaunchOptions) -> AsyncIterator[None]:
     """Keep the launch on record for this block. The record is edited in threads, since another process may hold its lock."""
-    await anyio.to_thread.run_sync(_record, pid, options)
+    await anyio.to_thread.run_sync(_record, pid, profile, options)
     try:
         yield
     finally:
@@ -86,10 +82,10 @@ async def recorded(pid: int, options: LaunchOptions) -> AsyncIterator[None]:
             await anyio.to_thread.run_sync(prune)
 
 
-def _record(pid: int, options: LaunchOptions) -> None:
+def _record(pid: int, profile: Path, options: LaunchOptions) -> None:
     if browser := ProcessId.of(pid):
         launch = LaunchRecord(
-            browser, ProcessId.of(os.getpid()), str(profile_dir()), options.port, options.headless
+            browser, ProcessId.of(os.getpid()), str(profile), options.port, options.headless
         )
         with _store().editing() as record:
             record.launches.append(launch)
@@ -158,28 +154,28 @@ def close_orphans() -> int:
     return closed
 
 
-def lock_holder() -> int | Literal["stale"] | None:
+def lock_holder(profile: Path) -> int | Literal["stale"] | None:
     """Who has the profile open, by Chrome's own lock: a link to `host-pid`."""
     try:
-        host, _, pid = os.readlink(profile_dir() / "SingletonLock").rpartition("-")
+        host, _, pid = os.readlink(profile / "SingletonLock").rpartition("-")
     except OSError:
         return None
     if pid.isdigit() and host == socket.gethostname():
         with suppress(psutil.Error):
-            if str(profile_dir()) in " ".join(psutil.Process(int(pid)).cmdline()):
+            if str(profile) in " ".join(psutil.Process(int(pid)).cmdline()):
                 return int(pid)
     # The state folder is not shared, so another host name is this machine's old one, or an earlier container's.
     return "stale"
 
 
-def clear_the_way() -> None:
+def clear_the_way(profile: Path) -> None:
     """Free the profile for a launch. A second Chrome on a profile would hand over to the first, and exit."""
     close_orphans()
     prune()
-    holder = lock_holder()
+    holder = lock_holder(profile)
     if holder == "stale":
-        (profile_dir() / "SingletonLock").unlink(missing_ok=True)
+        (profile / "SingletonLock").unlink(missing_ok=True)
     elif holder:
         raise BrowserUnavailable(
-            f"a browser that cu did not start (pid {holder}) has {profile_dir()} open. Close it first."
+            f"a browser that cu did not start (pid {holder}) has {profile} open. Close it first."
         )

@@ -9,17 +9,22 @@ from functools import partial
 import anyio
 from msgspec import Struct
 
+from cu_core.browser.chromium.browser_ui import BrowserUi
 from cu_core.browser.chromium.cdp import CdpSession, Params
 from cu_core.browser.chromium.changes import Changes
+from cu_core.browser.chromium.covers import Covers
 from cu_core.browser.chromium.document import Document, TabIndexes
 from cu_core.browser.chromium.downloads import Download
 from cu_core.browser.chromium.frames import Frame, Frames
+from cu_core.browser.chromium.interception import Interception
+from cu_core.browser.chromium.load_errors import explain
+from cu_core.browser.chromium.proxies import ProxyLogins
 from cu_core.browser.chromium.receipts import Receipts
 from cu_core.browser.chromium.requests import OpenRequests
 from cu_core.browser.chromium.settling import START_SECONDS, Settling
 from cu_core.browser.chromium.tab_log import TabLog
-from cu_core.browser.errors import CdpError, DialogOpen, TabCrashed
-from cu_core.browser.notices import ChooserNotice, Notice
+from cu_core.browser.errors import CdpError, DialogOpen, TabAsleep, TabCrashed
+from cu_core.browser.notices import ChooserNotice, ErrorPageNotice, Notice
 from cu_core.errors import CuError
 from cu_core.ui.urls import origin_in
 
@@ -49,7 +54,9 @@ class FileChooser(Struct, frozen=True):
 class Tab:
     """The state of one tab, kept up to date from Chrome's events."""
 
-    def __init__(self, tab_id: str, target_id: str, session: CdpSession) -> None:
+    def __init__(
+        self, tab_id: str, target_id: str, session: CdpSession, proxies: ProxyLogins, *, is_unseen: bool
+    ) -> None:
         self.id = tab_id
         self.target_id = target_id
         self.session = session
@@ -57,6 +64,9 @@ class Tab:
         self.frames = Frames(self, session, target_id)
         self.indexes = TabIndexes()
         self.log = TabLog(self.frames)
+        self.browser_ui = BrowserUi(self, is_unseen=is_unseen)
+        self.interception = Interception(self, proxies)
+        self.covers = Covers(self)
         self.dialog: PageDialog | None = None
         self.chooser: FileChooser | None = None
         self.downloads: list[Download] = []
@@ -70,6 +80,12 @@ class Tab:
         """Where cu is taking it, until that page arrives or turns out to be a download."""
         self.navigating_to = ""
         """The main frame's latest request for a page, after any redirects."""
+        self.load_error = ""
+        """Chrome's code for why that request failed."""
+        self._page_request = ""
+        self._posted: tuple[str, str] | None = None
+        """The loader and the address of the latest page that a form was sent to."""
+        self.is_asleep = False
         self.downloads_since_action: Counter[frozenset[str]] = Counter()
         self.has_crashed = False
         self.windows_due = 0
@@ -87,6 +103,11 @@ class Tab:
     @property
     def main(self) -> Frame:
         return self.frames.main
+
+    @property
+    def is_form_result(self) -> bool:
+        """Whether a reload would send a form again."""
+        return self._posted == (self.main.document.loader, self.main.url.partition("#")[0])
 
     def watch(self, session: CdpSession) -> None:
         """Listen to the tab's session, or to that of one of its frames."""
@@ -106,7 +127,11 @@ class Tab:
         session.send("Runtime.enable")
         self.receipts.watch(session)
         session.send("Network.enable", maxTotalBufferSize=0, maxResourceBufferSize=0, maxPostDataSize=1)
-        if self.is_acted_on:
+        session.listen("Network.loadingFailed", self._on_failure)
+        self.browser_ui.watch(session)
+        self.interception.watch(session)
+        self.covers.watch(session)
+        if self.is_acted_on or self.browser_ui.is_unseen:
             session.send("Page.setInterceptFileChooserDialog", enabled=True)
 
     def end(self, error: CuError) -> None:
@@ -142,9 +167,11 @@ class Tab:
                 self.session.send("Page.stopScreencast")
 
     def set_acted_on(self, acted_on: bool) -> None:
-        """File choosers are intercepted only while an agent acts on the tab. Otherwise a person needs the real one."""
-        if acted_on != self.is_acted_on:
-            self.is_acted_on = acted_on
+        """Chrome's own dialogs are kept away only while an agent acts on the tab. Otherwise a person needs them."""
+        has_changed, self.is_acted_on = acted_on != self.is_acted_on, acted_on
+        self.browser_ui.follow_agent()
+        self.interception.follow_agent()
+        if has_changed and not self.browser_ui.is_unseen:
             for session in self.frames.sessions.values():
                 session.send("Page.setInterceptFileChooserDialog", enabled=acted_on)
 
@@ -154,7 +181,7 @@ class Tab:
 
     def refuse_if_blocked(self) -> None:
         if self.has_crashed:
-            raise TabCrashed(self.id)
+            raise TabAsleep(self.id) if self.is_asleep else TabCrashed(self.id)
         if self.dialog:
             raise DialogOpen
 
@@ -198,7 +225,14 @@ class Tab:
 
     def on_new_page(self) -> None:
         self.chooser, self.has_crashed, self.loading_address = None, False, None
-        self.session.overdue = None
+        self.session.overdue, self.is_asleep = None, False
+        self.covers.on_new_page()
+        self.notices = [each for each in self.notices if not isinstance(each, ErrorPageNotice)]
+        if self.main.is_unreachable and not self.interception.challenge:
+            self.tell(ErrorPageNotice(f"The page did not load: {self.why_unreachable()}"))
+
+    def why_unreachable(self) -> str:
+        return explain(self.load_error) if self.load_error else "the browser shows its error page"
 
     def _on_dialog(self, event: Params) -> None:
         frame = self.frames.by_id.get(event.get("frameId", ""), self.main)
@@ -240,10 +274,19 @@ class Tab:
             request = event["request"]
             if frame is self.main:
                 self.navigating_to = request["url"] + request.get("urlFragment", "")
+                self._page_request, self.load_error = event["requestId"], ""
+                if request["method"] == "POST":
+                    self._posted = (event["loaderId"], request["url"])
+                elif self._posted and self._posted[0] == event["loaderId"]:  # A redirect.
+                    self._posted = None
             if redirect := event.get("redirectResponse"):
                 frame.note_senders(request["url"], frame.senders(redirect["url"]))
             elif referrer := origin_in(request["headers"].get("Referer", "")):
                 frame.note_senders(request["url"], frozenset({referrer}))
+
+    def _on_failure(self, event: Params) -> None:
+        if event["requestId"] == self._page_request:
+            self.load_error = event["errorText"]
 
     def _on_crash(self, session: CdpSession, event: Params) -> None:
         session.interrupt(TabCrashed(self.id))

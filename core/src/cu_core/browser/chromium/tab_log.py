@@ -65,17 +65,14 @@ class TabLog:
             self.requests.append(TabLogEntry(sites, fields))
 
     def _log(self, session: CdpSession, world: int | None, kind: str, text: str, when: float | None) -> None:
-        for frame in self._frames.by_id.values():
-            if frame.document.session is session and frame.page_world and frame.page_world["id"] == world:
-                masked = _CREDENTIAL.sub(
-                    lambda found: f"{found[1] or found[2] or ''}[masked]", text[:MAX_TEXT]
+        if frame := self._frames.running(session, world):
+            masked = _CREDENTIAL.sub(lambda found: f"{found[1] or found[2] or ''}[masked]", text[:MAX_TEXT])
+            self.console.append(
+                TabLogEntry(
+                    makers_around(frame) or frozenset({UNKNOWN}),
+                    {"type": kind, "text": masked, "ts": round(when or time.time() * 1000)},
                 )
-                self.console.append(
-                    TabLogEntry(
-                        makers_around(frame) or frozenset({UNKNOWN}),
-                        {"type": kind, "text": masked, "ts": round(when or time.time() * 1000)},
-                    )
-                )
+            )
 
 
 def describe_request(entry: TabLogEntry) -> Params:

@@ -27,6 +27,7 @@ from cu_core.operations.parameters import (
     Mark,
 )
 from cu_core.settings import save_settings
+from cu_core.system import paths
 from cu_core.system.artifacts import delete_artifacts
 from cu_core.ui.urls import shown_origin
 
@@ -184,8 +185,9 @@ async def reset(request: CommandRequest, *, force: Force = False) -> Answer:
         raise BadInput("reset requires force=true")
     if request.shared.browser and request.shared.browser.identity.is_ours:
         await request.shared.close_browser()
-    await anyio.to_thread.run_sync(ownership.clear_the_way)
-    await anyio.to_thread.run_sync(shutil.rmtree, ownership.profile_dir())
+    for profile in paths.browser_profiles():
+        await anyio.to_thread.run_sync(ownership.clear_the_way, profile)
+        await anyio.to_thread.run_sync(shutil.rmtree, profile)
     await anyio.to_thread.run_sync(delete_artifacts, "screenshots")
     return done("deleted cu's own browser profile and its screenshots")
 
@@ -267,14 +269,13 @@ def _issues(shared: SharedBrowser, orphans: list[ownership.Candidate]) -> list[t
     is_running = bool(shared.browser and shared.browser.identity.is_ours) or any(
         each.closeable for each in orphans
     )
-    holder = None if is_running else ownership.lock_holder()
+    profiles = [] if is_running else paths.browser_profiles()
+    holder = next(filter(None, map(ownership.lock_holder, profiles)), None)
     if holder == "stale":
         issues.append(
             ("stale-singleton-lock", "info", "the profile's lock has no owner; the next start clears it", "")
         )
-    elif holder or (
-        sys.platform == "win32" and not is_running and (ownership.profile_dir() / "lockfile").exists()
-    ):
+    elif holder or (sys.platform == "win32" and any((each / "lockfile").exists() for each in profiles)):
         words = "a browser that cu did not start has cu's profile open"
         issues.append(("chrome-singleton-risk", "warn", words, "close that browser"))
     if shared.browser and not shared.browser.identity.is_ours:

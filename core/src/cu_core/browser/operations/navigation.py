@@ -1,6 +1,6 @@
 """Operations that take a tab elsewhere, and waits for what it is doing."""
 
-from typing import Literal
+from typing import Annotated, Literal
 
 from msgspec import Struct
 
@@ -47,9 +47,14 @@ async def _step(access: TabAccess, step: Literal[-1, 1]) -> None:
 
 
 @operation("tab.reload", "act", Command(says="reloaded → {url}", leaves_page=True))
-async def reload(access: TabAccess) -> None:
-    """Load the page again."""
+async def reload(access: TabAccess, *, resend: Annotated[bool, "send the page's form again"] = False) -> None:
+    """Load the page again. One that is the answer to a form needs `resend`."""
     await access.enter()
+    if access.tab.is_form_result and not resend:
+        raise CuError(
+            "this page is the answer to a form, so a reload would repeat what the form did. "
+            "Go to an address instead, or reload with resend."
+        )
     await loading.reload(access.tab)
 
 

@@ -187,6 +187,7 @@ class TabAccess:
             lambda: not any(each.is_leaving for each in frames), SUBRESOURCE_SECONDS
         )
         self.tab.refuse_if_blocked()
+        self.tab.covers.refuse_input()
         document.refuse_if_changed()
         if not arrived:
             raise Blocked("the page is on its way to another. Wait for it, or go to an address.")

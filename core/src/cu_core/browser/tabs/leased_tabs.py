@@ -6,14 +6,23 @@ from typing import Protocol, TypeVar
 
 import anyio
 
+from cu_core.browser.chromium import loading
 from cu_core.browser.chromium.browser import Browser
 from cu_core.browser.chromium.cdp import Params
 from cu_core.browser.chromium.loading import Stage
 from cu_core.browser.chromium.makers import maker_as_known
 from cu_core.browser.chromium.options import AttachOptions, Options
 from cu_core.browser.chromium.settling import LOAD_SECONDS
-from cu_core.browser.errors import PAGE_OUT_OF_REACH, DialogOpen, DocumentChanged, NoSuchTab
-from cu_core.browser.notices import Notice
+from cu_core.browser.chromium.tab import Tab
+from cu_core.browser.errors import (
+    PAGE_OUT_OF_REACH,
+    DialogOpen,
+    DocumentChanged,
+    NoSuchTab,
+    StoppedAtWarning,
+    TabAsleep,
+)
+from cu_core.browser.notices import Notice, QuotingNotice
 from cu_core.browser.tabs.access import SiteApprovals, TabAccess, granted_sites
 from cu_core.browser.tabs.leases import LeaseHolder
 from cu_core.browser.tabs.shared_browser import SharedBrowser
@@ -64,7 +73,11 @@ class LeasedTabs:
         try:
             async with self.accessing(tab.id) as access:
                 access.approved.add(origin)
-                degraded = None if address == BLANK else await access.go_to(address, until, seconds)
+                try:
+                    degraded = None if address == BLANK else await access.go_to(address, until, seconds)
+                except StoppedAtWarning as error:
+                    degraded = None
+                    tab.tell(Notice(str(error)))
         except BaseException:
             # Nobody will learn this tab's id.
             with anyio.move_on_after(2, shield=True), suppress(*PAGE_OUT_OF_REACH):
@@ -137,6 +150,11 @@ class LeasedTabs:
         A tab's reads and actions run one at a time. A wait runs beside them, since it may be waiting for one.
         """
         async with self.accessing(tab, in_order=effect != "wait") as access:
+            if access.tab.is_asleep:
+                with suppress(TabAsleep):  # Going to another page needs no waking.
+                    return await work(access)
+                await access.enter()
+                await loading.wake(access.browser, access.tab)
             for _ in range(READ_ATTEMPTS - 1 if effect == "read" else 0):
                 with suppress(DocumentChanged):
                     return await work(access)
@@ -159,15 +177,29 @@ class LeasedTabs:
             tab.granted = self.requester.granted
             access = TabAccess(browser, tab, self.requester, self.shared.clipboard, self._holder.key)
             try:
+                await self._look_for_cover(tab)
                 yield access
             except DialogOpen:
                 raise Blocked(await access.describe_dialog()) from None
             finally:
                 tab.last_used = anyio.current_time()
+            await self._look_for_cover(tab)
             await access.tell_of_downloads()
             await access.tell_of_pending()
-            self.notices += tab.notices
-            tab.notices = []
+            notices, tab.notices = tab.notices, []
+            self.notices += [await self._as_told(each) for each in notices]
+
+    async def _look_for_cover(self, tab: Tab) -> None:
+        if tab.covers.is_worth_a_look():
+            sites = map(maker_as_known, tab.frames.by_id.values())
+            await tab.covers.look(await granted_sites(self.requester, sites))
+
+    async def _as_told(self, notice: Notice) -> Notice:
+        if isinstance(notice, QuotingNotice) and notice.sites <= await granted_sites(
+            self.requester, notice.sites
+        ):
+            return Notice(f"{notice.text} {notice.quote}")
+        return notice
 
     def _browser_of(self, tab_id: str) -> Browser:
         if browser := self.shared.browser:

@@ -115,10 +115,16 @@ class SharedBrowser:
             self.clipboard.end_turn_after(
                 holder.key, COPY_SECONDS if isinstance(holder, CommandSession) else 0
             )
-        for each in self.leases.release(holder, tab_id):
+        if self.leases.release(holder, tab_id):
             self.last_used = anyio.current_time()
-            if self.browser and (tab := self.browser.attached.get(each)):
+        for tab in self.browser.attached.values() if self.browser else ():
+            if tab.is_acted_on and not self._is_held(tab.id):
                 tab.set_acted_on(False)
+
+    def _is_held(self, tab_id: str) -> bool:
+        """Whether an agent holds the tab, or one that led to it."""
+        opener = self.browser and self.browser.opened.get(tab_id)
+        return tab_id in self.leases.holders or bool(opener and self._is_held(opener))
 
     async def tidy(self) -> None:
         """Give up a frozen browser, close our own once it is idle, and let the user's tabs rest."""

@@ -1,0 +1,76 @@
+// Requests for a permission. Chrome's question stays up for a person to answer, and an agent can only refuse.
+import { report, standIn, standing } from './stand_ins.js';
+
+/** One function for each request that waits for a person, which refuses it. @type {Set<() => void>} */
+const undecided = new Set();
+const REFUSED = Symbol('refused');
+
+export function refusePermissions() {
+  const count = undecided.size;
+  for (const refuse of undecided) refuse();
+  undecided.clear();
+  return count;
+}
+
+/**
+ * Gives what `ask` does, or REFUSED.
+ * @param {any} view @param {string[]} names @param {() => Promise<any>} ask
+ */
+async function unlessRefused(view, names, ask) {
+  const states = await Promise.all(names.map(name => view.navigator.permissions.query({ name }).catch(() => ({}))));
+  const open = names.filter((_, place) => states[place].state === 'prompt');
+  if (!open.length) return ask();
+  for (const name of open) report(standing.isUnseen ? 'refused' : 'permission', name);
+  if (standing.isUnseen) return REFUSED; // Chrome would refuse too, but for good.
+  return new Promise((resolve, reject) => {
+    const refuse = () => resolve(REFUSED);
+    undecided.add(refuse);
+    ask().then(answer => {
+      // A camera that is allowed after the page was refused would stay on with nobody to stop it.
+      if (!undecided.has(refuse)) for (const track of answer?.getTracks?.() ?? []) track.stop();
+      resolve(answer);
+    }, reject).finally(() => undecided.delete(refuse));
+  });
+}
+
+/** @param {any} view */
+export function watchPermissions(view) {
+  const notAllowed = () => { throw new view.DOMException('Permission denied', 'NotAllowedError'); };
+  /** @param {any} owner @param {string} method @param {string | ((options: any) => string[])} needs @param {(args: any[]) => unknown} refusal */
+  const watch = (owner, method, needs, refusal = notAllowed) => standIn(owner, method, async (real, args) => {
+    const answer = await unlessRefused(view, typeof needs === 'string' ? [needs] : needs(args[0]), () => real(...args));
+    return answer === REFUSED ? refusal(args) : answer;
+  });
+  const denied = (/** @type {any[]} */ [callback]) => (callback?.('denied'), 'denied');
+
+  watch(view.Notification, 'requestPermission', 'notifications', denied);
+  watch(view.PushManager?.prototype, 'subscribe', 'notifications');
+  watch(view.IdleDetector, 'requestPermission', 'idle-detection', denied);
+  watch(view.MediaDevices?.prototype, 'getUserMedia', wanted => [wanted?.video && 'camera', wanted?.audio && 'microphone'].filter(Boolean));
+  for (const method of ['read', 'readText']) watch(view.Clipboard?.prototype, method, 'clipboard-read');
+  watch(view.Navigator.prototype, 'requestMIDIAccess', 'midi');
+  watch(view, 'queryLocalFonts', 'local-fonts', () => []);
+  watch(view, 'getScreenDetails', 'window-management');
+
+  const noPosition = { code: 1, message: 'User denied Geolocation', PERMISSION_DENIED: 1, POSITION_UNAVAILABLE: 2, TIMEOUT: 3 };
+  /** @param {((error: unknown) => void) | undefined} fail @param {(done: (value?: unknown) => void) => void} start */
+  const locate = (fail, start) => unlessRefused(view, ['geolocation'], () => new Promise(start)).then(answer => answer === REFUSED && fail?.(noPosition));
+  standIn(view.Geolocation?.prototype, 'getCurrentPosition', (real, [succeed, fail, options]) => {
+    let isOver = false;
+    const once = (/** @type {Function | undefined} */ callback, done = () => {}) => (/** @type {unknown} */ outcome) => {
+      done();
+      if (!isOver) (isOver = true, callback?.(outcome));
+    };
+    locate(once(fail), done => real(once(succeed, done), once(fail, done), options));
+  });
+  // Its id is due at once, so it starts before the state is known.
+  standIn(view.Geolocation?.prototype, 'watchPosition', (real, [succeed, fail, options], geolocation) => {
+    /** @type {(value?: unknown) => void} */
+    let answered;
+    const answer = new Promise(done => { answered = done; });
+    const noting = (/** @type {Function | undefined} */ callback) => (/** @type {unknown} */ outcome) => (answered(), callback?.(outcome));
+    const id = real(noting(succeed), noting(fail), options);
+    locate(error => (geolocation.clearWatch(id), fail?.(error)), done => answer.then(done));
+    return id;
+  });
+}
