@@ -45,7 +45,9 @@ def browser(request):
     """An agent. `opened` is the file in which a stand-in for the desktop notes each app that is opened."""
     home = Home()
     for name in ("xdg-open", "xdg-email", "xdg-settings"):
-        home.write(f"bin/{name}", '#!/bin/sh\n[ "$1" = get ] || [ "$1" = check ] || echo "$@" >>"$HOME/opened"\n').chmod(0o755)
+        home.write(
+            f"bin/{name}", '#!/bin/sh\n[ "$1" = get ] || [ "$1" = check ] || echo "$@" >>"$HOME/opened"\n'
+        ).chmod(0o755)
     screen = Screen(home) if request.param == "windowed" else None
     display = {"DISPLAY": screen.display} if screen else {}
     client = Client(home, CU_POLICY="auto", PATH=f"{home.path}/bin:{home.env['PATH']}", **display)
@@ -101,7 +103,11 @@ def test_links_open_no_app(browser, site):
 
 
 def test_a_frame_that_is_written_with_an_app_s_address(browser, site):
-    show(browser, site, "<button onclick=\"document.body.insertAdjacentHTML('beforeend', '<iframe src=slack://open></iframe>')\">Join</button>")
+    show(
+        browser,
+        site,
+        "<button onclick=\"document.body.insertAdjacentHTML('beforeend', '<iframe src=slack://open></iframe>')\">Join</button>",
+    )
     told = click(browser, "button Join")
     assert "another app" in told
     if browser.screen:
@@ -123,7 +129,11 @@ def test_an_app_link_that_cannot_be_stopped_is_told_of_and_a_reload_clears_it(br
 
 def test_a_page_that_prints_as_it_loads(browser, site, other_site):
     frame = other_site.page("<script>print(); hit('frame')</script>")
-    tree = show(browser, site, f"<script>onafterprint = () => hit('after'); print()</script><iframe src={frame}></iframe>")
+    tree = show(
+        browser,
+        site,
+        f"<script>onafterprint = () => hit('after'); print()</script><iframe src={frame}></iframe>",
+    )
     assert "Nothing was printed" in tree and (site.next_hit(), other_site.next_hit()) == ("after", "frame")
     assert_alive(browser, site)
 
@@ -142,8 +152,12 @@ def test_a_permission_is_never_granted_and_can_be_refused(browser, site):
 
 
 def test_the_browser_s_menu_stays_shut_and_a_page_s_own_opens(browser, site):
-    own = "<button oncontextmenu=\"hit(event.defaultPrevented); return false\">Own</button>"
-    show(browser, site, f"{own}<button onclick='document.body.requestFullscreen().then(() => hit(1), error => hit(error.name))'>Full</button>")
+    own = '<button oncontextmenu="hit(event.defaultPrevented); return false">Own</button>'
+    show(
+        browser,
+        site,
+        f"{own}<button onclick='document.body.requestFullscreen().then(() => hit(1), error => hit(error.name))'>Full</button>",
+    )
     right = json.dumps({"mouseButton": "right"})
     assert "menu" not in click(browser, "button Own", right) and site.next_hit() == "false"
     assert ("no menu of its own" in click(browser, "button Probe", right)) == bool(browser.screen)
@@ -171,7 +185,9 @@ def guarded(site, content):
 
 
 def test_a_page_that_asks_for_a_password(browser, site):
-    assert f"{site.origin} asks for a user name and password" in browser.open(guarded(site, "<h1>Payroll</h1>"))
+    assert f"{site.origin} asks for a user name and password" in browser.open(
+        guarded(site, "<h1>Payroll</h1>")
+    )
     assert "refused that user name" in browser.js_error("await tab.authenticate('ann', 'wrong')")
     assert "Payroll" in browser.js("await tab.authenticate('ann', 'päss')")
     assert "has asked" in browser.js_error("await tab.authenticate('ann', 'päss')")
@@ -187,9 +203,15 @@ def test_a_new_tab_that_is_asked_for_a_password(browser, site):
 @pytest.mark.parametrize("browser", ["headless"], indirect=True)
 def test_a_request_that_is_asked_for_a_password(browser, site):
     path = guarded(site, "figures").removeprefix(site.origin)
-    show(browser, site, f"<button onclick=\"fetch('{path}').then(reply => reply.text()).then(hit, () => hit('failed'))\">Load</button>")
+    show(
+        browser,
+        site,
+        f"<button onclick=\"fetch('{path}').then(reply => reply.text()).then(hit, () => hit('failed'))\">Load</button>",
+    )
     assert "asks for a user name" in click(browser, "button Load")
-    assert "password dialog covers the page" in browser.js_error(f"await tab.click({index_of(browser.tree, 'button Probe')})")
+    assert "password dialog covers the page" in browser.js_error(
+        f"await tab.click({index_of(browser.tree, 'button Probe')})"
+    )
     browser.js("await tab.deny()")
     assert site.next_hit() == "failed"
     assert_alive(browser, site)

@@ -21,8 +21,15 @@ EXPORTED = '#!/bin/sh\nexec {} run --branch=stable --arch=x86_64 org.chromium.Ch
 
 def upload_and_download(cli, site):
     """Returns the download's path."""
-    file = site.page(lambda request: request.reply("got", headers={"Content-Disposition": "attachment; filename=a"}))
-    cli("open", site.page(f"<a href={file}>Get</a><input type=file aria-label=File onchange=files[0].text().then(hit)>"))
+    file = site.page(
+        lambda request: request.reply("got", headers={"Content-Disposition": "attachment; filename=a"})
+    )
+    cli(
+        "open",
+        site.page(
+            f"<a href={file}>Get</a><input type=file aria-label=File onchange=files[0].text().then(hit)>"
+        ),
+    )
     cli("upload", cli.ref("File"), cli.home.write("project/sent.txt", "sent"))
     saved = Path(cli("download", cli.ref("Get")))
     assert (site.next_hit(), saved.read_text()) == ("sent", "got")
@@ -32,7 +39,9 @@ def upload_and_download(cli, site):
 @pytest.mark.parametrize("folder", ["t" * 80, "missing"])
 def test_a_tmpdir_that_chrome_cannot_use(home, site, folder):
     (home.path / ("t" * 80)).mkdir()
-    BrowserCli(home, CU_POLICY="auto", TMPDIR=str(home.path / folder))("open", site.page("<script>hit(1)</script>"))
+    BrowserCli(home, CU_POLICY="auto", TMPDIR=str(home.path / folder))(
+        "open", site.page("<script>hit(1)</script>")
+    )
     assert site.next_hit() == "1"
 
 
@@ -64,7 +73,9 @@ def test_a_snap_is_known_by_its_link_or_by_ubuntu_s_launcher(tmp_path, monkeypat
     (tmp_path / "bin").mkdir()
     (tmp_path / "bin/chromium").symlink_to((tmp_path / "snap-tool").rename(tmp_path / "snap"))
     (tmp_path / "alias").symlink_to("bin/chromium")
-    (tmp_path / "launcher").write_text('#!/bin/sh\nif ! [ -x /snap/bin/chromium ]; then exit 1; fi\nexec /snap/bin/chromium "$@"\n')
+    (tmp_path / "launcher").write_text(
+        '#!/bin/sh\nif ! [ -x /snap/bin/chromium ]; then exit 1; fi\nexec /snap/bin/chromium "$@"\n'
+    )
     for program in ("bin/chromium", "alias", "launcher"):
         assert confined_folder(str(tmp_path / program)).parent == tmp_path / "snap/chromium/common"
     assert confined_folder("/bin/sh") is None

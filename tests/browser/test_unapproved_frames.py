@@ -11,6 +11,7 @@ from PIL import Image
 from support.client import index_of
 from support.foreign import SELF_NAVIGATIONS, navigating_itself, red_pixels, secret_page
 from support.home import PATIENCE
+from support.site import Site
 from support.waiting import until
 
 FULL = "position:fixed;inset:0;width:100%;height:100%;border:0"
@@ -154,3 +155,27 @@ def test_no_pixel_shows_through_a_view_transition_or_a_rule_that_beats_ours(aske
         ),
     )
     assert "from being hidden" in asked.js_error("await tab.getScreenshot()")
+
+
+SEND = "<button onclick=\"frames[0].location = 'data:text/html,' + 'Pre' + 'view'\">Send</button>"
+
+
+@pytest.mark.parametrize("was_on", ["nothing", "another site"])
+def test_a_data_page_that_the_parent_sends_a_frame_to_is_the_parents(asked, site, other_site, was_on):
+    source = f"src={other_site.page('Other')}" if was_on == "another site" else ""
+    tree = go(asked, site.page(f"<iframe {source}></iframe>{SEND}"))
+    assert "Preview" in asked.js(f"await tab.click({index_of(tree, 'button Send')})") and not asked.asked
+
+
+def test_a_data_page_stays_refused_if_another_site_could_have_sent_the_frame_there(asked, site):
+    neighbour = Site()  # Another origin of the same site, so it shares the page's process.
+    try:
+        itself = neighbour.page(navigating_itself(secret_page(neighbour), "data"))
+        go(asked, site.page(f"<iframe src={itself}></iframe>"))
+        loaded(neighbour)
+        seen = asked.js("await tab.getAXState({whole: true})")
+        assert "Secret" not in seen and "not approved" in seen
+        tree = go(asked, site.page(f"<iframe src={neighbour.page('Other')}></iframe>{SEND}"))
+        assert "Preview" not in asked.js(f"await tab.click({index_of(tree, 'button Send')})")
+    finally:
+        neighbour.close()

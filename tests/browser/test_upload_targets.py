@@ -30,7 +30,9 @@ def _files(shared_home):
     ids=["plain", "shown by the drag"],
 )
 def test_a_drop_zone_gets_the_files(agent, site, other_site, page):
-    zone = index_of(agent.open(site.page(f"<iframe src={other_site.page(TELL + page)}></iframe>")), "button Zone")
+    zone = index_of(
+        agent.open(site.page(f"<iframe src={other_site.page(TELL + page)}></iframe>")), "button Zone"
+    )
     told = agent.js(f"await tab.upload({zone}, ['a.txt', 'b.txt'])")
     assert other_site.next_hit() == "a.txt=a,b.txt=b" and "new tab" not in told
 
@@ -45,7 +47,9 @@ def test_what_takes_no_files_is_an_error(agent, site, script):
 def test_a_drop_needs_the_file_approved(asked, site):
     page = site.page(ZONE.format("ondragenter=hit(1) ondragover='return false'"))
     zone = index_of(asked.js(f"await tab.goto('{page}')"), "button Zone")
-    assert "not approved: upload" in asked.js_error(f"await tab.upload({zone}, 'a.txt')") and not site.all_hits()
+    assert (
+        "not approved: upload" in asked.js_error(f"await tab.upload({zone}, 'a.txt')") and not site.all_hits()
+    )
 
 
 def test_the_pickers_get_files_and_folders_to_read(agent, site):

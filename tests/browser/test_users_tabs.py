@@ -40,7 +40,9 @@ class Person:
             pages = self.call("Target.getTargets")["targetInfos"]
             target = next((each["targetId"] for each in pages if each["url"] == url), "")
             session = self.call("Target.attachToTarget", targetId=target, flatten=True).get("sessionId")
-            reply = self.call("Runtime.evaluate", session, expression=code, awaitPromise=True, userGesture=True)
+            reply = self.call(
+                "Runtime.evaluate", session, expression=code, awaitPromise=True, userGesture=True
+            )
             self.call("Target.detachFromTarget", sessionId=session)
             return reply.get("result", {}).get("value")
 
@@ -55,7 +57,9 @@ class Person:
 def person(shared_home):
     state = shared_home.write(".config/chromium/Local State", json.dumps({"internal_only_uis_enabled": True}))
     flags = "--no-sandbox --no-first-run --password-store=basic --disable-background-networking --disable-component-update --remote-debugging-port=0"
-    Screen(shared_home).start(find_browser(None), f"--user-data-dir={state.parent}", *flags.split(), "about:blank")
+    Screen(shared_home).start(
+        find_browser(None), f"--user-data-dir={state.parent}", *flags.split(), "about:blank"
+    )
     announced = state.with_name("DevToolsActivePort")
     port, path = until(lambda: announced.exists() and announced.read_text().split())
     BrowserCli(shared_home)("attach")
@@ -76,7 +80,10 @@ def test_a_sleeping_tab_wakes_where_it_is(person, agent, site, how, was_discarde
     assert page in agent.js("await cua.listTabs()") and site.all_hits() == ["loaded"]
     tree = agent.js(f"var tab = await cua.getTab({{url: '{page}'}})")
     agent.js(f"await tab.click({index_of(tree, 'button Go')})")
-    assert site.all_hits()[-1] == was_discarded and agent.call("js", {"code": "await tab.getScreenshot()"}).images
+    assert (
+        site.all_hits()[-1] == was_discarded
+        and agent.call("js", {"code": "await tab.getScreenshot()"}).images
+    )
     tabs = person.call("Target.getTargets", filter=[{"type": "tab"}])["targetInfos"]
     assert [each["url"] for each in tabs if each["embedderData"]["tabActive"]] == ["about:blank"]
 
@@ -97,7 +104,9 @@ def test_waking_sends_no_form_again_and_waits_for_approval(person, agent, shared
 
 @pytest.mark.parametrize("ending", ["the turn ends", "cu disconnects"])
 def test_the_real_dialogs_are_back_when_the_agent_has_done(person, shared_home, site, ending):
-    page = site.page("<script>ask = () => Promise.race([navigator.serial.requestPort().catch(error => error.message), new Promise(done => setTimeout(done, 300, 'asking'))])</script><button onclick=ask().then(hit)>Ask</button>")
+    page = site.page(
+        "<script>ask = () => Promise.race([navigator.serial.requestPort().catch(error => error.message), new Promise(done => setTimeout(done, 300, 'asking'))])</script><button onclick=ask().then(hit)>Ask</button>"
+    )
     agent = Client(shared_home, CU_POLICY="auto")
     agent.js(f"await tab.click({index_of(agent.open(page), 'button Ask')})")
     assert site.next_hit() == "The request was cancelled."
@@ -106,4 +115,7 @@ def test_the_real_dialogs_are_back_when_the_agent_has_done(person, shared_home, 
     agent.close()
     person.run(page, "ask().then(outcome => outcome !== 'The request was cancelled.')")
     person.run(page, "window.old = true, location.reload(), true")
-    assert person.run(page, "!window.old && window.ask && print.toString()") == "function print() { [native code] }"
+    assert (
+        person.run(page, "!window.old && window.ask && print.toString()")
+        == "function print() { [native code] }"
+    )

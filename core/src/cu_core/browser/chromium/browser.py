@@ -184,7 +184,9 @@ class Browser:
         own, *windows = await self._session.call_each(
             "Browser.getWindowForTarget", [{"targetId": each} for each in (tab.target_id, *shown)]
         )
-        return next((each for each, window in zip(shown, windows, strict=True) if own and window == own), None)
+        return next(
+            (each for each, window in zip(shown, windows, strict=True) if own and window == own), None
+        )
 
     def may_close(self, tab_id: str) -> bool:
         return self.identity.is_ours or tab_id in self.opened

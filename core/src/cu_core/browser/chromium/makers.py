@@ -4,8 +4,9 @@ An http address or a `blob:` says so itself. The other kinds of document do not:
 
 - `about:blank` has the origin of the page that can write to it. If that origin is opaque, a frame is its parent's.
 - `about:srcdoc` is the parent's, since it comes from an attribute.
-- `data:` and `blob:null` are the parent's if its frame element names that address. Otherwise the frame went there by
-  itself, and the document is from the site that the frame was on before.
+- `data:` and `blob:null` are the parent's if its frame element names that address. They are also the parent's if
+  no other site could have sent the frame there. Otherwise it may have gone by itself, and the document is from the site
+  that the frame was on before.
 """
 
 from typing import TYPE_CHECKING
@@ -14,6 +15,7 @@ from cu_core.errors import Refused
 from cu_core.ui.urls import BLANK, destination, origin_in
 
 if TYPE_CHECKING:
+    from cu_core.browser.chromium.cdp import CdpSession
     from cu_core.browser.chromium.document import Document
     from cu_core.browser.chromium.frames import Frame
 
@@ -67,6 +69,21 @@ def maker_as_known(frame: "Frame") -> str:
 def makers_around(frame: "Frame") -> frozenset[str]:
     """The sites of a frame and of those that it is in. All must be approved before what it says is shown."""
     return frozenset(filter(None, map(maker_as_known, frame.lineage())))
+
+
+def parent_if_it_asked(frame: "Frame", session: "CdpSession") -> str | None:
+    """The parent's site, if a request through this session to navigate the frame can only be the parent's or the page's.
+
+    Chrome lets only a frame's own site, and those of the frames around it, navigate it.
+    """
+    around = list(frame.lineage())[1:]
+    if not any(each.document.session is session for each in around):
+        return None
+    parent, possible = maker_as_known(around[0]), {maker_as_known(each) for each in around}
+    if frame.document.session is session:
+        possible |= {maker_as_known(frame), frame.last_site or parent}
+    # The page's site is approved before any frame's, so it does no harm to take its document for the parent's.
+    return parent if UNKNOWN not in possible and possible <= {parent, maker_as_known(around[-1])} else None
 
 
 def unknown_maker() -> Refused:

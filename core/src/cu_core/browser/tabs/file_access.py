@@ -85,9 +85,13 @@ def _files_in(folder: str) -> list[str]:
     files: list[str] = []
     entries = 0
     for place, folders, names in os.walk(folder, onerror=fail):
-        if link := next((each for each in (*folders, *names) if os.path.islink(os.path.join(place, each))), None):
+        if link := next(
+            (each for each in (*folders, *names) if os.path.islink(os.path.join(place, each))), None
+        ):
             # Chrome leaves some out without a word, and others could lead anywhere.
-            raise CuError(f"cannot upload {folder!r}: {os.path.join(place, link)!r} is a link. Upload a copy without links.")
+            raise CuError(
+                f"cannot upload {folder!r}: {os.path.join(place, link)!r} is a link. Upload a copy without links."
+            )
         files += (os.path.join(place, name) for name in names)
         if (entries := entries + len(folders) + len(names)) > MAX_FOLDER_ENTRIES:
             raise CuError(
