@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from cu_core.browser.chromium.activity import top_page_script
 from cu_core.browser.chromium.cdp import CdpSession, Params
 from cu_core.browser.chromium.document import WORLD, Document, early_script
-from cu_core.browser.chromium.makers import maker_as_known, makers_around, parent_if_it_asked
+from cu_core.browser.chromium.makers import maker_as_known, makers_around, makers_beside, parent_if_it_asked
 from cu_core.browser.errors import DocumentChanged
 from cu_core.ui.urls import BLANK, origin_in
 
@@ -213,6 +213,11 @@ class Frames:
             if frame.document.session is not session:  # The event comes from the process that asked.
                 asking = (each for each in self.by_id.values() if each.document.session is session)
                 frame.note_senders(event["url"], makers_around(next(asking, frame)))
+            elif frame is self.main and not event["url"].startswith(
+                "http"
+            ):  # No request will name a referrer.
+                site = origin_in(event["url"])
+                frame.note_senders(event["url"], frozenset({site}) if site else makers_beside(frame))
             if event["url"].startswith(("data:", "blob:")) and (site := parent_if_it_asked(frame, session)):
                 self._makers.setdefault(hash(event["url"]), site)
             frame.is_requested = True

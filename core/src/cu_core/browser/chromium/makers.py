@@ -10,6 +10,7 @@ An http address or a `blob:` says so itself. The other kinds of document do not:
 """
 
 from typing import TYPE_CHECKING
+from urllib.parse import urlsplit
 
 from cu_core.errors import Refused
 from cu_core.ui.urls import BLANK, destination, origin_in
@@ -84,6 +85,22 @@ def parent_if_it_asked(frame: "Frame", session: "CdpSession") -> str | None:
         possible |= {maker_as_known(frame), frame.last_site or parent}
     # The page's site is approved before any frame's, so it does no harm to take its document for the parent's.
     return parent if UNKNOWN not in possible and possible <= {parent, maker_as_known(around[-1])} else None
+
+
+def makers_beside(page: "Frame") -> frozenset[str]:
+    """The sites of all frames that may be in the page's process. Chrome reports what they ask of it as the page's own."""
+
+    def domain(frame: "Frame") -> list[str]:
+        """Frames of one site share a process, also where another site's frame stands between them."""
+        return (urlsplit(maker_as_known(frame)).hostname or "").split(".")[-2:]
+
+    frames = page.tab.frames.by_id.values()
+    beside = (
+        each
+        for each in frames
+        if each.document.session is page.document.session or domain(each) == domain(page)
+    )
+    return frozenset(filter(None, map(maker_as_known, beside)))
 
 
 def unknown_maker() -> Refused:

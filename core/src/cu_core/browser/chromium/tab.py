@@ -18,6 +18,7 @@ from cu_core.browser.chromium.downloads import Download
 from cu_core.browser.chromium.frames import Frame, Frames
 from cu_core.browser.chromium.interception import Interception
 from cu_core.browser.chromium.load_errors import explain
+from cu_core.browser.chromium.makers import makers_beside
 from cu_core.browser.chromium.proxies import ProxyLogins
 from cu_core.browser.chromium.receipts import Receipts
 from cu_core.browser.chromium.requests import OpenRequests
@@ -283,6 +284,8 @@ class Tab:
                 frame.note_senders(request["url"], frame.senders(redirect["url"]))
             elif referrer := origin_in(request["headers"].get("Referer", "")):
                 frame.note_senders(request["url"], frozenset({referrer}))
+            elif frame is self.main and self.navigating_to != self.loading_address:
+                frame.note_senders(request["url"], makers_beside(frame))
 
     def _on_failure(self, event: Params) -> None:
         if event["requestId"] == self._page_request:
