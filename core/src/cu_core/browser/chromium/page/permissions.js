@@ -3,6 +3,7 @@ import { report, standIn, standing } from './stand_ins.js';
 
 /** One function for each request that waits for a person, which refuses it. @type {Set<() => void>} */
 const undecided = new Set();
+const FIRST_WATCH_ID = 1e9;
 const REFUSED = Symbol('refused');
 
 export function refusePermissions() {
@@ -63,14 +64,22 @@ export function watchPermissions(view) {
     };
     locate(once(fail), done => real(once(succeed, done), once(fail, done), options));
   });
-  // Its id is due at once, so it starts before the state is known.
+  // An id is due at once, but a watch may start only when the state is known. So the page gets an id of cu's.
+  /** Chrome's id for each, or 0 until it starts. @type {Map<number, number>} */
+  const watches = new Map();
+  let lastId = FIRST_WATCH_ID;
   standIn(view.Geolocation?.prototype, 'watchPosition', (real, [succeed, fail, options], geolocation) => {
-    /** @type {(value?: unknown) => void} */
-    let answered;
-    const answer = new Promise(done => { answered = done; });
-    const noting = (/** @type {Function | undefined} */ callback) => (/** @type {unknown} */ outcome) => (answered(), callback?.(outcome));
-    const id = real(noting(succeed), noting(fail), options);
-    locate(error => (geolocation.clearWatch(id), fail?.(error)), done => answer.then(done));
+    const id = ++lastId;
+    watches.set(id, 0);
+    locate(error => watches.has(id) && (geolocation.clearWatch(id), fail?.(error)), done => {
+      const noting = (/** @type {Function | undefined} */ callback) => (/** @type {unknown} */ outcome) => (done(), callback?.(outcome));
+      if (watches.has(id)) watches.set(id, real(noting(succeed), noting(fail), options));
+      else done();
+    });
     return id;
   });
+  standIn(view.Geolocation?.prototype, 'clearWatch', (real, [id]) => {
+    real(watches.get(id) ?? id);
+    watches.delete(id);
+  }, () => true);
 }

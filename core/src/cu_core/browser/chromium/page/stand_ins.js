@@ -18,13 +18,13 @@ export const report = (kind, detail = '') => standing.send(`${kind} ${detail}`);
  * @param {any} owner @param {string} name
  * @param {(real: (...args: any[]) => any, args: any[], self: any) => unknown} instead
  */
-export function standIn(owner, name, instead) {
+export function standIn(owner, name, instead, isDue = isStandingIn) {
   const described = owner && Object.getOwnPropertyDescriptor(owner, name), part = described?.set ? 'set' : described?.get ? 'get' : 'value';
   if (!described?.configurable || typeof described[part] !== 'function') return;
   described[part] = new Proxy(described[part], {
     apply(real, self, args) {
       const call = (/** @type {any[]} */ ...given) => Reflect.apply(real, self, given);
-      return isStandingIn() ? instead(call, args, self) : call(...args);
+      return isDue() ? instead(call, args, self) : call(...args);
     },
   });
   Object.defineProperty(owner, name, described);
