@@ -170,7 +170,8 @@ def test_a_row_far_down_a_long_read_is_not_mistaken_for_another(agent, site, aft
         f"<tr><td>{'abcdefghij'[n // 100]}{'klmnopqrst'[n // 10 % 10]}{'uvwxyzabcd'[n % 10]}<td><button>Delete</button>"
         for n in range(600)
     )
-    swap = "const [a, b] = [...table.rows].slice(-2).map(row => row.cells[0].firstChild); [a.data, b.data] = [b.data, a.data]"
+    swap = "const [a, b] = [...table.rows].slice(-2).map(row => row.cells[0].firstChild);"
+    swap += "[a.data, b.data] = [b.data, a.data]"
     html = f"<table id=table onclick=hit(event.target.closest('tr').cells[0].textContent)>{rows}</table>"
     agent.open(site.page(html))
     outcome = agent.js(f"""

@@ -38,7 +38,7 @@ def test_a_certificate_error_gives_a_tab_and_its_reason(agent, shared_home, site
     shared_home.run("openssl", "req", "-x509", *made)
     context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
     context.load_cert_chain(f"{key}.crt", key)
-    secure = Site(tls=context)
+    secure = Site("127.0.0.2", tls=context)
     try:
         page, reason = secure.page("Inside"), "not signed by an authority"
         seen = agent.open(page)
@@ -46,6 +46,8 @@ def test_a_certificate_error_gives_a_tab_and_its_reason(agent, shared_home, site
         link = index_of(agent.js(f"await tab.goto('{site.page(f'<a href={page}>On</a>')}')"), "link On")
         assert reason in agent.js(f"await tab.click({link})")
         assert reason in agent.js_error(f"await tab.goto('{page}')") and not secure.requests
+        for step in ("playwright.getByText('Advanced').click()", "typeText(null, 'thisisunsafe')", "playwright.evaluate('1')"):
+            assert "only the user" in agent.js_error(f"await tab.{step}")
     finally:
         secure.close()
 

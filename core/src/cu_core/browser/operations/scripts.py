@@ -29,7 +29,7 @@ async def evaluate(
     if (origin := await access.origin_of(document)) is None:
         raise CuError("scripts cannot run on a blank page. Go to a site first.")
     await access.approvals.require(Target("evaluate", origin), origin, access.tab.id)
-    access.tab.refuse_if_blocked()
+    access.refuse_to_act()
     access.tab.begin_action()
     access.tab.settling.include(document)
     try:

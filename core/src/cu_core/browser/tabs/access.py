@@ -1,5 +1,6 @@
 """The site check. An operation reaches a tab's documents only through here, once their sites are approved."""
 
+from cu_core.browser.chromium.load_errors import is_users_to_pass
 from collections.abc import AsyncIterator, Iterable
 from contextlib import AbstractAsyncContextManager, asynccontextmanager, nullcontext
 from functools import partial
@@ -20,7 +21,7 @@ from cu_core.browser.notices import DownloadNotice, PendingNotice
 from cu_core.clipboard.guard import ClipboardGuard
 from cu_core.clipboard.uses import NO_USE, Action, Use
 from cu_core.contract.approval import Target
-from cu_core.errors import Blocked, CuError
+from cu_core.errors import Blocked, CuError, Refused
 from cu_core.ui.urls import BLANK, destination, origin_in, shown_origin
 from cu_core.wire.codec import encode
 
@@ -203,11 +204,16 @@ class TabAccess:
         if decided.get(target):  # It has been approved since.
             await self._guard.decide({target: False})
 
+    def refuse_to_act(self) -> None:
+        self.tab.refuse_if_blocked()
+        if self.tab.main.is_unreachable and is_users_to_pass(self.tab.load_error, self.tab.main.url):
+            raise Refused("only the user can go past the browser's warning about this site's certificate")
+
     @asynccontextmanager
     async def acting(self, use: Use = NO_USE) -> AsyncIterator[None]:
         """Wrap an action: approve the page first, and afterwards wait for what the action set off."""
         await self.enter()
-        self.tab.refuse_if_blocked()
+        self.refuse_to_act()
         try:
             async with self._guarding_clipboard(use):
                 self.tab.begin_action()
