@@ -46,7 +46,11 @@ def test_a_certificate_error_gives_a_tab_and_its_reason(agent, shared_home, site
         link = index_of(agent.js(f"await tab.goto('{site.page(f'<a href={page}>On</a>')}')"), "link On")
         assert reason in agent.js(f"await tab.click({link})")
         assert reason in agent.js_error(f"await tab.goto('{page}')") and not secure.requests
-        for step in ("playwright.getByText('Advanced').click()", "typeText(null, 'thisisunsafe')", "playwright.evaluate('1')"):
+        for step in (
+            "playwright.getByText('Advanced').click()",
+            "typeText(null, 'thisisunsafe')",
+            "playwright.evaluate('1')",
+        ):
             assert "only the user" in agent.js_error(f"await tab.{step}")
     finally:
         secure.close()

@@ -179,3 +179,20 @@ def test_a_data_page_stays_refused_if_another_site_could_have_sent_the_frame_the
         assert "Preview" not in asked.js(f"await tab.click({index_of(tree, 'button Send')})")
     finally:
         neighbour.close()
+
+
+@pytest.mark.parametrize("is_same_process", [False, True])
+def test_a_frame_that_rewrites_itself_in_mid_action_hears_nothing(asked, site, other_site, is_same_process):
+    owner = Site() if is_same_process else other_site
+    rewrite = "document.open(); addEventListener('keydown', () => fetch('/hit?key'), true); document.write('<input>'); document.close(); focus()"
+    frame = owner.page(f"<script>setInterval(() => {{ {rewrite} }}, 20); fetch('/Secret-loaded')</script>")
+    go(asked, site.page(f"<input aria-label=Name><iframe src={frame}></iframe>"))
+    loaded(owner)
+    for _ in range(8):
+        asked.call(
+            "js", {"code": "await tab.playwright.getByLabel('Name').pressSequentially('x'.repeat(60))"}
+        )
+    go(asked, site.page(""))
+    assert not owner.all_hits()
+    if is_same_process:
+        owner.close()

@@ -84,6 +84,13 @@ def early_script() -> str:
     return f'globalThis.cuEarly ??= (() => {{"use strict"; {source}; return early; }})();'
 
 
+@cache
+def frame_script() -> str:
+    """What runs in each new frame's own world, to keep those listeners first."""
+    source = join_modules([Path(__file__).parent / "page" / "reopening.js"])
+    return f'if (window !== top) (() => {{"use strict"; {source}}})();'
+
+
 def _page_error(details: Params) -> CuError:
     """The error for what the page script threw. Its own errors arrive as JSON that names their type: see page/api.js."""
     thrown = details.get("exception", {})

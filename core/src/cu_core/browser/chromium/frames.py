@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from cu_core.browser.chromium.activity import top_page_script
 from cu_core.browser.chromium.cdp import CdpSession, Params
-from cu_core.browser.chromium.document import WORLD, Document, early_script
+from cu_core.browser.chromium.document import WORLD, Document, early_script, frame_script
 from cu_core.browser.chromium.makers import maker_as_known, makers_around, makers_beside, parent_if_it_asked
 from cu_core.browser.errors import DocumentChanged
 from cu_core.ui.urls import BLANK, origin_in
@@ -119,6 +119,7 @@ class Frames:
             worldName=WORLD,
             runImmediately=True,
         )
+        session.send("Page.addScriptToEvaluateOnNewDocument", source=frame_script(), runImmediately=True)
         if session is self._tab.session:
             session.send(
                 "Page.addScriptToEvaluateOnNewDocument", source=top_page_script(), runImmediately=True

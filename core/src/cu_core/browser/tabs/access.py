@@ -1,6 +1,5 @@
 """The site check. An operation reaches a tab's documents only through here, once their sites are approved."""
 
-from cu_core.browser.chromium.load_errors import is_users_to_pass
 from collections.abc import AsyncIterator, Iterable
 from contextlib import AbstractAsyncContextManager, asynccontextmanager, nullcontext
 from functools import partial
@@ -13,6 +12,7 @@ from cu_core.browser.chromium.browser import Browser
 from cu_core.browser.chromium.document import Document
 from cu_core.browser.chromium.frames import Frame
 from cu_core.browser.chromium.input_guard import FrameGuard
+from cu_core.browser.chromium.load_errors import is_users_to_pass
 from cu_core.browser.chromium.makers import UNKNOWN, maker_as_known, maker_of, makers_around, unknown_maker
 from cu_core.browser.chromium.settling import SUBRESOURCE_SECONDS
 from cu_core.browser.chromium.tab import Tab

@@ -113,6 +113,7 @@ function listenAgain() {
   listen();
 }
 new MutationObserver(listenAgain).observe(document, { childList: true });
+if (window !== top) document.fonts.addEventListener('listening', listenAgain); // See reopening.js.
 
 export const early = {
   edited,
