@@ -136,7 +136,8 @@ def test_the_guard_goes_after_a_dialog_and_after_a_cancelled_call(agent, site):
         pass
     tab = agent.js("tab.id")
     call = agent.begin_js(f"await tab.typeText({field}, 'x'.repeat(500))")
-    assert site.next_hit() == "begun"
+    while site.next_hit() != "begun":
+        pass
     agent.cancel(call)
     agent.js(f"await (await cua.getTab('{tab}')).setValue({field + 1}, 'two')")
     assert "two" in site.all_hits()

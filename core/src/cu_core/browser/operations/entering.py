@@ -28,6 +28,7 @@ class Held(Struct, frozen=True, rename="camel"):
     before: str
     beside: list[str]
     is_gone: bool
+    is_hidden: bool
     is_rich: bool
     is_secret: bool
     is_password: bool
@@ -133,7 +134,8 @@ def check_kept(
 ) -> None:
     """Raise if the field lost the text's meaning, and tell of any other difference."""
     what = "the focused element" if index is None else f"element {index}"
-    if held is None or held.text is None:
+    # A terminal or a game takes its keys through a hidden field, and keeps none of them there.
+    if held is None or held.text is None or (held.is_hidden and not is_whole):
         if held and held.is_gone:
             access.tab.tell(
                 ValueNotice(f"The page removed {what} once it had the text, so it was not read back.")

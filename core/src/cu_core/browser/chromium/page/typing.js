@@ -91,7 +91,8 @@ function judgeText(event) {
   if (event.type === 'blur' || isOnGuardedField()) return void guard.seen.push(event);
   if (event.type === 'input') return; // Too late to stop, and the field's own if the focus has only just moved.
   halt(event);
-  guard.hasStopped ||= event.type !== 'keyup';
+  // Enter has done its work once the field has heard it, and that may be to move the focus.
+  guard.hasStopped ||= event.type !== 'keyup' && !guard.seen.some(each => Reflect.get(each, 'key') === 'Enter');
 }
 
 /** A row of boxes moves the focus on after each is full, and some take their time. Where none does, a person would. */

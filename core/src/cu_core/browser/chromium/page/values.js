@@ -64,6 +64,12 @@ function liveField(noted, place = 0) {
 /** The field that was last given text, as it is now. */
 export const enteredField = () => liveField(entered.at(-1), entered.length - 1);
 
+/** @param {AnyElement} field */
+function isOutOfSight(field) {
+  const { width, height, right, bottom } = boxOf(field);
+  return Math.min(width, height) < 2 || right + scrollX <= 0 || bottom + scrollY <= 0 || !field.checkVisibility({ opacityProperty: true });
+}
+
 /** What the fields hold now. `text` is null if they are gone, or never held any text of their own. */
 export function readBack() {
   const live = entered.map(liveField), [field] = live, [{ before }] = entered;
@@ -72,7 +78,7 @@ export function readBack() {
   const widget = text?.trim() === '' ? outwards(parentOf(field)).take(NEARBY_LEVELS).toArray().findLast(each => each.getElementsByTagName('*').length < MAX_NEARBY) : null;
   // A field for tags empties itself, and shows each beside it.
   const beside = widget ? descendantsOf(widget).flatMap(each => [...each.childNodes]).filter(node => node instanceof Text).map(node => tidy(node.data)) : [];
-  return { text, before, beside, isGone: !field, isRich: field?.isContentEditable === true, isSecret: entered.some(each => each.isSecret), isPassword: field?.type === 'password' };
+  return { text, before, beside, isGone: !field, isHidden: Boolean(field) && isOutOfSight(field), isRich: field?.isContentEditable === true, isSecret: entered.some(each => each.isSecret), isPassword: field?.type === 'password' };
 }
 
 /** @param {AnyElement} element */

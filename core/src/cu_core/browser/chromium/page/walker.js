@@ -194,7 +194,7 @@ export function readDocument({ whole, urls, records, depth, uncut }) {
     visitChildren(element, tag, style);
     endLine();
     [indent, inRow, inName, isTall] = [outer, wasInRow, wasInName, wasTall];
-    if (linesAdded > start) return true;
+    if (linesAdded > start || element.scrollTop) return true; // An area that was scrolled to a blank part is still there.
     lines.pop();
     linesAdded--;
     return false;
