@@ -57,6 +57,7 @@ def clicked(agent, site, handler, more=""):
         f"setTimeout(() => fetch('/slow').then(r => r.text()).then(() => setTimeout(() => {DONE}, 200)), 600)",
         f"(async () => {{ for (const n of [1, 2, 3]) await fetch('/slow'); {DONE} }})()",
         "import('/module.js')",
+        f"es = new EventSource('/answer'); es.onmessage = () => (es.close(), {DONE})",
         "document.head.append(Object.assign(document.createElement('script'), {src: '/module.js'}))",
         f"out.animate({{opacity: [1, 0]}}, 500).onfinish = () => {DONE}",
         f"n = 0; t = setInterval(() => {{ out.style.opacity = ++n / 9; if (n == 9) clearInterval(t), {DONE} }}, 30)",
@@ -72,6 +73,7 @@ def test_what_a_click_set_off_is_in_its_result(agent, site, handler):
     site.routes |= {
         "/long": slow(4),
         "/slow": slow(0.3),
+        "/answer": slow(1, "data: 1\n\n", "text/event-stream"),
         "/module.js": slow(0.4, DONE, "text/javascript"),
     }
     result = clicked(agent, site, handler, SPINNER)

@@ -43,6 +43,7 @@ PAGE_SCRIPTS = (
     "controls",
     "extent",
     "spacing",
+    "tables",
     "walker",
     "widgets",
     "targets",

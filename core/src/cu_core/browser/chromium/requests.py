@@ -73,10 +73,11 @@ class OpenRequests:
         self._due_again.clear()
 
     def unfinished(self) -> list[OpenRequest]:
-        """Those that this action or an earlier one caused."""
+        """Those that this action caused, and an earlier one's unless they are streams."""
         now = anyio.current_time()
         self._open = {key: each for key, each in self._open.items() if each.document.is_current}
-        return [each for each in self._open.values() if each.is_caused and each.is_arriving(now)]
+        arriving = (each for each in self._open.values() if each.is_caused and each.is_arriving(now))
+        return [each for each in arriving if each.action == self._action or not each.is_stream(now)]
 
     def awaited(self) -> list[OpenRequest]:
         now = anyio.current_time()
@@ -85,7 +86,11 @@ class OpenRequests:
     def note(self, event: Params) -> None:
         frame, request = self._tab.frames.by_id.get(event.get("frameId", "")), event["request"]
         # A worker's script has no loader, and its end is reported only to the worker.
-        if not (frame and event["loaderId"] and event.get("type") in _AWAITED_TYPES):
+        if not (frame and event["loaderId"]):
+            return
+        # A stream that input opens may bring its answer. One that a page opens as it loads brings only news.
+        is_input_s = self._tab.settling.touches(frame.document)
+        if event.get("type") not in (*_AWAITED_TYPES, is_input_s and "EventSource"):
             return
         if "redirectResponse" in event or not request["url"].startswith("http"):
             return
@@ -106,8 +111,8 @@ class OpenRequests:
             response = event["response"]
             request.answered_at = request.heard_at = anyio.current_time()
             request.has_length = "content-length" in map(str.lower, response["headers"])
-            if response["mimeType"] in _STREAM_TYPES:
-                request.answered_at -= STREAM_SECONDS
+            if response["mimeType"] in _STREAM_TYPES and not self._tab.settling.touches(request.document):
+                request.is_caused = False
             self._tab.changed.notify()
 
     def _on_data(self, event: Params) -> None:

@@ -61,6 +61,10 @@ class Settling:
             self._documents.append(document)
             activity.begin(document)
 
+    def touches(self, document: Document) -> bool:
+        """Whether the action is on this document, and did not load it."""
+        return document in self._documents
+
     def follows(self, frame: Frame) -> bool:
         return self.is_open and (not frame.parent or any(each.frame is frame for each in self._documents))
 

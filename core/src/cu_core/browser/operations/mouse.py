@@ -12,6 +12,7 @@ from cu_core.browser.chromium import keyboard, pointer
 from cu_core.browser.chromium.cdp import Params
 from cu_core.browser.chromium.document import Document
 from cu_core.browser.chromium.keyboard import modifier_bits
+from cu_core.browser.chromium.placement import placement_of
 from cu_core.browser.chromium.pointer import moved, pressed, released
 from cu_core.browser.chromium.receipts import Expectation
 from cu_core.browser.errors import (
@@ -82,8 +83,7 @@ async def _descend(access: TabAccess, spot: Spot) -> Spot:
         frame_id, _ = await spot.document.call("hit", *spot.inside)
         if frame_id is None:
             break
-        left, top, across, down, _, _ = await spot.document.call("frameBox", frame_id)
-        inside = ((spot.inside[0] - left) / across, (spot.inside[1] - top) / down)
+        inside = (await placement_of(frame_id, spot.document)).inward(*spot.inside)
         spot = Spot(spot.x, spot.y, await access.enter_frame(frame_id), inside)
     return spot
 
@@ -102,7 +102,7 @@ async def _spot_of_index(access: TabAccess, index: int, enabled: bool, scroll: b
             raise Covered(f"element {index} is {problem}")
     elif scrolled and document.frame.children:
         await document.let_page_run(paint=True)
-    point = await on_page(document.frame, Box(x, y, 1, 1))
+    point = await on_page(document.frame, Box(x, y, 0, 0))
     return await _descend(access, Spot(point.x, point.y, document, (x, y), stopover))
 
 
@@ -110,9 +110,7 @@ async def _cover_of(document: Document, x: float, y: float) -> str | None:
     for frame in document.frame.lineage():
         if frame.parent:
             outer = frame.parent.document
-            await outer.introduce_frames()
-            left, top, across, down, _, _ = await outer.call("frameBox", frame.id)
-            x, y = left + x * across, top + y * down
+            x, y = (await placement_of(frame.id, outer)).outward(x, y)
             hit, words = await outer.call("hit", x, y)
             if hit != frame.id:
                 return f"covered by {words}" if words else "not visible"
@@ -283,7 +281,7 @@ async def _reach(access: TabAccess, at: At, *, enabled: bool, may_step_aside: bo
         spot = await spot_of(access, at, enabled=enabled)
     if spot.stopover:
         await _approach(access, spot)
-        stop = await on_page(spot.document.frame, Box(*spot.stopover, 1, 1))
+        stop = await on_page(spot.document.frame, Box(*spot.stopover, 0, 0))
         await send_at(access, replace(spot, x=stop.x, y=stop.y), [moved()])
         await spot.document.let_page_run(paint=True)
         spot = await spot_of(access, at, enabled=enabled)

@@ -1,11 +1,13 @@
 """Pictures of a tab. Frames on sites that are not approved are left out."""
 
+from itertools import product
 from typing import Annotated, Literal, NamedTuple
 
 from msgspec import Meta, Struct
 
 from cu_core.browser.chromium.document import Document
 from cu_core.browser.chromium.frames import Frame
+from cu_core.browser.chromium.placement import placement_of
 from cu_core.browser.chromium.zoom import zoom_of
 from cu_core.browser.notices import Notice
 from cu_core.browser.tabs.access import TabAccess
@@ -164,9 +166,10 @@ async def on_page(frame: Frame, box: Box) -> Box:
     """A box in a frame's viewport, in the tab's."""
     for inner in frame.lineage():
         if inner.parent:
-            await inner.parent.document.introduce_frames()
-            left, top, across, down, _, _ = await inner.parent.document.call("frameBox", inner.id)
-            box = Box(left + box.x * across, top + box.y * down, box.width * across, box.height * down)
+            placed = await placement_of(inner.id, inner.parent.document)
+            corners = product((box.x, box.x + box.width), (box.y, box.y + box.height))
+            xs, ys = zip(*(placed.outward(*corner) for corner in corners), strict=True)
+            box = Box(min(xs), min(ys), max(xs) - min(xs), max(ys) - min(ys))
     return box
 
 

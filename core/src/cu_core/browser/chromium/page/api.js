@@ -13,14 +13,14 @@ import { elementAt, nextIndex, resumeCounting } from './indexes.js';
 import { elementsAt, isReady, query, showsText } from './locators.js';
 import { afterPress, checkClick, checkWidget, dragOutcome, expectDrag, expectKey, expectMove, expectNoPress, expectPress, stopJudging } from './receipts.js';
 import { beginWheel, endWheel, nextTurn, scrollFrom } from './scrolling.js';
-import { boxAt, controlNear, dropShift, frameAt, frameBox, isUnderMouse, pointOf, revealAt, whatIsAt } from './targets.js';
+import { boxAt, controlNear, dropShift, frameAt, frameMatrix, isUnderMouse, pointOf, revealAt, whatIsAt } from './targets.js';
 import { readDocument } from './walker.js';
 
 /** @type {Record<string, Function>} */
 const functions = {
   addClosedRoots, addFrame, addListening, takeSuspects, origin: () => origin, title: pageTitle, viewport: measureViewport,
   counting, element: elementAt, read: readDocument,
-  controlNear, dropShift, frameAt, frameBox, isUnderMouse, pointOf, box: boxAt, hit: whatIsAt, reveal: revealAt,
+  controlNear, dropShift, frameAt, frameMatrix, isUnderMouse, pointOf, box: boxAt, hit: whatIsAt, reveal: revealAt,
   addWheeled, beginWheel, endWheel, nextTurn, scroll: scrollFrom,
   afterPress, checkClick, checkWidget, dragOutcome, expectDrag, expectKey, expectMove, expectNoPress, expectPress, stopJudging,
   beginEditing, beginFill, copyFromEditor, fileField, focusPicker, kindOfField, paste, plainValue, selectText, setDirectly, wasEdited, focus: focusOn,

@@ -46,7 +46,7 @@ export function roleOf(element, tag) {
 export const isListenedTo = element => listening.has(element) || attributeOf(element, 'onclick') !== null;
 
 /** @param {AnyElement} element */
-export const isEditor = element => attributeOf(element, 'contenteditable') !== null && element.isContentEditable;
+export const isEditor = element => (attributeOf(element, 'contenteditable') !== null || element === document.body) && element.isContentEditable;
 
 // A "show password" button changes the type, so a field that was ever seen as a secret stays one.
 const secrets = new WeakSet();
@@ -56,8 +56,12 @@ new MutationObserver(changes => changes.forEach(({ target, oldValue }) => /^pass
 export function isSecret(element) {
   if (element.type === 'password' || /password|cc-number|cc-csc/i.test(attributeOf(element, 'autocomplete') ?? '')
     || ((element instanceof HTMLInputElement || isEditor(element)) && /disc|circle|square/.test(getComputedStyle(element).webkitTextSecurity))) secrets.add(element);
-  return secrets.has(element) || holdsCard(element);
+  return secrets.has(element) || holdsCard(element) || isCalledPassword(element);
 }
+
+/** @param {AnyElement} field */
+const isCalledPassword = field => (field.type === 'text' || isEditor(field))
+  && captionsOf(field).captions.some(caption => /^(?:(?:current|old|new|confirm|repeat|your) )*(?:password|passphrase|passcode)$/.test(caption));
 
 // ui/cards.py has the same rules for apps, and names the issuers.
 const CARD_NAME = new RegExp([

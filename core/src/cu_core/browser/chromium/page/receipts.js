@@ -44,6 +44,7 @@ function elementHit(event) {
  * @property {number | null} index
  * @property {Point} point
  * @property {Node} [copy] The target as it was when it was pressed.
+ * @property {string} [words]
  * @property {Event} [event] The latest.
  * @property {number} count
  * @property {Error} [problem] Why events were stopped.
@@ -84,12 +85,19 @@ function problemAt(hit) {
 function isFairSuccessor(hit) {
   const control = hit && controlAround(hit);
   if (!control || control.matches(':read-write')) return true;
-  return control !== press.target && !press.target?.isConnected && tidy(control.textContent) === tidy(press.copy?.textContent ?? '') && !/^(button|input)$/.test(tagOf(control));
+  return control !== press.target && !press.target?.isConnected && wordsAround(control) === press.words;
+}
+
+/** What a control and its row say. @param {AnyElement} control */
+function wordsAround(control) {
+  const own = tidy(control.textContent), row = outwards(control).take(4).find(each => each !== document.body && tidy(each.textContent) !== own);
+  return `${own} ${tidy(row?.textContent ?? '')}`;
 }
 
 /** @param {AnyElement} hit */
 function noteFirstPress(hit) {
   const { target } = press, widget = target && !isWithin(hit, target) && widgetOver(hit, target);
+  press.words = target && wordsAround(target);
   press.copy = target && target.getElementsByTagName('*').length < 20 ? document.implementation.createHTMLDocument().importNode(target, true) : undefined;
   for (const root of new Set([document, (target ?? hit).getRootNode()])) reactions.observe(root, { subtree: true, childList: true, attributes: true, characterData: true });
   if (!widget) return;

@@ -1,6 +1,6 @@
 // Scrolls an area directly, or steers the wheel for one that a script moves: see operations/scrolling.py.
 import { boxOf, descendantsOf, parentOf, tagOf, wheeled } from './dom.js';
-import { SMALLEST_LIST, hasOwnText } from './extent.js';
+import { SMALLEST_LIST, hasOwnText, reachesScreen } from './extent.js';
 import { elementAt } from './indexes.js';
 import { topElementAt } from './targets.js';
 import { scrolls } from './walker.js';
@@ -33,12 +33,22 @@ const overflowOf = (element, down) => getComputedStyle(element)[down ? 'overflow
 /** @param {AnyElement} area @param {number} down */
 const overflows = (area, down) => (down ? area.scrollHeight - area.clientHeight : area.scrollWidth - area.clientWidth) > 1;
 
+/** The largest area on the screen that has more to show, if any has. @param {number} down */
+function largestScroller(down) {
+  const sizeOf = (/** @type {AnyElement} */ area) => area.clientWidth * area.clientHeight;
+  return descendantsOf(document).filter(each => overflows(each, down) && scrolls(overflowOf(each, down)) && reachesScreen(each, innerWidth, innerHeight))
+    .sort((one, other) => sizeOf(other) - sizeOf(one)).slice(0, 1);
+}
+
 /**
  * Scrolls the nearest area that can move that way, and gives whether one did.
  * @param {number | Point | null} at @param {number} across @param {number} down @param {boolean} inPages
  */
 export function scrollFrom(at, across, down, inPages) {
-  return [...elementsAround(at).filter(each => scrolls(overflowOf(each, down))), pageScroller()].some(area => {
+  const areas = [...elementsAround(at).filter(each => scrolls(overflowOf(each, down))), pageScroller()];
+  // With no place given, and nothing in the middle that scrolls, the list beside a map is meant and not the map.
+  if (at === null && !areas.some(area => overflows(area, down))) areas.push(...largestScroller(down));
+  return areas.some(area => {
     const { scrollLeft, scrollTop } = area, [left, top] = inPixels(area, across, down, inPages);
     area.scrollBy({ left, top, behavior: 'instant' });
     return area.scrollLeft !== scrollLeft || area.scrollTop !== scrollTop;

@@ -24,3 +24,15 @@ export function finishSpacing(text) {
   if (!/[\ufdd0\ufdd1]/.test(line)) return line;
   return line.replace(/ (?=[\ufdd0\ufdd1])/g, '').replaceAll(KEPT_SPACE, ' ').replaceAll(KEPT_TAB, '\t').trimEnd();
 }
+
+/**
+ * What stands between two texts whose digits would otherwise read as one number: a gap, or a raised or lowered place.
+ * @param {AnyNode} before @param {AnyNode} after
+ */
+export function betweenDigits(before, after) {
+  const range = new Range();
+  const [end, start] = [before, after].map((node, side) => (range.selectNodeContents(node), [...range.getClientRects()].at(side - 1)));
+  if (!end || !start || Math.abs(start.left - end.right) > 2) return ' ';
+  const rise = end.bottom - start.bottom;
+  return Math.abs(rise) < end.height / 5 ? '' : rise > 0 ? '^' : '_';
+}

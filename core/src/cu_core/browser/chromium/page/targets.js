@@ -6,7 +6,7 @@ import { elementAt, indexOf, nodeAt } from './indexes.js';
 import { CONTROLS, TAG_ROLES, isListenedTo, roleOf, withoutSecrets } from './names.js';
 import { refreshStyles } from './styles.js';
 import { NESTED_CONTROLS } from './walker.js';
-import { dropDownOf, editorOf, isControl, widgetOver } from './widgets.js';
+import { dropDownOf, editorOf, isControl, outwards, widgetOver } from './widgets.js';
 
 const ANIMATION_MS = 1000;
 const COVER_MS = 1000;
@@ -43,7 +43,15 @@ function boxesOf(node) {
   const isLine = node instanceof Element && (!CONTROLS.has(roleOf(node, tagOf(node))) || wrapsOneControl(node));
   // For a line of text, its words are tried first: its block may be mostly empty, or hold a control in its middle.
   const boxes = isLine ? [...range.getClientRects(), ...own] : [...own, ...range.getClientRects()];
-  return boxes.filter(box => box.width > 0 && box.height > 0).slice(0, 50);
+  const strokes = node instanceof Element && node instanceof SVGElement ? [node, ...node.querySelectorAll('path, line, polyline')].slice(0, 4).flatMap(strokeBoxes) : [];
+  return [...boxes.filter(box => box.width > 0 && box.height > 0).slice(0, 50), ...strokes];
+}
+
+/** Places along a drawn line, such as a diagram's edge, whose box is flat or mostly empty. @param {Element} shape */
+function strokeBoxes(shape) {
+  if (!(shape instanceof SVGGeometryElement && shape.checkVisibility() && shape.getTotalLength())) return [];
+  return [0.5, 0.3, 0.7].map(part => DOMPoint.fromPoint(shape.getPointAtLength(shape.getTotalLength() * part)).matrixTransform(shape.getScreenCTM()))
+    .map(({ x, y }) => new DOMRect(x - 0.5, y - 0.5, 1, 1));
 }
 
 /**
@@ -71,7 +79,10 @@ export const reaches = (hit, target) => landsOn(hit, editorOf(target) ?? target)
  */
 export function wrapsOneControl(element) {
   const inner = (rootOf(element) ?? element).querySelectorAll(NESTED_CONTROLS);
-  return inner.length === 1 && (rootOf(element) !== undefined || tidy(inner[0].textContent) === tidy(element.textContent));
+  if (inner.length !== 1) return false;
+  const [only] = inner, text = tidy(only.textContent), outer = boxOf(element), box = boxOf(only);
+  if (rootOf(element) ? only.querySelector('slot') || !matches(only, 'a, button, [role=button], [role=link]') : text && text === tidy(element.textContent)) return true;
+  return (Boolean(rootOf(element)) || !tidy(element.textContent)) && box.width * box.height * 2 >= outer.width * outer.height;
 }
 
 /** @param {AnyNode} node @param {AnyElement} target @returns {{point?: Point, cover?: AnyElement}} */
@@ -207,17 +218,22 @@ export function dropShift(start, end, x, y) {
 }
 
 /**
- * Where a frame's content starts, its scale, and its size.
+ * The matrix that takes a point of a frame to this document's viewport, as in CSS: a, b, c, d, e, f.
  * @param {string} id
  */
-export function frameBox(id) {
-  const element = frameElements.get(id);
-  if (!element?.isConnected) return [0, 0, 1, 1, 0, 0];
-  const box = boxOf(element), style = getComputedStyle(element);
-  const scaleX = box.width / element.offsetWidth || 1, scaleY = box.height / element.offsetHeight || 1;
-  const left = (element.clientLeft + parseFloat(style.paddingLeft)) * scaleX, top = (element.clientTop + parseFloat(style.paddingTop)) * scaleY;
-  const isDrawn = style.visibility === 'visible' && box.width > 0;
-  return isDrawn ? [box.left + left, box.top + top, scaleX, scaleY, box.width - left, box.height - top] : [0, 0, 1, 1, 0, 0];
+export function frameMatrix(id) {
+  const element = frameElements.get(id), style = element?.isConnected && getComputedStyle(element), box = style && boxOf(element);
+  if (!style || style.visibility !== 'visible' || !box.width) return [1, 0, 0, 1, 0, 0];
+  const turned = new DOMMatrix(), { offsetWidth, offsetHeight } = element;
+  for (const { rotate, transform } of outwards(element).map(each => getComputedStyle(each))) {
+    turned.preMultiplySelf(new DOMMatrix(`rotate(${/^\S+deg$/.test(rotate) ? rotate : '0deg'}) ${transform === 'none' ? '' : transform}`));
+  }
+  // Its box gives the scale, whatever property that comes from, and its middle stays the middle.
+  const across = box.width / (Math.abs(turned.a) * offsetWidth + Math.abs(turned.c) * offsetHeight) || 1;
+  const down = box.height / (Math.abs(turned.b) * offsetWidth + Math.abs(turned.d) * offsetHeight) || 1;
+  const { a, b, c, d, e, f } = new DOMMatrix([turned.a * across, turned.b * down, turned.c * across, turned.d * down, box.x + box.width / 2, box.y + box.height / 2])
+    .translate(element.clientLeft + parseFloat(style.paddingLeft) - offsetWidth / 2, element.clientTop + parseFloat(style.paddingTop) - offsetHeight / 2);
+  return [a, b, c, d, e, f];
 }
 
 /**

@@ -4,9 +4,10 @@ import { HOSTS, attributeOf, boxOf, childrenOf, descendantsOf, firstChildOf, fir
 import { SMALLEST_LIST, hasOwnText, hasRoomForMore, lacksSiblings, partOnScreen, reachesScreen, rowsHeld, scrollPosition } from './extent.js';
 import { indexOf } from './indexes.js';
 import { CONTROLS, FIELDS, GLYPHS, NOT_RENDERED, TAG_ROLES, givenName, nameOf, roleOf, words } from './names.js';
-import { asSpaced, finishSpacing } from './spacing.js';
+import { asSpaced, betweenDigits, finishSpacing } from './spacing.js';
 import { generatedText, isClickable, refreshStyles, styles } from './styles.js';
 import { wrapsOneControl } from './targets.js';
+import { forgetTables, placesBefore } from './tables.js';
 import { editorOf } from './widgets.js';
 
 const LINE_ROLES = words('heading row listitem status');
@@ -36,6 +37,7 @@ export function readDocument({ whole, urls, records, depth, uncut }) {
   const width = innerWidth, height = innerHeight;
   const isSmall = document.getElementsByTagName('*').length <= SMALL_DOCUMENT;
   refreshStyles(whole && !isSmall);
+  forgetTables();
   /** @type {(string | Line & {depth: number})[]} */
   let lines = [];
   let indent = '\t'.repeat(depth), size = 0, blocksSeen = 0, linesAdded = 0, nesting = 0;
@@ -43,6 +45,10 @@ export function readDocument({ whole, urls, records, depth, uncut }) {
   const gaps = new Set();
   /** Whether the block being walked is taller than the screen, so that its lines may be far from it. */
   let isTall = false;
+  /** Whether it is see-through, or clipped to nothing. It may yet show on a hover or a scroll, so it is still read. */
+  let isUnseen = false;
+  /** The latest text, if it ends with a digit. @type {AnyNode} */
+  let endsInDigit = null;
   // The line being built.
   let text = '', ownerRole = 'text', ownerFlags = NO_FLAGS, hasWords = false, inRow = false, inCode = false;
   /** The block that this line stands for. The line takes its index. @type {AnyElement} */
@@ -70,7 +76,7 @@ export function readDocument({ whole, urls, records, depth, uncut }) {
     if (hasWords || (controls.length && (ownerRole === 'row' || ownerRole === 'heading'))) {
       const shown = finishSpacing(text).slice(0, MAX_CHARACTERS);
       const isOwners = owner && (owner === ended || ownerRole !== 'text');
-      addLine(lineOf(isOwners ? owner : firstNode, ownerRole, shown, ownerFlags));
+      addLine(lineOf(isOwners ? owner : firstNode, ownerRole, shown, isUnseen ? [...ownerFlags, 'invisible'] : ownerFlags));
       if (records) for (const control of controls) addLine(control, 1);
     } else if (controls.length) {
       for (const control of controls) addLine(control);
@@ -113,6 +119,8 @@ export function readDocument({ whole, urls, records, depth, uncut }) {
   /** @param {AnyNode} node @param {CSSStyleDeclaration} style */
   function visitText(node, style) {
     const { data } = node, startsLine = !hasWords && !controls.length;
+    if (endsInDigit && isDigit(data[0]) && isDigit(text.at(-1))) text += betweenDigits(endsInDigit, node);
+    endsInDigit = isDigit(data.at(-1)) ? node : null;
     if (!isTall) return addWords(asSpaced(data, style, startsLine), node);
     if (!/\S/.test(data)) return text.endsWith('…') || addWords(asSpaced(data, style, startsLine), node);
     const [start, end] = partOnScreen(node, height);
@@ -252,7 +260,7 @@ export function readDocument({ whole, urls, records, depth, uncut }) {
   function visitLabel(label, block) {
     const control = label.control;
     if (!control) return false;
-    const isDrawn = control.checkVisibility({ visibilityProperty: true });
+    const isDrawn = control.checkVisibility({ visibilityProperty: true }) && (whole || inRow || reachesScreen(control, width, height));
     if (isDrawn ? givenName(control) || givenName(label) : !/^(checkbox|radio|file)$/.test(control.type)) return false;
     if (block && !inRow) endLine();
     if (!isDrawn) addControl(controlOf(control, 'input', roleOf(control, 'input'), urls));
@@ -277,7 +285,7 @@ export function readDocument({ whole, urls, records, depth, uncut }) {
       if (!inline || tag === 'br' || (firstElementOf(node) && !isInline(getComputedStyle(firstElementOf(node)).display))) return endLine();
       if (boxOf(node).height) return markOmission();
     }
-    const plain = !hasAttributes(node);
+    const plain = !hasAttributes(node) && !(tag === 'body' && node.isContentEditable);
     if (!plain && attributeOf(node, 'aria-hidden') === 'true') return;
     const shown = style.visibility === 'visible', own = shown ? style : null;
     const role = plain && !FIELDS.has(tag) && tag !== 'a' ? TAG_ROLES.get(tag) : roleOf(node, tag);
@@ -286,7 +294,7 @@ export function readDocument({ whole, urls, records, depth, uncut }) {
       if (!rootOf(node)) suspect(node);
     }
     const isCell = inRow && (display === 'table-cell' || (!plain && /cell|header/.test(attributeOf(node, 'role') ?? '')));
-    if (isCell && node.previousElementSibling) text += '|';
+    if (isCell) text += '|'.repeat(placesBefore(node) + Number(node.previousElementSibling !== null));
 
     if ((tag === 'embed' || tag === 'object') && shown && isPdf(node)) gaps.add('pdf');
     if (role === 'iframe' || frameIds.has(node)) return shown && visitFrame(node, tag);
@@ -307,7 +315,7 @@ export function readDocument({ whole, urls, records, depth, uncut }) {
     if (tag === 'label' && shown && visitLabel(node, block)) return;
     const clickable = shown && tag !== 'body' && tag !== 'form' && tag !== 'label' && isClickable(node, style);
     if (role === 'img' || MEDIA.has(tag) || (tag === 'svg' && nameOf(node, tag, 'img'))) {
-      const picture = shown && !inName && (clickable || tag !== 'img' || nameOf(node, tag, role));
+      const picture = shown && !inName && (clickable || tag !== 'img' || nameOf(node, tag, role) || isUndescribed(node));
       const isCanvas = picture && tag === 'canvas' && boxOf(node).width * boxOf(node).height >= LARGE_CANVAS;
       const flags = [...(clickable ? ['clickable'] : []), ...(isCanvas ? ['canvas'] : [])];
       if (isCanvas && whole) gaps.add('canvas');
@@ -325,7 +333,11 @@ export function readDocument({ whole, urls, records, depth, uncut }) {
     inCode ||= CODE.has(tag);
     if (block && !inRow) {
       isTall = !whole && role !== 'row' && (boxOf(node).height > height || tag === 'body');
+      const vanishes = !plain && !isUnseen && (style.opacity === '0' || (style.overflowY === 'hidden' && tag !== 'body' && boxOf(node).height < 1));
+      if (vanishes) endLine();
+      isUnseen ||= vanishes;
       visitBlock(node, tag, role, clickable, own);
+      isUnseen &&= !vanishes;
     } else {
       const strike = STRUCK.has(tag) && shown && !inName && !style.fontFamily.includes('monospace') ? '~~' : '';
       text += block && !isCell ? ' ' : strike;
@@ -370,6 +382,12 @@ export function readDocument({ whole, urls, records, depth, uncut }) {
   if (whole && document.scrollingElement && hasRoomForMore(document.scrollingElement)) gaps.add('rows');
   return { title: pageTitle(), parts, position, gaps: [...gaps], isSmall, hasSuspects: suspects.length > 0 };
 }
+
+/** @param {string | undefined} letter */
+const isDigit = letter => letter >= '0' && letter <= '9';
+
+/** A picture of some size that does not say that it is decoration, such as a code to copy. @param {AnyElement} image */
+const isUndescribed = image => attributeOf(image, 'alt') === null && boxOf(image).width >= 60 && boxOf(image).height >= 24;
 
 /** @param {string} display */
 const isInline = display => display.startsWith('inline') || display === 'contents' || display.startsWith('ruby');
