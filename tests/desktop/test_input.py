@@ -1,6 +1,7 @@
 """Real keys and clicks, on a window with no tree that logs all that it gets."""
 
 import io
+import re
 
 import psutil
 import pytest
@@ -194,3 +195,37 @@ def test_a_revoke_ends_a_held_key(desk):
     until(lambda: not desk.held())
     assert canvas.events("key")
     client.close()
+
+
+def cut_short(desk, agent, at, is_pressed=lambda: True):
+    request = agent.begin_js(f"await app.click({at}, {{durationMs: 10_000}})")
+    until(lambda: desk.held() and is_pressed())
+    agent.cancel(request)
+    until(lambda: not desk.held())
+
+
+def test_a_held_button_that_is_cut_short_is_let_go_elsewhere_with_no_drag(desk, agent, canvas):
+    cut_short(desk, agent, [50, 60], lambda: canvas.events("button"))
+    ((_, _, x, y, _),) = until(lambda: [each for each in canvas.events("button up") if each[1] == 1])
+    assert not (0 <= x < 400 and 0 <= y < 300) and not canvas.events("dragged")
+    desk.assert_undisturbed()
+
+
+@pytest.mark.parametrize(
+    ("program", "button"),
+    [("galculator", "toggle button 7"), ("gnome-calculator", "button 7"), ("featherpad", "button New")],
+)
+def test_a_held_button_that_is_cut_short_does_not_click(bare_desk, agent, program, button):
+    app = bare_desk.open(program).bind(agent, button)
+    index = app.index(button + "\n")
+
+    def clicks():
+        agent.js("await app.pressKey('shift')")  # The app takes its input in order.
+        tree = app.tree()
+        return tree.count("page tab ") + len("".join(re.findall("Value: (7+)", tree)))
+
+    before = clicks()
+    cut_short(bare_desk, agent, index)
+    assert clicks() == before
+    agent.js(f"await app.click({index}, {{durationMs: 20}})")
+    until(lambda: clicks() == before + 1)

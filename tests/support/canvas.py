@@ -11,10 +11,12 @@ KINDS = {
     X.KeyRelease: "key up",
     X.ButtonPress: "button",
     X.ButtonRelease: "button up",
+    X.MotionNotify: "dragged",
     X.FocusOut: "focus lost",
 }
 connection = display.Display()
 mask = X.KeyPressMask | X.KeyReleaseMask | X.ButtonPressMask | X.ButtonReleaseMask | X.FocusChangeMask
+mask |= X.ButtonMotionMask
 window = connection.screen().root.create_window(
     0, 0, *map(int, size.split("x")), 0, X.CopyFromParent, background_pixel=0x200040, event_mask=mask
 )
@@ -27,7 +29,7 @@ with open(log, "w", buffering=1) as events:
         event = connection.next_event()
         if event.type in (X.KeyPress, X.KeyRelease):
             detail = [names.get(connection.keycode_to_keysym(event.detail, 0)), event.state]
-        elif event.type in (X.ButtonPress, X.ButtonRelease):
+        elif event.type in (X.ButtonPress, X.ButtonRelease, X.MotionNotify):
             detail = [event.detail, event.event_x, event.event_y, event.state]
         elif event.type == X.FocusOut and event.mode == X.NotifyNormal:
             detail = []

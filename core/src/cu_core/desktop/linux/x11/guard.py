@@ -19,6 +19,8 @@ class HeldInput(msgspec.Struct):
 
     keys: list[int] = []
     buttons: list[int] = []
+    pressed_at: tuple[int, int] | None = None
+    """Where a drag began. One that is cut short goes back there, so that nothing is dropped on the way."""
     remapped: list[int] = []
     locks: tuple[int, int] | None = None
     """The user's Caps Lock and layout, while they are switched off for typing."""
@@ -31,9 +33,12 @@ def release(display: Any, held: HeldInput) -> None:
     from Xlib import X
 
     from cu_core.desktop.linux.x11.keymap import set_locks
+    from cu_core.desktop.linux.x11.letting_go import let_go
 
+    if held.pressed_at:
+        display.xtest_fake_input(X.MotionNotify, x=held.pressed_at[0], y=held.pressed_at[1])
     for button in held.buttons:
-        display.xtest_fake_input(X.ButtonRelease, button)
+        let_go(display, button)
     for code in reversed(held.keys):
         display.xtest_fake_input(X.KeyRelease, code)
     for code in held.remapped:
@@ -41,7 +46,7 @@ def release(display: Any, held: HeldInput) -> None:
     if held.locks:
         set_locks(display, *held.locks)
     display.sync()
-    held.keys, held.buttons, held.remapped, held.locks = [], [], [], None
+    held.keys, held.buttons, held.remapped, held.locks, held.pressed_at = [], [], [], None, None
 
 
 class InputGuard:

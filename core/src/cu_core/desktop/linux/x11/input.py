@@ -92,7 +92,10 @@ class X11Input(DisplayInput):
                 self._send(X.ButtonPress, [button])
                 if not click.seconds:
                     self._send(X.ButtonRelease, [button])
-            await anyio.sleep(click.seconds)
+            if click.seconds:
+                await anyio.sleep(click.seconds)
+                self._send(X.ButtonRelease, [button])
+            self._held.buttons = []
 
     async def wheel(self, window: Window, point: ScreenPoint, way: Way, notches: int) -> None:
         async with self.hovering(window, point):
@@ -106,6 +109,8 @@ class X11Input(DisplayInput):
             with self._server.grabbed():
                 self._check_pointer(window, end)  # A drop must not go to another app either.
                 self._check_pointer(window, start)
+                self._held.pressed_at = start
+                self._guard.save()
                 self._send(X.ButtonPress, [1])
             for step in range(1, DRAG_STEPS + 1):
                 await anyio.sleep(0.015)  # Apps tell a drag from a click by the motion that they see.
@@ -115,6 +120,8 @@ class X11Input(DisplayInput):
                 )
                 self._move((x, y))
             await self._server.wait_for_app(window.id)
+            self._send(X.ButtonRelease, [1])
+            self._held.buttons, self._held.pressed_at = [], None
 
     @asynccontextmanager
     async def _in_use(self, window: Window) -> AsyncIterator[None]:
