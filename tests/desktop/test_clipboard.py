@@ -132,6 +132,22 @@ def test_an_app_is_given_nothing_by_keys_menus_or_the_middle_button(user, editor
     assert user.paste() == b"my secret"
 
 
+def test_a_clipboard_that_cannot_be_held_makes_every_action_a_paste(user, editor):
+    user.copy(b"my secret, from a slow app")
+    owners = user.desk.home.processes("xclip -selection clipboard")
+    for owner in owners:
+        owner.suspend()
+    refusal = user.agent.js_error("await app.pressKey('alt+e')")
+    for owner in owners:
+        owner.resume()
+    assert "not approved" in refusal and "too large or slow" in refusal
+    assert "paste what you have copied" in user.agent.asked[0]["message"]
+    assert "not approved" in user.agent.js_error("await app.pressKey('p')")
+    assert user.paste() == b"my secret, from a slow app" and "my secret" not in editor.tree()
+    user.copy(b"something else")
+    assert "Value: x" in user.agent.js("await app.pressKey('ctrl+Home'); await app.pressKey('x')")
+
+
 def test_a_copy_in_a_tab_is_pasted_in_an_app(user, editor, site):
     user.agent.answer = "session"
     user.agent.open(site.page(PAGE))

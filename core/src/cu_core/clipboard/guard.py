@@ -14,7 +14,7 @@ from msgspec.structs import replace
 
 from cu_core.clipboard.uses import Action
 from cu_core.contract.approval import Target
-from cu_core.errors import CuError, Unavailable
+from cu_core.errors import CuError, Refused, Unavailable
 from cu_core.system import paths
 from cu_core.system.tasks import OnDemand
 from cu_core.wire import local
@@ -23,6 +23,10 @@ from cu_core.wire.peer import Disconnected, Peer
 
 ANSWER_SECONDS = 15
 WITHHELD = "The app asked for what the user has copied, and was given nothing. To paste that, press ctrl+v."
+UNHELD = (
+    "What the user has copied is too large or slow for cu to hold back, so any action in an app counts as a paste. "
+    "That ends when they copy something else."
+)
 
 
 def socket_path(environment: Mapping[str, str]) -> Path:
@@ -51,8 +55,13 @@ class ClipboardGuard:
     ) -> AsyncIterator[None]:
         """`place` is the app or the site that gets the action."""
         need = await self._begin(action)
-        if need in ("paste", "overwrite"):
-            await require(Target(need, place), place)
+        if need in ("paste", "overwrite", "unheld"):
+            try:
+                await require(Target("overwrite" if need == "overwrite" else "paste", place), place)
+            except Refused:
+                if need == "unheld":
+                    self._tell(UNHELD)
+                raise
             await self._begin(replace(action, is_approved=True))
         elif need == "withheld" and is_granted and await is_granted(Target("paste", place)):
             await self._begin(replace(action, is_approved=True))

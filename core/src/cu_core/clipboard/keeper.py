@@ -18,8 +18,10 @@ from cu_core.clipboard.uses import NO_USE, Action
 AFTER_SECONDS = 1.0
 """How long after an action its effects may still come."""
 SETTLE_SECONDS = 0.1
-Need = Literal["", "paste", "overwrite", "withheld"]
-"""`paste` and `overwrite` need approval first. With `withheld` the action may go on, and the app can paste nothing."""
+Need = Literal["", "paste", "overwrite", "withheld", "unheld"]
+"""`paste` and `overwrite` need approval first. With `withheld` the action may go on, and the app can paste nothing.
+With `unheld` nothing would stop the app from pasting, so the action needs approval as a paste.
+"""
 
 
 class _Slot:
@@ -83,14 +85,15 @@ class Keeper:
                 return "paste"
             if users and action.use.copies and not users.is_whole:
                 return "overwrite"
-            self._latest[action.agent] = _Running(action, tell_withheld, self._latest.get(action.agent))
             # An app can paste from a menu or by any key. It has to ask for the clipboard, though, if cu holds that.
-            if not (
-                users and users.formats and users.is_whole and action.is_on_app and self._board.can_withhold
-            ):
+            exposed = users if action.is_on_app and self._board.can_withhold else None
+            if exposed and not exposed.is_whole:
+                return "unheld"
+            self._latest[action.agent] = _Running(action, tell_withheld, self._latest.get(action.agent))
+            if not exposed:
                 return ""
             if not self._board.is_serving("CLIPBOARD"):
-                self._board.write("CLIPBOARD", users)
+                self._board.write("CLIPBOARD", exposed)
             return "withheld"
 
     async def end(self, agent: str) -> None:
