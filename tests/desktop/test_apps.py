@@ -12,7 +12,7 @@ from Xlib import Xatom
 
 from cu_core.approvals.protected import DIALOG_MARK
 from support.client import Client
-from support.desktop import CANVAS, EDITORS
+from support.desktop import CANVAS, EDITORS, add_entry
 from support.home import CU
 from support.waiting import until
 
@@ -31,18 +31,14 @@ def value(agent, code):
     return json.loads(agent.js(f"nodeRepl.write(JSON.stringify({code}))").splitlines()[-1])
 
 
-def add_entry(home, desktop_id, name, command):
-    text = f"[Desktop Entry]\nType=Application\nName={name}\nExec={command}\n"
-    return home.write(f".local/share/applications/{desktop_id}.desktop", text)
-
-
 def test_titles_are_listed_only_for_approved_apps(bare_desk, asker):
     window = bare_desk.open(*EDITORS["GTK 3"], bare_desk.home.write("Diary.txt", "private")).window
-    assert "Diary" not in asker.js("await cua.listWindows(); await cua.listApps(); await cua.getState()")
+    listed = asker.js("await cua.listWindows(); await cua.listApps(); await cua.getState()")
+    assert "Diary" not in listed and "private desktop" in listed
     assert value(asker, "await cua.listWindows({emit: false})") == [{"id": window, "app": MOUSEPAD}]
     assert not asker.asked
     asker.answer = "session"
-    assert "private desktop" in asker.js("var app = await cua.getApp('Mousepad')")
+    assert "private desktop" not in asker.js("var app = await cua.getApp('Mousepad')")
     assert f"Mousepad ({MOUSEPAD})" in asker.asked[0]["message"]
     until(lambda: "Diary" in asker.js("await cua.listWindows()"))
     apps = {app["id"]: app["isRunning"] for app in value(asker, "await cua.listApps({emit: false})")}

@@ -189,3 +189,8 @@ def test_what_the_user_copies_in_the_agents_app_is_theirs(user, editor):
     user.desk.run("xdotool", "key", "ctrl+a", "ctrl+c")
     until(lambda: user.paste() == b"agent's words")
     assert "not approved" in user.agent.js_error("await app.pressKey('ctrl+v')")
+
+
+def test_on_the_users_desktop_a_focus_notice_is_given_once(user, editor):
+    first, second = (user.agent.js(f"await app.click([200, {y}])") for y in (200, 250))
+    assert "pointer was moved" in first and "pointer was moved" not in second

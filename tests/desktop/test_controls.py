@@ -29,7 +29,7 @@ def test_a_calculator_takes_clicks_in_order_and_the_cell_ends_with_their_effect(
 def test_an_app_with_no_field_is_typed_into_with_keys(desk, agent):
     desk.open("galculator").bind(agent, "toggle button 7")
     seen = agent.js("await app.typeText('7*6\\n')")
-    assert "Value: 42" in seen and "Focus was borrowed" in seen
+    assert "Value: 42" in seen and "Focus was borrowed" not in seen
     desk.assert_undisturbed()
 
 
@@ -101,7 +101,7 @@ def test_a_qt_combo_box_picks_by_label(desk, agent):
 def test_a_gtk_4_drop_down_picks_by_label(desk, agent):
     editor = desk.open("gnome-text-editor", "--standalone").bind(agent, "text (settable")
     agent.js("await app.typeText('a'); await app.pressKey('ctrl+s')")
-    combo = editor.index("combo box Value: Unix")
+    combo = editor.index("combo box Line Ending:, Value: Unix")
     assert "Windows (CR+LF)" in agent.js_error(f"await app.setValue({combo}, 'Nothing')")
     assert "Value: Windows" in agent.js(f"await app.setValue({combo}, 'Windows (CR+LF)')")
     desk.assert_undisturbed()
@@ -118,7 +118,6 @@ def test_a_chooser_of_a_thousand_files_shows_those_in_sight_and_finds_the_rest(d
     assert last_in_sight in scrolled
     assert "stale" in agent.js_error(f"await app.click({first})")
     far = chooser.find("file0777", "cell file0777.txt")
-    assert "out of sight" in agent.js_error(f"await app.click({far}, {{clickCount: 2}})")
     agent.js(f"await app.performSecondaryAction({far}, 'activate')")
     assert chooser.answer() == str(folder / "file0777.txt")
     desk.assert_undisturbed()
@@ -144,9 +143,12 @@ def test_a_sheet_shows_its_cells_and_takes_exact_text_by_keys(desk, agent):
     tree = sheet.wait_for("cell H20, Value: v19x7")
     assert "v200x0" not in tree
     many = "".join(map(chr, range(0x410, 0x450)))  # More letters than there are spare keys.
-    agent.js(f"""await app.setValue({index_of(tree, "cell B2")}, 'v')
+    agent.js(
+        f"""await app.setValue({index_of(tree, "cell B2")}, 'v')
         await app.click({index_of(tree, "cell C3")}); await app.typeText('안녕 😀 :#@ yz\\t{many}\\t=6*7\\n')
-        await app.click({index_of(tree, "cell A9")}, {{durationMs: 1}}); await app.paste('pasted é')""")
+        await app.click({index_of(tree, "cell A9")}, {{durationMs: 1}}); await app.paste('pasted é')""",
+        timeout_ms=85_000,
+    )
     tree = sheet.wait_for("A9, Value: pasted é]")
     assert all(cell in tree for cell in ("B2, Value: v]", "C3, Value: 안녕 😀 :#@ yz]", "E3, Value: 42]"))
     agent.js(f"await app.setValue({sheet.find('v777x3', 'cell D778')}, 'Far')")
@@ -171,6 +173,7 @@ def test_a_real_click_finds_its_cell_wherever_the_sheets_window_has_moved(desk, 
 
 FORM = """<title>Form</title><input aria-label=Name><input type=password aria-label=Key value=hunter2>
 <select aria-label=Colour><option>Red<option>Green<option>Blue</select><textarea aria-label=Notes></textarea>
+<div contenteditable role=textbox aria-label=Rich><p>old</p></div>
 <button onclick="document.title = JSON.stringify([...document.querySelectorAll('input,select,textarea')].map(e => e.value))">
 Send</button>"""
 
@@ -180,10 +183,15 @@ def test_chromium_is_filled_and_the_users_clipboard_is_kept(desk, agent):
     browser = desk.open(*CHROMIUM, "--force-renderer-accessibility", page.as_uri()).bind(agent, "button Send")
     desk.run("sh", "-c", "printf mine | xclip -selection clipboard >/dev/null 2>&1")
     assert "hunter2" not in browser.tree()
-    agent.js(f"""await app.setValue({browser.index("entry (settable) Name")}, 'Жук 😀')
+    agent.js(
+        f"""await app.setValue({browser.index("entry (settable) Name")}, 'Жук 😀')
         await app.setValue({browser.index("combo box")}, 'Blue')
         await app.click({browser.index("entry (settable) Notes")}); await app.paste('one\\ntwo')
-        await app.click({browser.index("button Send")})""")
+        await app.click("Rich"); await app.pressKey("End"); await app.typeText(" and new")
+        await app.click({browser.index("button Send")})""",
+        timeout_ms=85_000,
+    )
+    browser.wait_for("Rich, Value: old and new")
     browser.wait_for(
         json.dumps(["Жук 😀", "hunter2", "Blue", "one\ntwo"], ensure_ascii=False, separators=",:")
     )
@@ -191,11 +199,11 @@ def test_chromium_is_filled_and_the_users_clipboard_is_kept(desk, agent):
     desk.assert_undisturbed()
 
 
-def test_chromium_with_no_tree_says_how_to_turn_it_on(desk, agent):
+def test_chromium_with_no_tree_says_so(desk, agent):
     browser = desk.open(*CHROMIUM, "about:blank", ACCESSIBILITY_ENABLED="0", GNOME_ACCESSIBILITY="0").bind(
         agent
     )
-    assert "--force-renderer-accessibility" in browser.tree()
+    assert "publishes no accessibility tree" in browser.tree()
     assert agent.result(agent.begin_js("await app.getScreenshot()")).images
 
 

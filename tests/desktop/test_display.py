@@ -6,7 +6,7 @@ from types import SimpleNamespace
 import anyio
 import pytest
 
-from cu_core.desktop.engine import Click, Node, Point, Scroll, Window
+from cu_core.desktop.engine import Click, Drag, Node, Point, Scroll, Window
 from cu_core.desktop.linux.atspi.session import AtspiSession
 from cu_core.desktop.linux.atspi_only import AtspiOnlySystem
 from cu_core.desktop.linux.display import PixelBox, UnsupportedByDisplay
@@ -19,7 +19,8 @@ NEEDS_A_DISPLAY = {
     "size": lambda engine: engine.size(WINDOW),
     "capture": lambda engine: engine.capture(WINDOW),
     "click": lambda engine: engine.click(WINDOW, Point(1, 2), Click()),
-    "drag": lambda engine: engine.drag(WINDOW, Point(1, 2), Point(3, 4)),
+    "drag": lambda engine: engine.drag(WINDOW, Drag(Point(1, 2), Point(3, 4), WINDOW)),
+    "hover": lambda engine: engine.hover(WINDOW, Point(1, 2)),
     "scroll": lambda engine: engine.scroll(WINDOW, ROOT, Scroll("down", 1, "pages")),
     "key": lambda engine: engine.press_key(WINDOW, Chord((), "a"), 0),
     "raise": lambda engine: engine.perform(WINDOW, ROOT, "raise"),

@@ -29,8 +29,9 @@ def test_a_calculator_is_read_clicked_and_captured(bare_desk, agent):
     assert '"app":"galculator"' in agent.js("await cua.listWindows()")
     seven = calculator.index("toggle button 7")
     assert "Value: 7" in agent.js(f"await app.click({seven})")
-    for label in "*6":
-        calculator.click(f"toggle button {label}")
+    agent.js("await app.click('*'); await app.drag('6', '6')", timeout_ms=80_000)
+    for call in ("hover(0)", "getRange('A1')", "setRange('A1', [[1]])"):
+        assert f"{call.partition('(')[0]} works only on Linux" in agent.js_error(f"await app.{call}")
     assert "Value: 42" in agent.js("await app.pressKey('Return')")
     assert "nothing confirms" in agent.js("await app.typeText('1')")
     assert calculator.index("toggle button 7") == seven
@@ -53,7 +54,8 @@ def test_an_editor_is_filled_and_saved(bare_desk, agent):
         f"await app.selectText({field}, 'a'); await app.pressKey('BackSpace'); await app.typeText('X')",
         timeout_ms=80_000,
     )
-    assert "brought to the front" in agent.js("await app.pressKey('ctrl+s')")
+    assert "Привет 😀 Xb" in agent.js("await app.getText()")
+    agent.js("await app.pressKey('ctrl+s')")
     until(lambda: path.read_text().strip() == "Привет 😀 Xb", path.read_text)
     editor.process.kill()
     until(lambda: not bare_desk.windows())

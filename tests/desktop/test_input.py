@@ -30,11 +30,14 @@ def keys(canvas, count):
     return [event[1] for event in canvas.events("key")]
 
 
-def test_a_window_with_no_tree_says_how_to_get_one_and_takes_points(desk, agent, canvas):
-    assert "--force-renderer-accessibility" in canvas.tree()
+def test_a_window_with_no_tree_says_once_how_to_get_one_and_takes_points(desk, other_agent):
+    canvas, agent = desk.canvas(), other_agent
+    assert "To turn an app's tree on" in agent.js(
+        f"var app = await cua.getApp({{windowId: {canvas.window}}})"
+    )
     seen = agent.js("""await app.click([30, 40], {mouseButton: 'r', key: 'ctrl'}); await app.click([5, 6], {clickCount: 2})
         await app.scroll([9, 9], 'down', {pixels: 120}); await app.drag([10, 20], [300, 200])""")
-    assert "pointer was moved" in seen and "Focus was borrowed" in seen
+    assert not re.search("pointer was moved|Focus was borrowed|To turn|No change", seen)
     until(lambda: len(canvas.events("button up")) == 6)
     wanted = [(3, 30, 40, X.ControlMask), *[(1, 5, 6, 0)] * 2, *[(5, 9, 9, 0)] * 2, (1, 10, 20, 0)]
     for (_, button, x, y, held), expected in zip(canvas.events("button"), wanted, strict=True):

@@ -85,7 +85,7 @@ def test_a_dialog_that_closes_while_it_is_read_gives_way_to_its_window():
             raise WindowGone(front.id)
         return Tree(Node("root", "frame", "Note"))
 
-    target = AppWindow(SimpleNamespace(windows=windows, read=read), window, lambda front: None)
+    target = AppWindow(SimpleNamespace(notes=[], windows=windows, read=read), window, lambda front: None)
     assert anyio.run(target.read).header.startswith('Window: "Note"')
 
 

@@ -30,13 +30,14 @@ CHROMIUM = (
         "--host-resolver-rules=MAP * ~NOTFOUND",
     ),
 )
-_NO_TIP = """<oor:items xmlns:oor="http://openoffice.org/2001/registry">
+NO_TIP = """<oor:items xmlns:oor="http://openoffice.org/2001/registry">
 <item oor:path="/org.openoffice.Office.Common/Misc"><prop oor:name="ShowTipOfTheDay"><value>false</value></prop></item>
+<item oor:path="/org.openoffice.Setup/Product"><prop oor:name="ooSetupLastVersion"><value>99.0</value></prop></item>
 </oor:items>"""
 
 
 def write_sheet(home, name, rows, columns=8):
-    home.write(".config/libreoffice/4/user/registrymodifications.xcu", _NO_TIP)
+    home.write(".config/libreoffice/4/user/registrymodifications.xcu", NO_TIP)
     spaces = " ".join(
         f'xmlns:{n}="urn:oasis:names:tc:opendocument:xmlns:{n}:1.0"' for n in ("office", "table", "text")
     )
@@ -51,6 +52,11 @@ def write_sheet(home, name, rows, columns=8):
         f'<office:body><office:spreadsheet><table:table table:name="S">{body}</table:table></office:spreadsheet>'
         "</office:body></office:document>",
     )
+
+
+def add_entry(home, desktop_id, name, command):
+    text = f"[Desktop Entry]\nType=Application\nName={name}\nExec={command}\n"
+    return home.write(f".local/share/applications/{desktop_id}.desktop", text)
 
 
 def write_files(home, count):

@@ -48,7 +48,9 @@ async def _read(engine: Engine, window: Window) -> Check:
     except CuError as error:
         return Check("window tree", "fail", f"{window.app.id} could not be read", str(error))
     if not tree.root.children:
-        return Check("window tree", "warn", f"{window.app.id} has no tree", tree.remark)
+        return Check(
+            "window tree", "warn", f"{window.app.id} has no tree", " ".join([tree.remark, *tree.advice])
+        )
     return Check("window tree", "ok", f"read {len(list(tree.root.walk()))} elements of {window.app.id}")
 
 

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any, Literal, Protocol
 
 from msgspec import Struct
 
+from cu_core.desktop.cells import CellRange, Entry
 from cu_core.errors import Gone
 from cu_core.system.installed_apps import InstalledApp
 from cu_core.ui.keys import Chord, Modifier
@@ -15,6 +16,19 @@ if TYPE_CHECKING:
 
 NO_SURFACE = "precondition failed: no Computer Use surface."
 MASK = "••••"
+
+
+class Advice(str):
+    """A note that an agent needs only once."""
+
+
+class FocusNotice(Advice):
+    """A note on what happened to the user's focus or pointer. It is dropped where nobody shares the desktop."""
+
+
+NO_TREE = "This window publishes no accessibility tree."
+RAISED = FocusNotice("The window was raised, and has the user's focus.")
+USE_PIXELS = Advice("In a window with no tree, use keys and points, and end the cell with getScreenshot().")
 
 
 class WindowGone(Gone):
@@ -34,6 +48,7 @@ class Window(Struct, frozen=True):
     owner: int | None = None
     """For a dialog, the window that it belongs to."""
     is_modal: bool = False
+    is_dialog: bool = False
 
 
 class Node(Struct, eq=False):
@@ -63,7 +78,10 @@ class Tree(Struct, frozen=True):
     remark: str = ""
     """What the tree leaves out, and how to get it."""
     is_changing: bool = False
-    """A window is about to open or close."""
+    """A window is about to open or close, or its document is loading."""
+    advice: tuple[Advice, ...] = ()
+    has_unread_choices: bool = False
+    """It has drop-downs that tell their value only once they have been opened, and `read_choices` may do that."""
 
 
 class Point(Struct, frozen=True):
@@ -80,6 +98,15 @@ class Click(Struct, frozen=True):
     count: int = 1
     modifiers: tuple[Modifier, ...] = ()
     seconds: float = 0
+
+
+class Drag(Struct, frozen=True):
+    """A drag with the left button, which may end in another window."""
+
+    start: Node | Point
+    end: Node | Point
+    into: Window
+    modifiers: tuple[Modifier, ...] = ()
 
 
 class Scroll(Struct, frozen=True):
@@ -105,14 +132,33 @@ class Engine(Protocol):
 
     notes: list[str]
     """What the model should know of an action, such as that focus was borrowed. The caller empties it."""
+    reads_checks: bool
+    """Whether a toggle that is on has the flag `checked`."""
 
     def is_connected(self) -> bool: ...
 
     async def windows(self, pid: int | None = None) -> Sequence[Window]:
-        """The open windows, or those of one process, frontmost first."""
+        """The open windows, or those of one process and its helpers, frontmost first."""
 
     async def read(self, window: Window, *, whole: bool) -> Tree:
         """`whole` adds what is scrolled away or inside closed menus."""
+
+    async def read_within(self, window: Window, node: Node) -> Tree:
+        """The whole of one element."""
+
+    async def read_choices(self, window: Window, tree: Tree) -> None:
+        """Fill in the values of the tree's unread drop-downs."""
+
+    async def cells(self, window: Window, area: CellRange, *, formulas: bool) -> list[list[str]]:
+        """What the cells of the sheet in sight show, row by row."""
+
+    async def set_cells(self, window: Window, area: CellRange, rows: Sequence[Sequence[Entry]]) -> None:
+        """Enter values and formulas. It is an error if a cell does not then hold what it was given."""
+
+    async def select_cells(self, window: Window, area: CellRange) -> None: ...
+
+    async def wait_while_busy(self, window: Window, seconds: float) -> bool:
+        """Wait at most that long for the app to stop working. Return False if it was at rest already."""
 
     async def refresh(self, window: Window, node: Node) -> Node | None:
         """The element as it is now, with the whole of its value, or None if it has gone."""
@@ -124,7 +170,9 @@ class Engine(Protocol):
     async def click(self, window: Window, at: Node | Point, click: Click) -> bool:
         """Click, and return True if the click has no further effect for the caller to wait for."""
 
-    async def drag(self, window: Window, start: Point, end: Point) -> None: ...
+    async def hover(self, window: Window, at: Node | Point) -> None: ...
+
+    async def drag(self, window: Window, drag: Drag) -> None: ...
 
     async def scroll(self, window: Window, at: Node | Point, scroll: Scroll) -> None: ...
 
@@ -139,6 +187,9 @@ class Engine(Protocol):
     async def select_text(self, window: Window, node: Node, part: TextRange) -> None: ...
 
     async def perform(self, window: Window, node: Node, action: str) -> None: ...
+
+    def expect(self, app: InstalledApp) -> None:
+        """The app is being launched. Where its program has several entries, a window that names none is this one's."""
 
     def keep_focus(self, pid: int | None) -> None:
         """Keep windows that are about to open from taking the user's focus: those of `pid`, or with None of any process."""

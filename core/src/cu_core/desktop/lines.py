@@ -5,6 +5,7 @@ from collections.abc import Hashable, Iterator
 from cu_core.desktop.engine import Node
 
 EXCERPT = 200
+CROWDED_TOOLS = 40
 _LAYOUT = frozenset(
     """filler|panel|group|grouping|section|viewport|scroll pane|scroll area|split pane|split group|layered pane|root pane|
 pane|frame|window|unknown|redundant object|separator|image|icon|label|static|static text|paragraph|
@@ -30,26 +31,49 @@ class WindowIndexes:
     def was_given(self, index: int) -> bool:
         return 0 <= index < len(self._numbers)
 
-    def render(self, root: Node, around: str = "") -> tuple[str, dict[int, Node]]:
-        """The lines, and the node behind each index. Long values are cut to the parts that hold `around`."""
+    def of(self, node: Node) -> int:
+        return self._numbers.setdefault(node.key, len(self._numbers))
+
+    def describe(self, node: Node, around: str = "") -> str:
+        value = _excerpts(node.value, around) if around and node.value else node.value
+        # Every paragraph and cell of a document can be set, and its own line says so once.
+        shown = [
+            flag
+            for flag in node.flags
+            if flag != "settable" or node.role not in ("paragraph", "cell", "table cell")
+        ]
+        flags = f" ({', '.join(shown)})" if shown else ""
+        words = ", ".join(filter(None, [node.name, value and f"Value: {value}"]))
+        return one_line(f"{self.of(node)} {node.role}{flags}{words and ' '}{words}")
+
+    def render(self, root: Node, around: str = "", *, may_fold: bool = False) -> tuple[str, dict[int, Node]]:
+        """The lines, and the node behind each index. Long values are cut to the parts that hold `around`.
+
+        With `may_fold`, a window that is crowded with tools gives their names only, on their bar's line.
+        """
         nodes: dict[int, Node] = {}
+        bars = (node for node in root.walk() if node.role == "tool bar")
+        is_crowded = may_fold and sum(len(bar.children) for bar in bars) > CROWDED_TOOLS
 
         def describe(node: Node) -> str:
-            index = self._numbers.setdefault(node.key, len(self._numbers))
-            nodes[index] = node
-            value = _excerpts(node.value, around) if around and node.value else node.value
-            flags = f" ({', '.join(node.flags)})" if node.flags else ""
-            words = [node.name] if node.name else []
-            words += [f"Value: {value}"] if value else []
-            return one_line(
-                f"{index} {node.role}{flags} {', '.join(words)}" if words else f"{index} {node.role}{flags}"
-            )
+            nodes[self.of(node)] = node
+            return self.describe(node, around)
 
         lines = []
         pending = [(root, 0)]
         while pending:
             node, depth = pending.pop()
             line, children = "\t" * depth + describe(node), list(_worth_a_line(node, node.name))
+            said = {
+                child.name for child in children if child.role != "label"
+            }  # By the fields that they label.
+            children = [
+                each for each in children if each.role != "label" or each.children or each.name not in said
+            ]
+            if is_crowded and (tools := [child for child in children if _is_tool(child, node)]):
+                nodes.update((self.of(each), each) for tool in tools for each in tool.walk())
+                line += ": " + one_line(", ".join(dict.fromkeys(tool.name for tool in tools)))
+                children = [each for each in children if each not in tools or _is_in_use(each)]
             if node.role in ("row", "table row") and not any(child.children for child in children):
                 line += "".join(f" [{describe(child)}]" for child in children)
             else:
@@ -58,9 +82,29 @@ class WindowIndexes:
         return "\n".join(lines), nodes
 
 
+def _is_tool(node: Node, parent: Node) -> bool:
+    """Whether its name says all that there is to say. A bar of one nameless button is such a thing too."""
+    if node.role == "tool bar":
+        return bool(node.name) and [(each.role, each.name) for each in _worth_a_line(node, "")] == [
+            ("toggle button", "")
+        ]
+    return (
+        bool(node.name)
+        and parent.role in ("tool bar", "menu bar")
+        and ("button" in node.role or "menu" in node.role)
+    )
+
+
+def _is_in_use(tool: Node) -> bool:
+    return tool.role != "tool bar" and bool(tool.children or {"checked", "focused"} & set(tool.flags))
+
+
 def _worth_a_line(parent: Node, said: str) -> Iterator[Node]:
     for child in parent.children:
-        repeats = child.name == said and child.role in _CAPTIONS
+        repeats = child.role in _CAPTIONS and child.name in (
+            said,
+            *(each.name for each in child.children if each.role not in _CAPTIONS),
+        )
         if (
             not child.value
             and "settable" not in child.flags

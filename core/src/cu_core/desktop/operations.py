@@ -1,33 +1,44 @@
 """The operations on an app's window. The runtime has the app approved before it calls one."""
 
 import base64
+import re
 from functools import partial
 from typing import Annotated, Literal
 
+import anyio
 from msgspec import Meta, Struct
 
 from cu_core.desktop.app_window import AppWindow
-from cu_core.desktop.engine import Click, Scroll
-from cu_core.errors import BadInput
+from cu_core.desktop.cells import CellRange, Entry, is_range, parse_range
+from cu_core.desktop.engine import Click, Node, Scroll
+from cu_core.desktop.lines import one_line
+from cu_core.desktop.names import is_toggle, plain
+from cu_core.desktop.pixels import Clip
+from cu_core.desktop.targets import STEP, Named, Place, Target, element, index_of, place_of
+from cu_core.desktop.text import documents_in, text_of
+from cu_core.errors import BadInput, CuError, TimedOut
 from cu_core.operations.declaration import operation
 from cu_core.operations.parameters import (
-    At,
     ClickCount,
     Context,
+    Count,
     Direction,
+    Filled,
     HeldKeys,
     HoldMs,
-    Index,
     MouseButton,
     SelectionType,
     SomeText,
     Text,
+    TimeoutMs,
 )
-from cu_core.operations.results import Matches, Picture
+from cu_core.operations.results import Listing, Matches, Picture
 from cu_core.ui.keys import parse_chord, parse_modifiers
 from cu_core.ui.pointer import full_button, full_direction
 from cu_core.ui.views import View, render_matches
 
+TEXT_PART = 8000
+Value = Text | bool | int | float
 app_operation = partial(
     operation, not_in_commands="commands drive only the browser. `cu run` reaches apps from a shell"
 )
@@ -37,6 +48,12 @@ class Pixels(Struct, frozen=True, forbid_unknown_fields=True):
     """A scroll distance in pixels, given in place of a number of pages."""
 
     pixels: Annotated[float, Meta(gt=0, le=50_000)]
+
+
+class OtherWindow(Struct, frozen=True, rename="camel"):
+    """What `cua.getApp` returned for another window, or its `{windowId}`."""
+
+    window_id: int
 
 
 @app_operation("app.getAXState", "read")
@@ -53,42 +70,135 @@ async def find(window: AppWindow, text: SomeText) -> Matches:
     return Matches(render_matches(await window.read(whole=True, around=text), text))
 
 
+@app_operation("app.getText", "read")
+async def get_text(
+    window: AppWindow,
+    *,
+    within: Target | None = None,
+    start: Annotated[int, Meta(ge=0)] = 0,
+    length: Count = TEXT_PART,
+) -> Matches:
+    """The text of the window's document, or of one element, with what is out of sight. A part ends by saying where
+    the next starts. With `{emit: false}` all of it is returned.
+    """
+    if within is None:
+        indexes = [window.indexes.of(node) for node in documents_in((await window.look())[1].root)]
+    else:
+        indexes = [await index_of(window, within, "read")]
+    trees = [await window.read_within(index) for index in indexes]
+    text = "\n".join(text_of(tree.root) for tree in trees)
+    if start > len(text):
+        raise BadInput(f"start is past the end: the text has {len(text)} characters")
+    end = start + length
+    if end < len(text):
+        end = text.rfind("\n", start + length // 2, end) + 1 or end
+    remarks = [
+        *[f"Characters {start}-{end} of {len(text)}. Go on with {{start: {end}}}, or use find(text)."]
+        * (end < len(text)),
+        *dict.fromkeys(tree.remark for tree in trees if tree.remark),
+        *["The app gives no text here. A screenshot may show some."] * (not text.strip()),
+    ]
+    return Matches("\n".join([text[start:end].removesuffix("\n"), *(f"[{each}]" for each in remarks)]))
+
+
+@app_operation("app.getRange", "read")
+async def get_range(window: AppWindow, range: Filled, *, formulas: bool = False) -> Listing:
+    """The rows of a range of the sheet in sight, such as `A1:C9`, as the text that each cell shows. With `formulas`,
+    a cell that has one gives that.
+    """
+    return Listing(await window.cells(parse_range(range), formulas=formulas))
+
+
+@app_operation("app.setRange", "act")
+async def set_range(
+    window: AppWindow, start: Filled, rows: Annotated[list[list[Entry]], Meta(min_length=1)]
+) -> list[list[str]]:
+    """Enter rows of values and formulas from a cell on, check each, and return what the cells then show. `null`
+    leaves a cell as it is, and `""` empties it.
+    """
+    given, width = parse_range(start), max(map(len, rows))
+    top, left = given.rows.start, given.columns.start
+    area = CellRange(range(top, top + len(rows)), range(left, left + width))
+    if ":" in start and (len(rows) > len(given.rows) or width > len(given.columns)):
+        raise BadInput(f"{len(rows)} rows of {width} cells do not fit in that range")
+    if any(re.search("[\t\n]", _typable(entry)) for row in rows for entry in row if isinstance(entry, str)):
+        raise BadInput("a cell's value cannot hold a tab or a line break")
+    await window.set_cells(area, rows)
+    return await window.cells(area, formulas=False)
+
+
+@app_operation("app.waitFor", "read")
+async def wait_for(
+    window: AppWindow, text: SomeText, *, gone: bool = False, timeout_ms: TimeoutMs = 15_000
+) -> None:
+    """Wait until some text is in sight in the window, its title or its dialog, or with `gone` until it is not."""
+    wanted, deadline = plain(text), anyio.current_time() + timeout_ms / 1000
+    while True:
+        front, tree = await window.look()
+        texts = [front.title, *(f"{node.name} {node.value or ''}" for node in tree.root.walk())]
+        if any(wanted in plain(each) for each in texts) != gone:
+            return
+        if anyio.current_time() > deadline:
+            raise TimedOut(
+                f'{text!r} {"is still" if gone else "did not come"} in sight in "{one_line(front.title)}" '
+                f"after {timeout_ms / 1000:g} s"
+            )
+        await anyio.sleep(0.1)
+
+
 @app_operation("app.getScreenshot", "read")
-async def screenshot(window: AppWindow) -> Picture:
-    """A PNG of the window and its popups, of at most 1,568 px a side."""
-    return Picture(base64.b64encode(await window.screenshot()).decode())
+async def screenshot(window: AppWindow, *, clip: Clip | None = None) -> Picture:
+    """A PNG of the window and its popups, of at most 1,568 px a side. `clip` is `{x, y, width, height}`, and a small
+    one is enlarged. Points always count in the whole screenshot.
+    """
+    return Picture(base64.b64encode(await window.screenshot(clip)).decode())
 
 
 @app_operation("app.click", "act")
 async def click(
     window: AppWindow,
-    at: At,
+    at: Place,
     *,
     mouse_button: MouseButton = "left",
     click_count: ClickCount = 1,
     key: HeldKeys = "",
     duration_ms: HoldMs = 0,
 ) -> None:
-    """Click an element or a point. `key` holds `ctrl` or `shift`."""
-    await window.click(
-        at, Click(full_button(mouse_button), click_count, parse_modifiers(key), duration_ms / 1000)
-    )
+    """Click an element or a point. `key` holds `ctrl` or `shift`. In a sheet, `"B2"` or `"A1:C9"` selects those cells."""
+    how = Click(full_button(mouse_button), click_count, parse_modifiers(key), duration_ms / 1000)
+    if isinstance(at, str) and how == Click() and is_range(at) and await _shows_sheet(window):
+        await window.select_cells(parse_range(at))
+    else:
+        await window.click(await place_of(window, at), how)
+
+
+@app_operation("app.hover", "act")
+async def hover(window: AppWindow, at: Place) -> None:
+    """Rest the pointer on an element or a point, until the next input or the end of the turn."""
+    await window.hover(await place_of(window, at))
 
 
 @app_operation("app.drag", "act")
-async def drag(window: AppWindow, start: tuple[float, float], end: tuple[float, float]) -> None:
-    """Drag between two points inside the window."""
-    await window.drag(start, end)
+async def drag(
+    window: AppWindow, start: Place, end: Place, *, key: HeldKeys = "", into: OtherWindow | None = None
+) -> None:
+    """Drag from an element or a point to another. With `into`, another `App`, the end is in that window."""
+    modifiers, other = parse_modifiers(key), await window.reach(into.window_id) if into else window
+    await window.drag(await place_of(window, start), await place_of(other, end), other, modifiers)
 
 
 @app_operation("app.scroll", "act")
 async def scroll(
-    window: AppWindow, at: At, direction: Direction, pages: Annotated[float, Meta(gt=0, le=50)] | Pixels = 1
+    window: AppWindow,
+    at: Place,
+    direction: Direction,
+    pages: Annotated[float, Meta(gt=0, le=50)] | Pixels = 1,
 ) -> None:
     """Scroll by so many pages, or by `{pixels}`. It uses the wheel, so the distance is approximate."""
     way = full_direction(direction)
     await window.scroll(
-        at, Scroll(way, pages.pixels, "pixels") if isinstance(pages, Pixels) else Scroll(way, pages, "pages")
+        await place_of(window, at),
+        Scroll(way, pages.pixels, "pixels") if isinstance(pages, Pixels) else Scroll(way, pages, "pages"),
     )
 
 
@@ -113,15 +223,45 @@ async def press_key(window: AppWindow, key: str, *, duration_ms: HoldMs = 0) -> 
 
 
 @app_operation("app.setValue", "act")
-async def set_value(window: AppWindow, index: Index, value: Text | int | float) -> None:
-    """Set a field's text, a slider's number, a combo box's option or a sheet's cell, and read it back."""
-    await window.set_value(index, _typable(str(value)))
+async def set_value(window: AppWindow, target: Target, value: Value) -> None:
+    """Set a field's text, a slider's number, a combo box's option, a table's cell or a check box, and read it back. A
+    group of radio buttons takes the name of one.
+    """
+    if isinstance(target, int):
+        node = await window.node((await window.look())[0], target) if isinstance(value, bool) else None
+        index = target
+    else:
+        node = await element(window, target, "fill")
+        index = window.indexes.of(node)
+    if isinstance(value, bool):
+        if not (node and is_toggle(node)):
+            raise BadInput(
+                f"element {index} is not a check box or the like, so it takes no {str(value).lower()}"
+            )
+        await window.set_checked(index, value)
+    elif isinstance(target, str) and node and _is_radio_group(node):
+        await window.set_checked(
+            await index_of(window, Named("radio", f"{target}{STEP}{value}"), "click"), True
+        )
+    else:
+        await window.set_value(index, _typable(str(value)))
+
+
+@app_operation("app.fill", "act")
+async def fill(window: AppWindow, values: dict[Filled, Value]) -> None:
+    """Set several fields by their names, in order, as `setValue` does."""
+    for done, (name, value) in enumerate(values.items()):
+        try:
+            await set_value(window, name, value)
+        except CuError as error:
+            error.args = (f"at {name!r}, with {done} of {len(values)} fields set: {error}",)
+            raise
 
 
 @app_operation("app.selectText", "act")
 async def select_text(
     window: AppWindow,
-    index: Index,
+    target: Target,
     text: SomeText,
     *,
     prefix: Context = "",
@@ -131,15 +271,29 @@ async def select_text(
     """Select text that occurs once in an element. A `selectionType` of `cursor_before` or `cursor_after` puts the
     caret beside it.
     """
-    await window.select_text(index, text, prefix, suffix, selection_type)
+    await window.select_text(await index_of(window, target, "read"), text, prefix, suffix, selection_type)
 
 
 @app_operation("app.performSecondaryAction", "act")
-async def perform(window: AppWindow, index: Index, action: str) -> None:
+async def perform(window: AppWindow, target: Target, action: str) -> None:
     """`activate`, `expand`, `collapse`, `showMenu` or one of the element's own, which a wrong name lists. Index 0
     takes `raise` and `close`.
     """
-    await window.perform(index, action)
+    await window.perform(await index_of(window, target, "click"), action)
+
+
+@app_operation("app.close", "act")
+async def close(window: AppWindow) -> None:
+    """Close the dialog in front, or else the window, as its close button would. The app may ask about saving."""
+    await window.close()
+
+
+async def _shows_sheet(window: AppWindow) -> bool:
+    return any(node.role == "document spreadsheet" for node in (await window.look())[1].root.walk())
+
+
+def _is_radio_group(node: Node) -> bool:
+    return any("radio" in each.role for each in node.walk() if each is not node)
 
 
 def _typable(text: str) -> str:

@@ -32,8 +32,9 @@ ACCESSIBILITY = {
     "QT_LINUX_ACCESSIBILITY_ALWAYS_ON": "1",
     "ACCESSIBILITY_ENABLED": "1",
     "GNOME_ACCESSIBILITY": "1",
+    "GTK_MODULES": "gail:atk-bridge",
 }
-"""Qt, Chromium and Firefox publish a tree only when they are told to."""
+"""Qt, Chromium, Firefox and GTK 2 publish a tree only when they are told to."""
 
 _PACKAGES = {"Xvfb": "xvfb", "openbox": "openbox", "dbus-daemon": "dbus", "dbus-send": "dbus"}
 _OF_THE_USERS_SCREEN = ("WAYLAND_DISPLAY", "AT_SPI_BUS_ADDRESS", "SESSION_MANAGER", "XDG_CURRENT_DESKTOP")

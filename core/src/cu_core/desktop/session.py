@@ -1,29 +1,22 @@
 """The desktop that one agent uses: its engine, its apps and their windows."""
 
 import os
-import subprocess
 import sys
-from collections.abc import AsyncIterator, Callable, Sequence
-from contextlib import AbstractAsyncContextManager, asynccontextmanager, suppress
-from pathlib import Path
+from collections.abc import AsyncIterator, Callable, Iterable
+from contextlib import AbstractAsyncContextManager, asynccontextmanager
 
 import anyio
-import psutil
 
 from cu_core.clipboard.guard import ClipboardGuard
 from cu_core.desktop import private
 from cu_core.desktop.app_window import AppWindow
-from cu_core.desktop.engine import Engine, Window
-from cu_core.errors import CuError, Gone, TimedOut
+from cu_core.desktop.engine import Advice, Engine, FocusNotice, Window
+from cu_core.desktop.launching import Launcher, main_window
+from cu_core.errors import CuError, Gone
 from cu_core.system.installed_apps import InstalledApp, find_app, installed_apps
 from cu_core.system.launching import clean_environment
 from cu_core.system.tasks import background
 
-LAUNCH_SECONDS = 25
-TREE_SECONDS = 3
-"""How long to wait for a launched app's tree, which can come after its window."""
-HANDOVER_SECONDS = 2
-"""How long to wait for a window after the launcher has exited. It may have asked a running instance for one."""
 ENGINE_VARIABLE = "CU_DESKTOP_ENGINE"
 """`cua-driver` runs the engine of macOS and Windows on Linux, which is how it is tested."""
 
@@ -39,6 +32,8 @@ class Desktop:
         self.clipboard = clipboard
         """None on the private desktop, whose clipboard is not the user's."""
         self.one_at_a_time = anyio.Lock(fast_acquire=True)
+        self.launcher = Launcher(engine, private.app_environment(private_desktop))
+        self._told: set[str] = set()
         self._bound: dict[str, AppWindow] = {}
 
     def is_current(self) -> bool:
@@ -55,7 +50,6 @@ class Desktop:
         handle = f"window:{window.id}:{window.pid}"
         if handle not in self._bound:
             self._bound[handle] = AppWindow(self.engine, window, vet)
-        self._bound[handle].leave_dialogs()
         return handle
 
     def bound(self, handle: str) -> AppWindow:
@@ -74,70 +68,21 @@ class Desktop:
         windows = await self.engine.windows()
         apps = {app.id: app for app in (*installed_apps(), *(window.app for window in windows))}
         try:
-            app = find_app(name, list(apps.values()))
+            app = find_app(name, list(apps.values()), by_word=True)
         except CuError as error:
             running = ", ".join(sorted({window.app.id for window in windows})) or "none"
             raise CuError(f"{error} Running apps: {running}.") from None
-        return app, _main([window for window in windows if window.app.id == app.id])
+        return app, main_window([window for window in windows if window.app.id == app.id])
 
-    async def launch(self, app: InstalledApp) -> Window:
-        window = await self._start(app)
-        with anyio.move_on_after(TREE_SECONDS), suppress(CuError):
-            while not (await self.engine.read(window, whole=False)).root.children:
-                await anyio.sleep(0.05)
-        return window
-
-    async def _start(self, app: InstalledApp) -> Window:
-        before = {(window.id, window.pid) for window in await self.engine.windows()}
-        self.engine.keep_focus(None)
-        try:
-            child = subprocess.Popen(
-                launch_command(app),
-                env=private.app_environment(self.private),
-                cwd=Path.home(),
-                stdin=subprocess.DEVNULL,
-                stdout=subprocess.DEVNULL,
-                stderr=subprocess.DEVNULL,
-                start_new_session=True,
-            )
-        except OSError as error:
-            raise CuError(f"{app.id} could not be launched: {error.filename}: {error.strerror}") from None
-        with anyio.move_on_after(LAUNCH_SECONDS) as waiting:
-            while True:
-                self.engine.keep_focus(None)
-                windows = await self.engine.windows()
-                own = [each for each in windows if each.app.id == app.id or _descends(each.pid, child.pid)]
-                if window := _main([each for each in own if (each.id, each.pid) not in before]):
-                    return window
-                if child.poll():
-                    raise CuError(f"{app.id} exited with code {child.returncode} and opened no window")
-                if child.returncode == 0 and own:
-                    waiting.deadline = min(waiting.deadline, anyio.current_time() + HANDOVER_SECONDS)
-                await anyio.sleep(0.05)
-        if window := _main([each for each in await self.engine.windows() if each.app.id == app.id]):
-            return window
-        raise TimedOut(
-            f"{app.id} opened no window within {LAUNCH_SECONDS} s. Look again with cua.listWindows()."
-        )
-
-
-def launch_command(app: InstalledApp) -> Sequence[str]:
-    """The command that starts an installed app, as its entry gives it. The agent never chooses a command line."""
-    if app.path.endswith(".app"):
-        return ["/usr/bin/open", "-g", app.path]
-    if app.command and (app.path.endswith(".desktop") or os.name == "nt"):
-        return app.command
-    raise CuError(f"{app.id} has no window and is not an installed app, so cu does not launch it")
-
-
-def _main(windows: Sequence[Window]) -> Window | None:
-    return min(windows, key=lambda window: window.owner is not None or window.is_modal, default=None)
-
-
-def _descends(pid: int, ancestor: int) -> bool:
-    with suppress(psutil.Error):
-        return pid == ancestor or any(parent.pid == ancestor for parent in psutil.Process(pid).parents())
-    return False
+    def untold(self, notes: Iterable[str]) -> list[str]:
+        """The notes that are worth the agent's reading."""
+        fresh = [
+            note
+            for note in dict.fromkeys(notes)
+            if note not in self._told and not (self.private and isinstance(note, FocusNotice))
+        ]
+        self._told.update(note for note in fresh if isinstance(note, Advice))
+        return fresh
 
 
 def _open_engine(desktop: private.PrivateDesktop | None) -> AbstractAsyncContextManager[Engine]:

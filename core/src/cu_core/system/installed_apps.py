@@ -32,6 +32,8 @@ class InstalledApp(Struct, frozen=True):
     in_terminal: bool = False
     is_listed: bool = True
     """False for an entry that menus leave out, such as a handler for one file type."""
+    file_place: int | None = None
+    """Where in `command` a file to open goes, if the entry takes one."""
 
     @property
     def executable(self) -> str | None:
@@ -47,18 +49,27 @@ def installed_apps() -> list[InstalledApp]:
     return list(_bundles() if sys.platform == "darwin" else _desktop_entries())
 
 
-def find_app(typed: str, apps: Sequence[InstalledApp]) -> InstalledApp:
-    """Find an app by id, name, path or command, in that order. Anything but one match is an error that lists candidates."""
+def find_app(typed: str, apps: Sequence[InstalledApp], *, by_word: bool = False) -> InstalledApp:
+    """Find an app by id, name, path or command, in that order. Anything but one match is an error that lists candidates.
+
+    With `by_word`, whole words of a name are enough, as "Calc" is for "LibreOffice Calc".
+    """
     wanted = typed.strip().casefold()
     if not wanted or "\0" in wanted:
         raise CuError(f"no app is called {typed!r}.")
     path = os.path.realpath(os.path.expanduser(typed.strip()))
-    for matches in (
+    ways: tuple[Callable[[InstalledApp], object], ...] = (
         lambda app: app.id.casefold() in (wanted, wanted.removesuffix(".desktop")),
         lambda app: app.name.casefold() in (wanted, wanted.removesuffix(".app")),
         lambda app: path in (os.path.realpath(app.path), app.executable),
         lambda app: app.command and os.path.basename(app.command[0]).casefold() == wanted,
-    ):
+        lambda app: (
+            by_word
+            and app.is_listed
+            and f" {wanted} " in re.sub(r"[.-]", " ", f" {app.name} {app.id} ").casefold()
+        ),
+    )
+    for matches in ways:
         found = [app for app in apps if matches(app)]
         if len(found := [app for app in found if app.is_listed] or found) == 1:
             return found[0]
@@ -88,8 +99,13 @@ def program_of(command: Sequence[str], folder: Callable[[], str] = os.getcwd) ->
     return executable
 
 
-def app_of_program(program: str, apps: Sequence[InstalledApp], window_class: str = "") -> InstalledApp:
-    """The app that a program is part of. A window can claim any class, so that only picks among the program's entries."""
+def app_of_program(
+    program: str, apps: Sequence[InstalledApp], window_class: str = "", expected: str = ""
+) -> InstalledApp:
+    """The app that a program is part of. A window can claim any class, so that only picks among the program's entries.
+
+    Where the class picks none, the entry with the id `expected` comes first.
+    """
     for folder in Path(program).parents:
         if bundle := _read_bundle(folder):
             return bundle
@@ -101,6 +117,7 @@ def app_of_program(program: str, apps: Sequence[InstalledApp], window_class: str
         entries,
         key=lambda app: (
             window_class.casefold() != (app.window_class or app.id).casefold(),
+            app.id != expected,
             not app.is_listed,
             len(app.command),
         ),
@@ -154,9 +171,9 @@ def _read_entry(desktop_id: str, path: Path) -> InstalledApp | None:
         entry = parser["Desktop Entry"]
         if entry.get("Type") == "Application" and entry.get("Hidden") != "true":
             words = shlex.split(entry.get("Exec", "").replace("\\\\", "\\"))
-            command = tuple(
-                word.replace("%%", "%") for word in words if not (len(word) == 2 and word[0] == "%")
-            )
+            words = [word for word in words if not re.fullmatch("%[^fFuU]", word)]
+            places = [place for place, word in enumerate(words) if re.fullmatch("%.", word)]
+            command = tuple(word.replace("%%", "%") for word in words if not re.fullmatch("%.", word))
             categories = tuple(filter(None, entry.get("Categories", "").split(";")))
             in_terminal = entry.get("Terminal") == "true"
             window_class = entry.get("StartupWMClass")
@@ -170,6 +187,7 @@ def _read_entry(desktop_id: str, path: Path) -> InstalledApp | None:
                 window_class,
                 in_terminal,
                 is_listed,
+                next(iter(places), None),
             )
     return None
 

@@ -31,6 +31,10 @@ class View(Struct, frozen=True):
     footer: str = ""
     is_whole: bool = False
     """Whether it holds what is out of sight too. Such a view is not used as the base for the next diff."""
+    place: str = ""
+    """Which of an app's windows and dialogs it shows. A diff is against the last view of the same one."""
+    if_same: str | None = None
+    """What to say of an unchanged tree, where the tree is not all that there is to see."""
 
     def render(self) -> str:
         return _join(self.header, self.body, self.footer)
@@ -41,7 +45,7 @@ def render_changes(before: View | None, after: View) -> str:
     if before is None:
         return after.render()
     if before.body == after.body:
-        return _join(after.header, "No change.", after.footer)
+        return _join(after.header, after.if_same or "No change.", after.footer)
     old, new = _by_index(before.body), _by_index(after.body)
     if [index for index in old if index in new] != [index for index in new if index in old]:
         return after.render()  # A diff cannot show that lines changed places.

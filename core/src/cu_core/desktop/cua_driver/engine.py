@@ -7,22 +7,40 @@ import os
 import sys
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
-from typing import Any
+from typing import Any, NoReturn
 
 import anyio
 from PIL import Image
 
 from cu_core.desktop import permissions
+from cu_core.desktop.cells import CellRange, Entry
 from cu_core.desktop.cua_driver.tree import parse_state
-from cu_core.desktop.engine import NO_SURFACE, Click, Node, Point, Scroll, TextRange, Tree, Window
+from cu_core.desktop.engine import (
+    NO_SURFACE,
+    NO_TREE,
+    RAISED,
+    USE_PIXELS,
+    Click,
+    Drag,
+    FocusNotice,
+    Node,
+    Point,
+    Scroll,
+    TextRange,
+    Tree,
+    Window,
+)
 from cu_core.desktop.identity import Identities
 from cu_core.errors import CuError
+from cu_core.system.installed_apps import InstalledApp
 from cu_core.ui.keys import Chord
 
 CALL_SECONDS = 20
 LINE_PIXELS = 20
 MAX_CARET_STEPS = 40
-FOREGROUND = "The window was brought to the front for this input, which may have taken the user's focus."
+FOREGROUND = FocusNotice(
+    "The window was brought to the front for this input, which may have taken the user's focus."
+)
 _QUIET = {
     "CUA_DRIVER_RS_TELEMETRY_ENABLED": "0",
     "CUA_TELEMETRY_ENABLED": "0",
@@ -47,6 +65,8 @@ class _NeedsForeground(CuError):
 class DriverEngine:
     """The `Engine` of macOS and Windows, which turns each operation into calls of cua-driver's tools."""
 
+    reads_checks = False
+
     def __init__(self, driver: Any) -> None:
         self.notes: list[str] = []
         self._driver = driver
@@ -55,6 +75,35 @@ class DriverEngine:
     def is_connected(self) -> bool:
         return True
 
+    def expect(self, app: InstalledApp) -> None:
+        self._identities.expect(app)
+
+    async def wait_while_busy(self, window: Window, seconds: float) -> bool:
+        return False  # The driver waits for the window to change before it answers an action.
+
+    async def read_choices(self, window: Window, tree: Tree) -> None:
+        """Do nothing, since no tree of this engine has unread choices."""
+
+    async def read_within(self, window: Window, node: Node) -> Tree:
+        tree = await self.read(window, whole=True)
+        found = next((each for each in tree.root.walk() if each.key == node.key), node)
+        return Tree(
+            found,
+            f"This is the text that the app publishes, which may be only what is in sight. {tree.remark}".strip(),
+        )
+
+    async def cells(self, window: Window, area: CellRange, *, formulas: bool) -> NoReturn:
+        _only_on_linux("getRange", "Use find(text) or getText().")
+
+    async def set_cells(self, window: Window, area: CellRange, rows: Sequence[Sequence[Entry]]) -> NoReturn:
+        _only_on_linux("setRange", "Click the first cell, and use typeText with tabs and line breaks.")
+
+    async def select_cells(self, window: Window, area: CellRange) -> NoReturn:
+        _only_on_linux("a click on a range")
+
+    async def hover(self, window: Window, at: Node | Point) -> NoReturn:
+        _only_on_linux("hover")
+
     def keep_focus(self, pid: int | None) -> None:
         """Do nothing, since the driver looks after the user's focus itself."""
 
@@ -62,12 +111,13 @@ class DriverEngine:
         """Do nothing, since the driver holds no key or focus between calls."""
 
     async def windows(self, pid: int | None = None) -> Sequence[Window]:
-        listed = _data(await self._call("list_windows", **({"pid": pid} if pid else {})))["windows"]
+        listed = _data(await self._call("list_windows"))["windows"]
         return [
             Window(each["window_id"], each["pid"], each.get("title") or "", app)
             for each in sorted(listed, key=lambda each: -(each.get("z_index") or 0))
             # macOS lists every offscreen buffer too.
             if each.get("pid") and (each.get("title") or each.get("is_on_screen"))
+            if pid is None or pid in (each["pid"], self._identities.host_of(each["pid"]))
             if (app := self._identities.of(each["pid"]))
         ]
 
@@ -84,9 +134,7 @@ class DriverEngine:
         root = parse_state(state)
         root.name = root.name or window.title
         if not root.children:
-            return Tree(
-                root, "This window publishes no accessibility tree, so use getScreenshot(), points and keys."
-            )
+            return Tree(root, NO_TREE, advice=(USE_PIXELS,))
         return Tree(root, "Some elements are left out. Use find(text)." if state.get("truncated") else "")
 
     async def refresh(self, window: Window, node: Node) -> Node | None:
@@ -120,8 +168,27 @@ class DriverEngine:
             await self._input(window, "click", **_aim(at), button=click.button, count=click.count, **held)
         return False
 
-    async def drag(self, window: Window, start: Point, end: Point) -> None:
-        await self._input(window, "drag", from_x=start.x, from_y=start.y, to_x=end.x, to_y=end.y)
+    async def drag(self, window: Window, drag: Drag) -> None:
+        if drag.into.id != window.id:
+            _only_on_linux("a drag into another window", "Cut and paste instead.")
+        start, end = [await self._middle(window, at) for at in (drag.start, drag.end)]
+        held = {"modifier": [_key(each) for each in drag.modifiers]} if drag.modifiers else {}
+        await self._input(window, "drag", from_x=start.x, from_y=start.y, to_x=end.x, to_y=end.y, **held)
+
+    async def _middle(self, window: Window, at: Node | Point) -> Point:
+        """The driver drags only between points. It gives an element's frame on the screen, in the screen's units."""
+        if isinstance(at, Point):
+            return at
+        listed = _data(await self._call("list_windows", pid=window.pid))["windows"]
+        bounds = next((each.get("bounds") for each in listed if each["window_id"] == window.id), None)
+        frame = at.handle and at.handle.get("frame")
+        if not (frame and bounds):
+            raise CuError(f"the app does not say where this {at.role} is. Use a point.")
+        x, y = frame["x"] + frame["w"] / 2 - bounds["x"], frame["y"] + frame["h"] / 2 - bounds["y"]
+        if not (0 <= x < bounds["width"] and 0 <= y < bounds["height"]):
+            raise CuError(f"this {at.role} is out of sight. Scroll to it first.")
+        scale = (await self.size(window))[0] / bounds["width"]
+        return Point(round(x * scale), round(y * scale))
 
     async def scroll(self, window: Window, at: Node | Point, scroll: Scroll) -> None:
         by, amount = (
@@ -175,7 +242,7 @@ class DriverEngine:
         match action.replace(" ", "").replace("_", "").lower(), node.key == ():
             case "raise", True:
                 await self._on(window, "bring_to_front")
-                self.notes.append("The window was raised, and has the user's focus.")
+                self.notes.append(RAISED)
             case "close", True:
                 await self._input(window, "hotkey", keys=["cmd", "w"] if _IS_MAC else ["alt", "f4"])
             case "showmenu", False:
@@ -235,7 +302,11 @@ def _key(name: str) -> str:
 
 def _refuse_holding(seconds: float) -> None:
     if seconds:
-        raise CuError("durationMs works only on Linux")
+        _only_on_linux("durationMs")
+
+
+def _only_on_linux(what: str, instead: str = "") -> NoReturn:
+    raise CuError(f"{what} works only on Linux. {instead}" if instead else f"{what} works only on Linux")
 
 
 def _require(permission: str) -> None:

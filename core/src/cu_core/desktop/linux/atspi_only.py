@@ -16,6 +16,7 @@ from cu_core.desktop.linux.display import (
     DisplaySystem,
     DisplayWindows,
     PixelBox,
+    ScreenDrag,
     ScreenPoint,
     UnsupportedByDisplay,
 )
@@ -96,7 +97,10 @@ class _Input(DisplayInput):
     async def wheel(self, window: Window, point: ScreenPoint, way: Way, notches: int) -> NoReturn:
         _refuse()
 
-    async def drag(self, window: Window, start: ScreenPoint, end: ScreenPoint) -> NoReturn:
+    async def drag(self, window: Window, drag: ScreenDrag) -> NoReturn:
+        _refuse()
+
+    async def rest_pointer(self, window: Window, point: ScreenPoint) -> NoReturn:
         _refuse()
 
     def hovering(self, window: Window, point: ScreenPoint) -> NoReturn:

@@ -22,10 +22,11 @@ from PIL.Image import Image
 
 from cu_core.desktop.engine import Click, Window
 from cu_core.errors import CuError
-from cu_core.ui.keys import Chord
+from cu_core.ui.keys import Chord, Modifier
 from cu_core.ui.pointer import Way
 
 ScreenPoint = tuple[int, int]
+DELETE = "\x7f"
 
 
 class UnsupportedByDisplay(CuError):
@@ -66,11 +67,24 @@ class Margins(NamedTuple):
     bottom: int = 0
 
 
+class ScreenDrag(NamedTuple):
+    """A drag between two places on the screen, the second of which is in the window `into`."""
+
+    start: ScreenPoint
+    end: ScreenPoint
+    into: Window
+    modifiers: Sequence[Modifier]
+    carries: bool
+    """It moves a thing, as opposed to drawing or selecting. Its modifiers go down once it is under way."""
+
+
 class DisplayWindows(Protocol):
     """Which windows are open, whose they are and where they are."""
 
     async def listed(self, pid: int | None) -> Sequence[Window]:
-        """List the windows of one process, or of all, frontmost first. Popups and panels are left out.
+        """List the windows of one process and its helpers, or of all, frontmost first.
+
+        Popups, panels and splash screens are left out.
 
         Approval rests on `Window.pid`, so it must come from the system and never from what an app claims.
         A process's later windows should have higher ids: that is how identical windows are told apart.
@@ -130,7 +144,7 @@ class DisplayInput(Protocol):
         """Press a chord, hold it for `seconds` and release it. One that another program has claimed is refused."""
 
     async def type(self, window: Window, text: str) -> None:
-        """Type the text as keys, whatever the user's layout. A line break presses Return, and a tab Tab."""
+        """Type the text as keys, whatever the user's layout. A line break, a tab and `DELETE` press their keys."""
 
     async def click(self, window: Window, point: ScreenPoint, click: Click) -> None:
         """Click at a point of the window or of one of its popups."""
@@ -138,8 +152,11 @@ class DisplayInput(Protocol):
     async def wheel(self, window: Window, point: ScreenPoint, way: Way, notches: int) -> None:
         """Turn the wheel with the pointer at that point."""
 
-    async def drag(self, window: Window, start: ScreenPoint, end: ScreenPoint) -> None:
-        """Drag with the left button. Both ends must be the window's, so that nothing is dropped on another app."""
+    async def drag(self, window: Window, drag: ScreenDrag) -> None:
+        """Drag with the left button. The end must be in `into`, so that nothing is dropped on another app."""
+
+    async def rest_pointer(self, window: Window, point: ScreenPoint) -> None:
+        """Leave the pointer there, and the window in front, until the next input or the end of the turn."""
 
     def hovering(self, window: Window, point: ScreenPoint) -> AbstractAsyncContextManager[None]:
         """Keep the pointer at that point for the length of the block."""

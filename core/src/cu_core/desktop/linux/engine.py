@@ -1,29 +1,41 @@
 """Chooses, for each action, the way that disturbs the user least: AT-SPI where it can, real input where it must."""
 
 from collections.abc import AsyncIterator, Callable, Coroutine, Mapping, Sequence
-from contextlib import asynccontextmanager, closing, nullcontext
+from contextlib import asynccontextmanager, closing, nullcontext, suppress
 from typing import Any, Concatenate, ParamSpec, TypeVar
 
+import anyio
+from msgspec.structs import replace
 from PIL.Image import Image
 
-from cu_core.desktop.engine import Click, Node, Point, Scroll, TextRange, Tree, Window
+from cu_core.approvals.dialog import PRIVATE_DESKTOP_MARK
+from cu_core.desktop.cells import CellRange, Entry
+from cu_core.desktop.engine import RAISED, Click, Drag, Node, Point, Scroll, TextRange, Tree, Window
 from cu_core.desktop.identity import Identities
 from cu_core.desktop.linux.atspi import controls
 from cu_core.desktop.linux.atspi.constants import State
-from cu_core.desktop.linux.atspi.element import PRESSABLE, Element, is_editable
+from cu_core.desktop.linux.atspi.element import PRESSABLE, UNREAD, Element, is_editable
 from cu_core.desktop.linux.atspi.session import AtspiSession
-from cu_core.desktop.linux.atspi.trees import TreeReader
+from cu_core.desktop.linux.atspi.trees import OPEN_TO_READ, TreeReader
+from cu_core.desktop.linux.busy import wait_while_busy
 from cu_core.desktop.linux.choice import open_display_system
+from cu_core.desktop.linux.choices import Choices
 from cu_core.desktop.linux.display import DisplaySystem
 from cu_core.desktop.linux.element_input import ElementInput
 from cu_core.desktop.linux.fields import FieldEditor
+from cu_core.desktop.linux.menus import Menus
+from cu_core.desktop.linux.sheets import Sheet
+from cu_core.desktop.linux.waiting import AppNotResponding
 from cu_core.errors import CuError
+from cu_core.system.installed_apps import InstalledApp
 from cu_core.ui.keys import Chord
 
 P = ParamSpec("P")
 T = TypeVar("T")
 Method = Callable[Concatenate["LinuxEngine", Window, P], Coroutine[Any, Any, T]]
 
+WORKING_SECONDS = 25
+SLOW_ANSWER_SECONDS = 0.1
 _WINDOW_ACTIONS = ("raise", "close")
 _SYNONYMS = {"expand": "expandorcontract", "collapse": "expandorcontract", "open": "activate"}
 _AS_CLICKS = {"activate": Click(count=2), "showmenu": Click("right")}
@@ -44,15 +56,27 @@ def _on_window(method: Method[P, T]) -> Method[P, T]:
 class LinuxEngine:
     """The `Engine` of Linux, on AT-SPI and any display system."""
 
+    reads_checks = True
+
     def __init__(
-        self, atspi: AtspiSession, display: DisplaySystem, identities: Identities, notes: list[str]
+        self,
+        atspi: AtspiSession,
+        display: DisplaySystem,
+        identities: Identities,
+        notes: list[str],
+        *,
+        is_shared: bool = True,
     ) -> None:
+        self._is_shared = is_shared
+        self._identities = identities
         self.notes = notes
         self._atspi = atspi
         self._display = display
         self._trees = TreeReader(atspi, display, identities)
         self._element_input = ElementInput(atspi, self._trees, display)
-        self._fields = FieldEditor(self._trees, display, self._element_input)
+        self._menus = Menus(atspi, display, self._element_input)
+        self._choices = Choices(atspi, display, self._element_input)
+        self._fields = FieldEditor(self._trees, display, self._element_input, self._choices)
 
     def is_connected(self) -> bool:
         return self._display.is_connected()
@@ -65,17 +89,100 @@ class LinuxEngine:
     def keep_focus(self, pid: int | None) -> None:
         self._display.focus.keep_with_user(pid)
 
+    def expect(self, app: InstalledApp) -> None:
+        self._identities.expect(app)
+
+    async def wait_while_busy(self, window: Window, seconds: float) -> bool:
+        has_worked = await wait_while_busy(self._identities.host_of(window.pid) or window.pid, seconds)
+        # An app that is waiting for another process uses no processor, but is slow to answer.
+        asked_at = anyio.current_time()
+        with anyio.move_on_after(seconds), suppress(CuError), self._display.translating_errors(window):
+            await self._display.windows.wait_for_app(window)
+        return has_worked or anyio.current_time() > asked_at + SLOW_ANSWER_SECONDS
+
     async def end_turn(self) -> None:
         await self._display.end_turn()
         self.notes.clear()
 
-    @_on_window
     async def read(self, window: Window, *, whole: bool) -> Tree:
-        return await self._trees.read(window, whole=whole)
+        deadline = anyio.current_time() + WORKING_SECONDS
+        while True:
+            try:
+                return await self._read(window, whole=whole)
+            except AppNotResponding:  # One that is hard at work, as on a large file, is not frozen.
+                left = deadline - anyio.current_time()
+                if left < 0 or not await wait_while_busy(window.pid, min(left, 2)):
+                    raise
+
+    @_on_window
+    async def _read(self, window: Window, *, whole: bool) -> Tree:
+        tree = await self._trees.read(window, whole=whole)
+        # Opening a drop-down takes the keyboard for a moment, which a mere read must not do to a person.
+        if OPEN_TO_READ in tree.advice and not self._is_shared and (window.owner or window.is_dialog):
+            return replace(tree, advice=(), has_unread_choices=True)
+        return tree
+
+    @_on_window
+    async def read_choices(self, window: Window, tree: Tree) -> None:
+        with suppress(CuError):  # Those that are left stay marked as unread.
+            if await self._display.windows.popups(window):
+                return
+            async with self._display.focus.borrowed(window):
+                nodes = list((await self._trees.read(window, whole=False)).root.walk())
+                for node in tree.root.walk():
+                    if UNREAD in node.flags:
+                        await self._choices.read_value(window, node)
+                # A drop-down keeps the focus as it closes.
+                for node in [each for each in nodes if "focused" in each.flags and not each.handle.opener][
+                    -1:
+                ]:
+                    await self._element_input.give_focus(window, node, may_click=False)
+
+    @_on_window
+    async def read_within(self, window: Window, node: Node) -> Tree:
+        if node.key == ("window", window.id):
+            return await self._trees.read(window, whole=True)
+        if node.role == "combo box":
+            node.children = [
+                Node(None, "list item", each) for each in await self._choices.options(window, node)
+            ]
+            return Tree(node)
+        return await self._trees.read_within(node)
+
+    @_on_window
+    async def cells(self, window: Window, area: CellRange, *, formulas: bool) -> list[list[str]]:
+        return await (await self._sheet(window)).read(area, formulas=formulas)
+
+    @_on_window
+    async def set_cells(self, window: Window, area: CellRange, rows: Sequence[Sequence[Entry]]) -> None:
+        self._fields.choose(window, None)
+        self._menus.close_all(window)
+        if reformed := await (await self._sheet(window)).write(area, rows):
+            self.notes.append(
+                f"The sheet took {', '.join(reformed[:10])}{' and more' * (len(reformed) > 10)} for numbers or dates, "
+                "and shows them in its own format."
+            )
+
+    @_on_window
+    async def select_cells(self, window: Window, area: CellRange) -> None:
+        self._fields.choose(window, None)
+        self._menus.close_all(window)
+        await (await self._sheet(window)).select(area)
+
+    async def _sheet(self, window: Window) -> Sheet:
+        return Sheet(window, (await self._trees.read(window, whole=False)).root, self._display)
 
     @_on_window
     async def refresh(self, window: Window, node: Node) -> Node | None:
-        return node if node.key == ("window", window.id) else await self._trees.refresh(node)
+        fresh = node if node.key == ("window", window.id) else await self._trees.refresh(node)
+        if (
+            fresh
+            and "disabled" in fresh.flags
+            and fresh.handle.place.in_closed_menu
+            and await self._menus.update(window, fresh.handle)
+        ):
+            return await self._trees.refresh(node)
+        return fresh
 
     @_on_window
     async def size(self, window: Window) -> tuple[int, int]:
@@ -95,9 +202,14 @@ class LinuxEngine:
                 element.proxy.toolkit == "gtk4" and at.role in PRESSABLE
             ):
                 if element.is_menu:
-                    self._toggle_menu(element)
+                    if self._menus.toggle(element) and not (self._is_shared or element.place.top_menu):
+                        await self._menus.update(window, element)
                     return True
                 if is_editable(element.state) and not element.cell:
+                    # A command acts where the document's caret is, and not on what was chosen.
+                    if element.place.in_writer and element.takes_text and "focused" not in at.flags:
+                        self._before_action(window)
+                        await controls.select(element, TextRange(*[len(at.value or "")] * 2))
                     self._fields.choose(window, at)
                     return True
                 if element.cell and element.place.in_sheet:
@@ -105,19 +217,25 @@ class LinuxEngine:
                     async with self._fields.keyboard(window):
                         return False
                 self._before_action(window)
+                if element.place.clip and not element.state & State.SHOWING:
+                    await controls.scroll_to(element)
                 if await controls.press(at):
                     if at.role in ("row", "cell"):
                         self._fields.choose(window, at)
                     await self._display.focus.give_back(window)
                     return False
-        self._close_menus(window)
+        self._menus.close_all(window)
         await self._element_input.click(window, at, click)
         return False
 
     @_on_window
-    async def drag(self, window: Window, start: Point, end: Point) -> None:
+    async def hover(self, window: Window, at: Node | Point) -> None:
+        await self._element_input.hover(window, at)
+
+    @_on_window
+    async def drag(self, window: Window, drag: Drag) -> None:
         self._fields.choose(window, None)
-        await self._element_input.drag(window, start, end)
+        await self._element_input.drag(window, drag)
 
     @_on_window
     async def scroll(self, window: Window, at: Node | Point, scroll: Scroll) -> None:
@@ -125,7 +243,7 @@ class LinuxEngine:
 
     @_on_window
     async def press_key(self, window: Window, chord: Chord, seconds: float) -> None:
-        if self._close_menus(window) and chord == Chord((), "Escape"):
+        if self._menus.close_all(window) and chord == Chord((), "Escape"):
             return
         async with self._fields.keyboard(window):
             await self._display.input.press(window, chord, seconds)
@@ -140,7 +258,15 @@ class LinuxEngine:
 
     @_on_window
     async def set_value(self, window: Window, node: Node, value: str) -> None:
-        await self._fields.set_value(window, node, value)
+        if node.handle and node.handle.place.in_sheet and (cell := node.handle.cell) and node.role == "cell":
+            if "\n" in value or "\t" in value:
+                raise CuError(
+                    "a cell's value cannot hold a tab or a line break. Use setRange for several cells."
+                )
+            area = CellRange(range(cell.row, cell.row + 1), range(cell.column, cell.column + 1))
+            await self.set_cells(window, area, [[value]])
+        else:
+            await self._fields.set_value(window, node, value)
 
     @_on_window
     async def select_text(self, window: Window, node: Node, part: TextRange) -> None:
@@ -153,7 +279,7 @@ class LinuxEngine:
         is_window = node.key == ("window", window.id)
         if is_window and wanted == "raise":
             await self._display.focus.raise_window(window)
-            self.notes.append("The window was raised, and has the user's focus.")
+            self.notes.append(RAISED)
         elif is_window and wanted == "close":
             self.keep_focus(window.pid)
             await self._display.windows.close(window)
@@ -167,7 +293,7 @@ class LinuxEngine:
             await controls.act(node, known.index(found))
             await self._display.focus.give_back(window)
         elif node.handle and node.handle.is_menu and wanted in ("expand", "collapse"):
-            self._toggle_menu(node.handle)
+            self._menus.toggle(node.handle)
         elif {"expand": "collapsed", "collapse": "expanded"}.get(wanted) in node.flags:
             await self.click(window, node, Click())
             await self.press_key(window, Chord((), "+" if wanted == "expand" else "-"), 0)
@@ -177,23 +303,8 @@ class LinuxEngine:
             listed = ", ".join(repr(name[:60]) for name in [*_WINDOW_ACTIONS * is_window, *names]) or "none"
             raise CuError(f"this {node.role} has no action {action!r}. Its actions: {listed}.")
 
-    def _toggle_menu(self, element: Element) -> None:
-        """Open or close a menu in the tree only. Really opening it would take the user's keyboard."""
-        opened = self._atspi.memory(element.proxy).open_menus
-        if not (element.place.in_closed_menu or element.ref in opened):
-            opened.clear()
-        opened ^= {element.ref}
-
-    def _close_menus(self, window: Window) -> bool:
-        """Close the menus that are open only in the tree, and say whether there were any."""
-        frame = self._atspi.frame(window)
-        opened = self._atspi.memory(frame[0]).open_menus if frame else set()
-        were_open = bool(opened)
-        opened.clear()
-        return were_open
-
     def _before_action(self, window: Window) -> None:
-        self._close_menus(window)
+        self._menus.close_all(window)
         self.keep_focus(window.pid)
 
 
@@ -202,4 +313,6 @@ async def open_linux_engine(environment: Mapping[str, str]) -> AsyncIterator[Lin
     identities, notes = Identities(), list[str]()
     with closing(AtspiSession(environment)) as atspi:
         async with open_display_system(environment, atspi, identities, notes) as display:
-            yield LinuxEngine(atspi, display, identities, notes)
+            yield LinuxEngine(
+                atspi, display, identities, notes, is_shared=PRIVATE_DESKTOP_MARK not in environment
+            )

@@ -5,9 +5,17 @@ from cu_core.desktop.linux.atspi.constants import ROOT, SCREEN_COORDINATES, WIND
 from cu_core.desktop.linux.atspi.element import Element, box_of
 from cu_core.desktop.linux.atspi.proxy import AppProxy
 from cu_core.desktop.linux.atspi.session import AtspiSession
+from cu_core.desktop.linux.atspi.tables import TableReader
 from cu_core.desktop.linux.atspi.walker import MAX_DEPTH
 from cu_core.desktop.linux.display import DisplayWindows, PixelBox, ScreenPoint
 from cu_core.errors import CuError
+
+
+class OutOfSight(CuError):
+    """No part of an element can be reached with the pointer."""
+
+    def __init__(self) -> None:
+        super().__init__("that element is out of sight, and cu could not scroll it into view for the pointer")
 
 
 class ElementLocator:
@@ -30,16 +38,20 @@ class ElementLocator:
             if element.place.in_closed_menu and not element.state & State.SHOWING
             else await self.screen_box(window, element, element.ref)
         )
+        if box and box.width == box.height == 1:  # What GTK 3 and Writer give for an element with no place.
+            raise OutOfSight
         if (
             box
             and element.place.clip
             and (clip := await self.screen_box(window, element, element.place.clip))
         ):
+            if element.cell:
+                clip = await TableReader(element.proxy, whole=False).body_of(element.cell.table, clip)
             box = box.within(clip)
         for area in [*reversed(await self._windows.popups(window)), whole]:
             if box and (part := box.within(area)):
                 return part
-        raise CuError("that element is out of sight, and this needs the pointer. Scroll to it first.")
+        raise OutOfSight
 
     async def screen_box(self, window: Window, element: Element, ref: Ref) -> PixelBox | None:
         """Return the whole box of `ref`, which is the element or an ancestor, or None if it has no size."""

@@ -13,9 +13,12 @@ from cu_core.clipboard.guard import ClipboardGuard
 from cu_core.clipboard.uses import Action, Use
 from cu_core.contract.approval import Target
 from cu_core.desktop.app_window import AppWindow
-from cu_core.desktop.engine import Window
+from cu_core.desktop.engine import Advice, Window
+from cu_core.desktop.launching import checked_file, launch_command
 from cu_core.desktop.operations import app_operation
-from cu_core.errors import Refused
+from cu_core.desktop.settling import JUST_OPENED
+from cu_core.errors import BadInput, Refused
+from cu_core.operations.parameters import Filled
 from cu_core.operations.results import Listing, Opened
 from cu_core.runtimes.builtin.cell import Cell
 from cu_core.system.installed_apps import InstalledApp, installed_apps
@@ -23,7 +26,7 @@ from cu_core.system.installed_apps import InstalledApp, installed_apps
 if TYPE_CHECKING:
     from cu_core.desktop.session import Desktop
 
-ON_PRIVATE_DESKTOP = "Apps are on cu's private desktop, which the user does not see."
+ON_PRIVATE_DESKTOP = Advice("Apps are on cu's private desktop, which the user does not see.")
 
 
 class WindowQuery(Struct, frozen=True, rename="camel", forbid_unknown_fields=True):
@@ -41,7 +44,7 @@ async def _desktop(cell: Cell) -> AsyncIterator["Desktop"]:
         try:
             yield desktop
         finally:
-            for note in dict.fromkeys(desktop.engine.notes):
+            for note in desktop.untold(desktop.engine.notes):
                 cell.output.advise(note)
             desktop.engine.notes.clear()
 
@@ -65,7 +68,14 @@ async def approved_window(cell: Cell, handle: str) -> AsyncIterator[AppWindow]:
         await _approve(cell, target.window.app, target.window)
         if desktop.clipboard:
             target.guarding = partial(_guarding_clipboard, cell, desktop.clipboard)
+        target.reach = partial(_reach, cell, desktop)
         yield target
+
+
+async def _reach(cell: Cell, desktop: "Desktop", window_id: int) -> AppWindow:
+    window = await desktop.window(window_id)
+    await _approve(cell, window.app, window)
+    return desktop.bound(desktop.bind(window, _refuse_if_protected))
 
 
 def _guarding_clipboard(
@@ -88,7 +98,7 @@ async def app_meant(cell: Cell, named: object, *, is_handle: bool) -> Target:
 
 
 def _where(desktop: "Desktop") -> str:
-    return ON_PRIVATE_DESKTOP if desktop.private else ""
+    return "".join(desktop.untold([ON_PRIVATE_DESKTOP])) if desktop.private else ""
 
 
 async def _listed_windows(cell: Cell) -> tuple[list[tuple[InstalledApp, dict[str, object]]], str]:
@@ -133,17 +143,26 @@ async def list_windows(cell: Cell) -> Listing:
 
 
 @app_operation("cua.getApp", "act", shows_effect=False)
-async def get_app(cell: Cell, app: str | WindowQuery) -> Opened:
-    """One window, by `{windowId}` or by an app's id, display name or program. An installed app with no window is
-    launched.
+async def get_app(cell: Cell, app: str | WindowQuery, *, file: Filled | None = None) -> Opened:
+    """One window, by `{windowId}` or by an app's id, program or name, or words of it that fit one app. An installed
+    app with no window is launched. With `file`, the app opens that file or folder.
     """
     async with _desktop(cell) as desktop:
+        is_launched = False
         if isinstance(app, WindowQuery):
+            if file:
+                raise BadInput("a file is opened by an app's name, and not by a windowId")
             window = await desktop.window(app.window_id)
         else:
-            found, open_window = await desktop.find(app)
-            window = open_window or await _launch(cell, desktop, found)
+            found, running = await desktop.find(app)
+            window = running if running and not file else await _launch(cell, desktop, found, file)
+            is_launched = window is not running
         handle = desktop.bind(window, _refuse_if_protected)
+        bound = desktop.bound(handle)
+        bound.front.leave_dialogs()
+        if is_launched:
+            bound.front.awaits_document = window.is_dialog and bool(file)
+            bound.settler.expect(JUST_OPENED)
     return Opened("app", handle, {"id": window.app.id, "windowId": window.id}, _where(desktop))
 
 
@@ -154,10 +173,10 @@ async def launch_app(cell: Cell, *, app: str) -> dict[str, int]:
         return {"windowId": (await _launch(cell, desktop, (await desktop.find(app))[0])).id}
 
 
-async def _launch(cell: Cell, desktop: "Desktop", app: InstalledApp) -> Window:
-    from cu_core.desktop.session import launch_command
-
+async def _launch(cell: Cell, desktop: "Desktop", app: InstalledApp, file: str | None = None) -> Window:
     refuse_if_protected(app.id)
-    launch_command(app)  # It raises for an app that cannot be launched, before anyone is asked about it.
+    launch_command(
+        app, file
+    )  # It raises for an app that cannot be launched, before anyone is asked about it.
     await _approve(cell, app)
-    return await desktop.launch(app)
+    return await desktop.launcher.launch(app, file and checked_file(app, file))

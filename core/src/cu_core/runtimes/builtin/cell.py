@@ -111,8 +111,8 @@ class Cell:
         if not emit:
             self._read_quietly.update({handle: look} if look else {})
             return view.render()
-        before = self.agent.shown.pop(handle, None)
+        before = self.agent.shown.pop(handle + view.place, None)
         if not view.is_whole:
-            self.agent.shown[handle] = view
+            self.agent.shown[handle + view.place] = view
         self.output.show(text := render_changes(before if diff and not view.is_whole else None, view))
         return text

@@ -8,7 +8,8 @@ Ref = tuple[str, str]
 ROOT = "/org/a11y/atspi/accessible/root"
 PREFIX = "org.a11y.atspi."
 SCREEN_COORDINATES, WINDOW_COORDINATES = 0, 1
-LABELLED_BY = 2
+LABELLED_BY, FLOWS_TO, FLOWS_FROM = 2, 10, 11
+SCROLL_ANYWHERE = 6
 BY_LINE = 3
 
 _ROLES = """invalid, accelerator label, alert, animation, arrow, calendar, canvas, check box, check menu item,
@@ -33,7 +34,8 @@ _REPLIES = {
         NColumns CharacterCount CaretOffset""",
     "s": "Name Description ToolkitName Version GetName GetText GetApplicationBusAddress",
     "d": "CurrentValue MinimumValue MaximumValue",
-    "ai": "GetState",
+    "ai": "GetState GetSelectedRows",
+    "a{ss}": "GetAttributes",
     "as": "GetInterfaces",
     "ii": "GetSelection Position",
     "iiii": "GetExtents",
@@ -50,9 +52,11 @@ _TO_SHAPE = str.maketrans("u", "i", "()")
 class State(IntEnum):
     """The bits of an element's state that the engine reads."""
 
+    BUSY = 1 << 3
     CHECKED = 1 << 4
     DEFUNCT = 1 << 6
     EDITABLE = 1 << 7
+    ENABLED = 1 << 8
     EXPANDABLE = 1 << 9
     EXPANDED = 1 << 10
     FOCUSED = 1 << 12

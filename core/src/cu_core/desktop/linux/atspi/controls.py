@@ -7,17 +7,20 @@ import anyio
 from dbus_fast import Variant
 
 from cu_core.desktop.engine import Node, TextRange
-from cu_core.desktop.linux.atspi.constants import ROLES, Ref
+from cu_core.desktop.linux.atspi.constants import ROLES, SCROLL_ANYWHERE, Ref
 from cu_core.desktop.linux.atspi.element import HEADER, Element
 from cu_core.desktop.linux.atspi.proxy import AppProxy
+from cu_core.desktop.linux.waiting import wait_until
 from cu_core.errors import CuError
 
 GTK4_PRESS_SECONDS = 0.255
 """A GTK 4 button shows as pressed for 250 ms before it fires, and ignores a second press meanwhile."""
 QT_PRESS_SECONDS = 0.105
+SELECTING_SECONDS = 1
+"""A browser selects in another process."""
 MAX_OPTIONS = 1000
 _CLICKS = ("click", "press", "toggle", "jump", "check", "uncheck", "select", "open", "dodefault", "showmenu")
-_OPTIONS = frozenset({"menu item", "list item", "check menu item", "radio menu item"})
+_OPTIONS = frozenset({"menu item", "list item", "check menu item", "radio menu item", "table cell"})
 
 
 def normal_name(action: str) -> str:
@@ -76,6 +79,19 @@ async def select_row(proxy: AppProxy, table: Ref, row: int) -> bool:
     return bool(await proxy.call(table, "Table", "AddRowSelection", "i", row))
 
 
+async def selected_row(proxy: AppProxy, table: Ref) -> str:
+    """Return the label of a list's selected row, or "" if there is none."""
+    for row in await proxy.call(table, "Table", "GetSelectedRows") or ():
+        if cell := await proxy.call(table, "Table", "GetAccessibleAt", "ii", row, 0):
+            return await _caption(proxy, tuple(cell))
+    return ""
+
+
+async def scroll_to(element: Element) -> bool:
+    """Ask the app to scroll the element into view. Browsers do, and GTK and Qt 5 do not."""
+    return bool(await element.proxy.call(element.ref, "Component", "ScrollTo", "u", SCROLL_ANYWHERE))
+
+
 async def selection_of(element: Element) -> TextRange:
     """Return the selection, or else the caret, in the toolkit's own offsets."""
     proxy, ref = element.proxy, element.ref
@@ -99,16 +115,20 @@ async def select(element: Element, part: TextRange) -> bool:
         or await selection_of(element) != part
     ):
         await proxy.call(ref, "Text", "SetSelection", "iii", 0, part.start, part.end)
-    return await selection_of(element) == part
+
+    async def is_selected() -> bool:
+        return await selection_of(element) == part
+
+    return await wait_until(is_selected, SELECTING_SECONDS)
 
 
 def offset_after(element: Element, text: str) -> int:
-    """Return the length of the text in the toolkit's offsets: UTF-16 units in Qt, characters elsewhere."""
-    return len(text.encode("utf-16-le")) // 2 if element.proxy.toolkit == "qt" else len(text)
+    """Return the length of the text in the toolkit's offsets: UTF-16 units in Qt and Firefox, characters elsewhere."""
+    return len(text.encode("utf-16-le")) // 2 if element.proxy.toolkit in ("qt", "gecko") else len(text)
 
 
-async def insert(element: Element, text: str) -> None:
-    """Insert text at the caret or in place of the selection, as typing would."""
+async def insert(element: Element, text: str) -> bool:
+    """Insert text at the caret or in place of the selection, as typing would. Return False if nothing went in."""
     proxy, ref = element.proxy, element.ref
     part = await selection_of(element)
     if part.start != part.end:
@@ -119,16 +139,21 @@ async def insert(element: Element, text: str) -> None:
     await proxy.call(ref, "EditableText", "InsertText", "isi", part.start, text, length)
     added = (await proxy.get(ref, "Text", "CharacterCount") or 0) - before
     if added <= 0:
-        raise CuError("the field did not take the text")
+        return False
     # A field may add a completion, which it selects so that the next key replaces it.
     end = part.start + min(added, offset_after(element, text))
     if (await selection_of(element)).start != end:
         await proxy.call(ref, "Text", "SetCaretOffset", "i", end)
+    return True
 
 
-async def replace_text(element: Element, text: str) -> None:
-    await element.proxy.call(element.ref, "EditableText", "SetTextContents", "s", text)
-    await element.proxy.call(element.ref, "Text", "SetCaretOffset", "i", offset_after(element, text))
+async def replace_text(element: Element, text: str) -> bool:
+    """Return False if the field is left with other text that it had before."""
+    proxy, ref = element.proxy, element.ref
+    before = await proxy.call(ref, "Text", "GetText", "ii", 0, -1)
+    await proxy.call(ref, "EditableText", "SetTextContents", "s", text)
+    await proxy.call(ref, "Text", "SetCaretOffset", "i", offset_after(element, text))
+    return bool(before == text or await proxy.call(ref, "Text", "GetText", "ii", 0, -1) != before)
 
 
 async def set_number(element: Element, text: str) -> None:
@@ -164,4 +189,7 @@ async def _caption(proxy: AppProxy, ref: Ref, depth: int = 0) -> str:
     if proxy.toolkit == "gtk4" and ROLES.get(await proxy.call(ref, "Accessible", "GetRole")) != "label":
         children = await proxy.children(ref) if depth < 4 else []
         name = next(filter(None, [await _caption(proxy, child, depth + 1) for child in children]), "")
+    elif not name:  # GTK 3 makes an icon and its caption children of the cell.
+        parts = [await proxy.get(part, "Accessible", "Name") for part in await proxy.children(ref)]
+        name = next(filter(None, parts), "")
     return str(name).strip()

@@ -2,7 +2,7 @@
 
 from msgspec import Struct
 
-from cu_core.desktop.linux.atspi.constants import WINDOW_COORDINATES, Ref, State
+from cu_core.desktop.linux.atspi.constants import SCREEN_COORDINATES, WINDOW_COORDINATES, Ref, State
 from cu_core.desktop.linux.atspi.proxy import AppProxy
 from cu_core.desktop.linux.display import PixelBox
 
@@ -13,6 +13,8 @@ MENU_ITEMS = frozenset({"menu", "menu item", "check menu item", "radio menu item
 PRESSABLE = TOGGLES | MENU_ITEMS | {"button", "push button menu", "link"}
 FIELDS = frozenset({"text", "entry", "password text", "spin button", "editbar"})
 _CAN_BE_DISABLED = PRESSABLE | FIELDS | {"combo box", "slider"}
+UNREAD = "value unread"
+"""The flag of a drop-down that has to be opened once before it tells its value."""
 HEADER = -1
 """The row number that stands for a table's column headers."""
 
@@ -32,6 +34,10 @@ class TreePlace(Struct, frozen=True):
     in_disabled: bool = False
     """GTK 4 reports the content of a disabled container as enabled, and lets it be changed."""
     depth: int = 0
+    in_writer: bool = False
+    in_tool_bar: bool = False
+    top_menu: Ref | None = None
+    """The menu of a menu bar that the element is in."""
 
 
 class CellPosition(Struct, frozen=True):
@@ -53,11 +59,17 @@ class Element(Struct):
     place: TreePlace
     cell: CellPosition | None = None
     is_menu: bool = False
+    opener: Ref | None = None
+    """The button of one of LibreOffice's drop-downs, which are built of plain widgets."""
 
     @property
     def takes_text(self) -> bool:
-        """Whether text can be set over AT-SPI. A sheet's cell needs keys, since only Return commits it."""
-        return "EditableText" in self.interfaces and is_editable(self.state) and not self.place.in_sheet
+        """Whether text can be set over AT-SPI. A sheet's cell needs keys, since only Return commits it.
+
+        Firefox has the interface and ignores it.
+        """
+        has_interface = "EditableText" in self.interfaces and self.proxy.toolkit != "gecko"
+        return has_interface and is_editable(self.state) and not self.place.in_sheet
 
     @property
     def takes_line_breaks(self) -> bool:
@@ -72,7 +84,8 @@ def is_editable(state: int) -> bool:
 def flags_of(role: str, state: int) -> tuple[str, ...]:
     """Return the words that a tree shows for an element's state."""
     flags = []
-    if role in _CAN_BE_DISABLED and not state & State.SENSITIVE:
+    is_idle_list = role in ("table", "tree table", "tree") and not state & (State.SENSITIVE | State.ENABLED)
+    if is_idle_list or (role in _CAN_BE_DISABLED and not state & State.SENSITIVE):
         flags.append("disabled")
     elif is_editable(state) and role not in ("table", "document spreadsheet"):
         flags.append("settable")
@@ -91,7 +104,13 @@ def flags_of(role: str, state: int) -> tuple[str, ...]:
     return tuple(flags)
 
 
-async def box_of(proxy: AppProxy, ref: Ref, coordinates: int = WINDOW_COORDINATES) -> PixelBox | None:
+def usual_coordinates(proxy: AppProxy) -> int:
+    """Qt 5 gets even sizes wrong in a window's coordinates."""
+    return SCREEN_COORDINATES if proxy.toolkit == "qt" else WINDOW_COORDINATES
+
+
+async def box_of(proxy: AppProxy, ref: Ref, coordinates: int | None = None) -> PixelBox | None:
     """Return an element's box as its app reports it, or None if it has no size."""
+    coordinates = usual_coordinates(proxy) if coordinates is None else coordinates
     found = await proxy.call(ref, "Component", "GetExtents", "u", coordinates)
     return PixelBox(*found) if found and found[2] > 0 and found[3] > 0 else None

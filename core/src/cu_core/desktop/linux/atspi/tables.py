@@ -5,12 +5,21 @@ showing.
 """
 
 import asyncio
-import string
 import time
+from collections.abc import Sequence
 
+from cu_core.desktop.cells import cell_name
 from cu_core.desktop.engine import Node
-from cu_core.desktop.linux.atspi.constants import WINDOW_COORDINATES, Ref, State, refs, state_bits
-from cu_core.desktop.linux.atspi.element import HEADER, CellPosition, Element, TreePlace, box_of, flags_of
+from cu_core.desktop.linux.atspi.constants import Ref, State, refs, state_bits
+from cu_core.desktop.linux.atspi.element import (
+    HEADER,
+    CellPosition,
+    Element,
+    TreePlace,
+    box_of,
+    flags_of,
+    usual_coordinates,
+)
 from cu_core.desktop.linux.atspi.proxy import AppProxy
 from cu_core.desktop.linux.display import PixelBox
 
@@ -39,7 +48,10 @@ class TableReader:
         rows, columns = range(await height or 0), range(await width or 0)
         if not (rows and columns and box):
             return []
+        box = await self.body_of(table, box)
         place = TreePlace(clip=table, office_pane=place.office_pane, in_sheet=place.in_sheet)
+        if proxy.toolkit == "qt":
+            columns = await self._without_hidden(table, columns)
         if self._whole:
             nodes = await self._all(table, rows, columns[:MAX_COLUMNS], place)
         elif place.in_sheet:
@@ -55,6 +67,22 @@ class TableReader:
                     f"A table shows rows {first}-{last} of {len(rows)}. Scroll it, or use find(text)."
                 )
         return nodes if place.in_sheet else [*await self._header(table, columns[:MAX_COLUMNS]), *nodes]
+
+    async def body_of(self, table: Ref, box: PixelBox) -> PixelBox:
+        """The part of a table that shows rows. Qt counts the header in, and lets rows scroll in under it."""
+        for column in range(3 if self._proxy.toolkit == "qt" else 0):
+            header = await self._proxy.call(table, "Table", "GetColumnHeader", "i", column)
+            for ref in refs([header] if header else None):
+                if (top := await box_of(self._proxy, ref)) and top.height < box.height / 2:
+                    return box._replace(y=box.y + top.height, height=box.height - top.height)
+        return box
+
+    async def rows_in_sight(self, table: Ref) -> range:
+        """To within a row or two."""
+        box, height = await box_of(self._proxy, table), await self._proxy.get(table, "Table", "NRows") or 0
+        return (
+            (await self._in_sight(table, box, range(height), range(MAX_COLUMNS + 1)))[0] if box else range(0)
+        )
 
     async def row(
         self, table: Ref, row: int, columns: range, place: TreePlace, box: PixelBox | None = None
@@ -79,8 +107,9 @@ class TableReader:
         if not elements:
             return None
         if box:
-            first = await box_of(self._proxy, elements[0].ref)
-            if not (first and box.y < first.y + first.height and first.y < box.y + box.height):
+            # A hidden column has no size.
+            first = await box_of(self._proxy, elements[0].ref) or await self._first_box(elements[1:])
+            if not (first and box.y + 2 < first.y + first.height and first.y < box.y + box.height):
                 return None
         if place.in_sheet:
             return Node((table, row), "row", children=await self._sheet_cells(elements), handle=elements[0])
@@ -98,6 +127,12 @@ class TableReader:
             )
         filled = [cell for cell in cells if cell.name or cell.flags or self._proxy.toolkit == "qt"]
         return Node((table, row, content), "row", "", None, tuple(sorted(of_row)), filled, elements[0])
+
+    async def _first_box(self, elements: Sequence[Element]) -> PixelBox | None:
+        for element in elements:
+            if box := await box_of(self._proxy, element.ref):
+                return box
+        return None
 
     async def _rows(
         self, table: Ref, rows: range, columns: range, place: TreePlace, box: PixelBox | None = None
@@ -118,7 +153,7 @@ class TableReader:
                 used = [cell.handle.cell.column for row in block for cell in row.children if cell.value]
                 if not used:
                     self.remarks.append(
-                        f"The sheet was read as far as {_cell_name(start + BLOCK - 1, columns[-1])}."
+                        f"The sheet was read as far as {cell_name(start + BLOCK - 1, columns[-1])}."
                     )
                     break
                 columns = columns if start else columns[: max(used) + 2]
@@ -129,6 +164,11 @@ class TableReader:
         """Return the rows and columns in sight, found by asking for the cells in two opposite corners."""
         if len(rows) <= SCREENFUL // 2 and len(columns) <= MAX_COLUMNS:
             return rows, columns
+        if self._proxy.toolkit == "qt" and columns:
+            top, end = [
+                await self._first_row_below(table, rows, columns[0], y) for y in (box.y, box.y + box.height)
+            ]
+            return rows[top : end + 1], columns[:MAX_COLUMNS]
         right, bottom = box.x + box.width, box.y + box.height
         first, last = await asyncio.gather(
             self._first_hit(table, [(box.x + _PROBES[0], box.y + step) for step in _PROBES]),
@@ -142,12 +182,30 @@ class TableReader:
             ]
         return rows[max(0, top - 2) : min(end + 3, top + 3 * SCREENFUL)], columns
 
+    async def _without_hidden(self, table: Ref, columns: range) -> range:
+        """Leave out the hidden columns at either end, where apps keep their keys."""
+        boxes = await asyncio.gather(*(self._cell_box(table, 0, column) for column in columns[:MAX_COLUMNS]))
+        shown = [column for column, box in zip(columns, boxes, strict=False) if box]
+        return range(shown[0], shown[-1] + 1) if shown else columns
+
+    async def _first_row_below(self, table: Ref, rows: range, column: int, y: int) -> int:
+        """A search by halves, since Qt gives every cell's true place but not the cell at a point."""
+        low, high = 0, len(rows)
+        while low < high:
+            box = await self._cell_box(table, middle := (low + high) // 2, column)
+            low, high = (middle + 1, high) if box and box.y + box.height <= y else (low, middle)
+        return low
+
+    async def _cell_box(self, table: Ref, row: int, column: int) -> PixelBox | None:
+        found = await self._proxy.call(table, "Table", "GetAccessibleAt", "ii", row, column)
+        return await box_of(self._proxy, tuple(found)) if found else None
+
     async def _first_hit(self, table: Ref, points: list[tuple[int, int]]) -> tuple[int, int] | None:
         """Return the row and column of the first cell that lies under one of the points."""
         proxy = self._proxy
         for x, y in points:
             hit = await proxy.call(
-                table, "Component", "GetAccessibleAtPoint", "iiu", x, y, WINDOW_COORDINATES
+                table, "Component", "GetAccessibleAtPoint", "iiu", x, y, usual_coordinates(proxy)
             )
             for ref in refs([hit] if hit else None):
                 # Position is tried first, because a sheet has more cells than an index can count.
@@ -181,7 +239,7 @@ class TableReader:
             Node(
                 (cell.table, cell.row, cell.column),
                 "cell",
-                _cell_name(cell.row, cell.column),
+                cell_name(cell.row, cell.column),
                 await text,
                 (),
                 [],
@@ -232,10 +290,3 @@ def _without_empty_cells(rows: list[Node]) -> list[Node]:
             or (row is rows[0] and cell is row.children[0])
         ]
     return [row for row in rows if row.children]
-
-
-def _cell_name(row: int, column: int) -> str:
-    letters = ""
-    while column >= 0:
-        letters, column = string.ascii_uppercase[column % 26] + letters, column // 26 - 1
-    return f"{letters}{row + 1}"

@@ -37,7 +37,11 @@ class ToplevelLister:
     async def windows(self, pid: int | None) -> list[Window]:
         """An app that does not answer in time is listed with the windows that it last had."""
         bus = await self._atspi.bus()
-        proxies = [proxy for proxy in (await bus.apps() if bus else []) if pid in (None, proxy.pid)]
+        proxies = [
+            proxy
+            for proxy in (await bus.apps() if bus else [])
+            if pid in (None, proxy.pid, self._identities.host_of(proxy.pid))
+        ]
 
         async def ask(proxy: AppProxy) -> list[Window]:
             with suppress(AppNotResponding, MalformedReply), proxy.responding(LISTING_SECONDS):
@@ -55,7 +59,8 @@ class ToplevelLister:
         for ref, facts in (await visible_toplevels(proxy, walker)).items():
             if app and not is_popup(facts):
                 window_id = zlib.crc32(" ".join(ref).encode())
-                window = Window(window_id, proxy.pid, facts.name, app, None, bool(facts.state & State.MODAL))
+                is_modal = bool(facts.state & State.MODAL)
+                window = Window(window_id, proxy.pid, facts.name, app, None, is_modal, facts.role != "frame")
                 self._atspi.set_frame(window, proxy, ref)
                 windows.append(window)
         return windows[::-1]

@@ -2,22 +2,25 @@
 
 from collections.abc import Mapping
 
-from cu_core.desktop.engine import Node, Tree, Window
+from cu_core.desktop.engine import NO_TREE, USE_PIXELS, Advice, Node, Tree, Window
 from cu_core.desktop.identity import Identities, flatpak_id
 from cu_core.desktop.linux.atspi.bus import AccessibilityBus
 from cu_core.desktop.linux.atspi.constants import SCREEN_COORDINATES, Ref, State
-from cu_core.desktop.linux.atspi.element import HEADER, Element, TreePlace, box_of
+from cu_core.desktop.linux.atspi.element import HEADER, UNREAD, Element, TreePlace, box_of
+from cu_core.desktop.linux.atspi.labels import name_fields
 from cu_core.desktop.linux.atspi.proxy import AppProxy, MalformedReply
 from cu_core.desktop.linux.atspi.session import AtspiSession
 from cu_core.desktop.linux.atspi.toplevels import is_popup, visible_toplevels
 from cu_core.desktop.linux.atspi.walker import ElementFacts, TreeWalker
 from cu_core.desktop.linux.display import DisplaySystem, UnsupportedByDisplay
 
-NO_TREE = (
-    "This window publishes no accessibility tree, so use getScreenshot(), points and keys. To turn its tree on, "
-    "the user can start Chromium and Electron apps with --force-renderer-accessibility and "
-    "ACCESSIBILITY_ENABLED=1, Qt apps with QT_LINUX_ACCESSIBILITY_ALWAYS_ON=1, and Firefox with "
-    "GNOME_ACCESSIBILITY=1."
+TURNING_ON = Advice(
+    "To turn an app's tree on, close it and let cua.getApp(name) launch it. GTK 2 apps need the packages "
+    "libgail-common and libatk-adaptor, and Tk has no tree."
+)
+EMPTY_VIEW = "A view of files here does not publish them. Switch it to a list, or use getScreenshot()."
+OPEN_TO_READ = Advice(
+    "A drop-down whose value is unread tells it once it has been opened: getText({within: index})."
 )
 NO_BUS = (
     "This desktop has no accessibility bus, so use getScreenshot(), points and keys. It needs at-spi2-core."
@@ -49,6 +52,15 @@ class TreeReader:
             except MalformedReply as error:  # Screenshots and keys still work, so the read does not fail.
                 return _without_tree(window, f"No tree: {error}")
         return _without_tree(window, NO_TREE if bus else NO_BUS)
+
+    async def read_within(self, node: Node) -> Tree:
+        element: Element = node.handle
+        if element.cell:
+            return Tree(node)
+        walker = TreeWalker(element.proxy, self._atspi.memory(element.proxy), whole=True)
+        found = await walker.revisit(element)
+        root = next((each for each in (found or node).walk() if each.key == node.key), node)
+        return Tree(root, " ".join([*walker.remarks, *[TOO_MANY] * walker.is_cut]))
 
     async def refresh(self, node: Node) -> Node | None:
         """Read an element again, with the whole of its value. Return None if it has gone."""
@@ -101,13 +113,23 @@ class TreeReader:
         is_opening = bool(dialogs) and await self._windows.shows_fewer_than(
             window.pid, len(tops) - len(popups)
         )
-        is_empty = not any(node.name or node.value or node.flags for node in root.walk() if node is not root)
-        remarks = [*walker.tables.remarks, *[TOO_MANY] * walker.is_cut, *[NO_TREE] * is_empty]
+        nodes = list(root.walk())[1:]
+        remarks = [*dict.fromkeys(walker.remarks), *[TOO_MANY] * walker.is_cut]
+        advice = [OPEN_TO_READ] * any(UNREAD in node.flags for node in nodes)
+        if not any(node.name or node.value or node.flags for node in nodes):
+            root.children, remarks, advice = [], [NO_TREE], [USE_PIXELS, TURNING_ON]
+        if any(
+            node.role == "directory pane"
+            and not any(each.role == "table" or each.name for each in list(node.walk())[1:])
+            for node in nodes
+        ):
+            remarks.append(EMPTY_VIEW)
+        await name_fields(root)
         if dialog := await self._windows.foreign_dialog(window):
             remarks.append(
                 f"Another program has a dialog open for this window: cua.getApp({{windowId: {dialog}}})."
             )
-        return Tree(root, "\n".join(remarks), is_opening)
+        return Tree(root, "\n".join(remarks), is_opening or walker.is_loading, tuple(advice))
 
     async def _qt_popup_menus(
         self, bus: AccessibilityBus | None, proxy: AppProxy, walker: TreeWalker
@@ -137,7 +159,7 @@ class TreeReader:
             box = await self._windows.box(window)
         except UnsupportedByDisplay:
             return None
-        siblings = await self._windows.listed(window.pid)
+        siblings = [each for each in await self._windows.listed(window.pid) if each.pid == window.pid]
         taken = {frame[1] for each in siblings if each.id != window.id and (frame := self._atspi.frame(each))}
         free = [ref for ref in tops if ref not in taken]
         named = [ref for ref in free if tops[ref].name == window.title]
@@ -164,4 +186,5 @@ class TreeReader:
 
 
 def _without_tree(window: Window, remark: str, *, is_changing: bool = False) -> Tree:
-    return Tree(Node(("window", window.id), "frame", window.title), remark, is_changing)
+    advice = (USE_PIXELS, TURNING_ON) if remark == NO_TREE else ()
+    return Tree(Node(("window", window.id), "frame", window.title), remark, is_changing, advice)

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from msgspec.structs import replace
 
 from cu_core.desktop.engine import MASK, Node
+from cu_core.desktop.linux.atspi import controls, documents
 from cu_core.desktop.linux.atspi.constants import (
     BY_LINE,
     LABELLED_BY,
@@ -23,6 +24,7 @@ from cu_core.desktop.linux.atspi.element import (
     FIELDS,
     MENU_ITEMS,
     PRESSABLE,
+    UNREAD,
     Element,
     TreePlace,
     box_of,
@@ -40,10 +42,14 @@ CACHE_WORTH = 12
 """Asking for one element costs about as much as loading this many from the cache."""
 
 _SKIPPED = frozenset({"scroll bar", "separator", "tool tip"})
-_CLIPS = frozenset({"scroll pane", "viewport", "document web", "list", "list box"})
+_CLIPS = frozenset(
+    {"scroll pane", "viewport", "document web", "document frame", "document text", "list", "list box"}
+)
 _ITEMS = frozenset({"list item", "tree item", "table row"})
 _RANGES = frozenset({"slider", "spin button", "progress bar", "level bar", "dial"})
-_PROSE = frozenset({"label", "paragraph", "static", "heading", "terminal", "table cell", "status bar"})
+_PROSE = frozenset(
+    {"label", "paragraph", "static", "heading", "terminal", "table cell", "status bar", "page"}
+)
 _LABELLED = FIELDS | _RANGES | {"combo box"}
 _MARKUP = re.compile("<[^<>]*>")
 _SECRET = re.compile(r"pass(word|phrase|code)", re.IGNORECASE)
@@ -70,8 +76,11 @@ class AppMemory:
     def __init__(self) -> None:
         self.kinds: dict[Ref, tuple[str, frozenset[str]]] = {}
         self.uses_cache = True
+        self.is_office = False
         self.open_menus: set[Ref] = set()
         """The menus that the tree shows as open. Really opening one would take the user's keyboard."""
+        self.lists: dict[Ref, Ref] = {}
+        """For each of LibreOffice's drop-downs that has been opened, its list."""
 
 
 _INTERFACES: dict[tuple[str, ...], frozenset[str]] = {}
@@ -91,7 +100,9 @@ class TreeWalker:
         self, proxy: AppProxy, memory: AppMemory, *, whole: bool = False, whole_values: bool = False
     ) -> None:
         self.tables = TableReader(proxy, whole)
+        self.remarks = self.tables.remarks
         self.is_cut = False
+        self.is_loading = False
         self._proxy = proxy
         self._memory = memory
         self._whole = self._wants_hidden = whole
@@ -170,6 +181,14 @@ class TreeWalker:
             and not await box_of(self._proxy, ref)
         ):
             return None
+        if (
+            facts.role == "frame"
+            and place.depth
+            and self._proxy.toolkit == "qt"
+            and await self._is_parked(ref)
+        ):
+            return None
+        self.is_loading |= facts.role == "document web" and bool(facts.state & State.BUSY)
         if place.in_disabled:
             facts = facts._replace(state=facts.state & ~State.SENSITIVE)
         element = Element(self._proxy, ref, facts.state, facts.interfaces, place)
@@ -181,6 +200,10 @@ class TreeWalker:
             node.name, node.value = node.value.strip(), None
         # A renamed button does something else, so its old index must go stale.
         node.key = (ref, node.name) if facts.role in PRESSABLE else ref
+        if facts.role == "table cell" and place.in_writer:
+            return documents.as_writer_cell(node)
+        if facts.role == "filler" and self._proxy.toolkit == "gtk3":
+            await self._recognise_drop_down(node, facts)
         if facts.role in _ITEMS and not place.item:
             content = next((each.name for each in node.walk() if each.name), "")
             for each in node.walk():
@@ -204,6 +227,26 @@ class TreeWalker:
             nodes = [await self.visit(ref, place) for ref in listed]
         return [node for node in nodes if node]
 
+    async def _is_parked(self, ref: Ref) -> bool:
+        """Qt hides a dock that is behind another's tab by moving it beyond its window's top left corner."""
+        parent = await self._proxy.get(ref, "Accessible", "Parent")
+        box, outer = await box_of(self._proxy, ref), parent and await box_of(self._proxy, tuple(parent))
+        return bool(box and outer and box.x + box.width <= outer.x and box.y + box.height <= outer.y)
+
+    async def _recognise_drop_down(self, node: Node, facts: ElementFacts) -> None:
+        """One of LibreOffice's is a nameless button beside a hidden combo box, and neither has the value."""
+        if [(each.role, each.name) for each in node.children] != [("toggle button", "")]:
+            return
+        button, element = node.children[0], node.handle
+        listed = await self._proxy.children(element.ref) if facts.children is None else facts.children
+        if "combo box" in [hidden.role for ref in listed if (hidden := await self.facts(ref))]:
+            node.role, node.children, element.opener = "combo box", [], button.handle.ref
+            node.flags = tuple(flag for flag in button.flags if flag != "checked")
+            if table := self._memory.lists.get(element.ref):
+                node.value = await controls.selected_row(self._proxy, table)
+            elif "disabled" not in node.flags:
+                node.flags += (UNREAD,)
+
     def _is_on_hidden_page(self, item: Any) -> bool:
         """Check the element's parent, because a GTK 4 stack lists the content of its hidden pages as its own."""
         page = self._cached.get(tuple(item[2]))
@@ -224,11 +267,22 @@ class TreeWalker:
     async def _children(self, node: Node, facts: ElementFacts) -> list[Node]:
         element: Element = node.handle
         ref, place, role = element.ref, element.place, facts.role
-        if "Table" in facts.interfaces and (
-            self._proxy.toolkit in ("gtk3", "qt") or facts.state & State.MANAGES_DESCENDANTS
+        if (
+            "Table" in facts.interfaces
+            and not place.in_writer
+            and (self._proxy.toolkit in ("gtk3", "qt") or facts.state & State.MANAGES_DESCENDANTS)
         ):
-            return await self.tables.read(ref, place)
-        listed = facts.children
+            return [] if "disabled" in node.flags else await self.tables.read(ref, place)
+        if (
+            role == "combo box"
+            and self._proxy.toolkit == "qt"
+            and not facts.state & (State.EXPANDED | State.EDITABLE)
+        ):
+            return []  # Qt calls the options of a closed list showing.
+        if role == "document presentation" and self._whole:
+            self.remarks.append(documents.ONLY_THIS_SLIDE)
+        # The cache is not told of the paragraphs that scroll into sight.
+        listed = None if place.in_writer or role == "document text" else facts.children
         if listed is None:
             may_be_huge = facts.state & State.MANAGES_DESCENDANTS
             if (
@@ -260,8 +314,27 @@ class TreeWalker:
             place.in_sheet or role == "document spreadsheet",
             self._is_gtk4 and not facts.state & State.SENSITIVE,
             place.depth + 1,
+            place.in_writer or (role == "document text" and bool(place.office_pane)),
+            place.in_tool_bar or role == "tool bar",
+            place.top_menu or (ref if element.is_menu else None),
         )
-        children = await self.visit_all(listed, inner)
+        self._memory.is_office |= bool(inner.office_pane)
+        flow = (
+            documents.WriterFlow(self._proxy, ref, self.remarks)
+            if inner.in_writer > place.in_writer
+            else None
+        )
+        children = await self.visit_all(
+            await flow.all_children(listed) if flow and self._whole else listed, inner
+        )
+        if flow and not self._whole:
+            await flow.note_what_is_out_of_sight(children)
+        elif role == "document frame" and len(children) < len(listed) and not self._whole:
+            self.remarks.append(documents.GOES_ON)
+        if inner.in_writer:
+            return documents.with_rows(children)
+        if role == "combo box" and self._proxy.toolkit == "gecko" and not facts.state & State.EXPANDED:
+            return []
         if element.is_menu:
             others = (flag for flag in node.flags if flag not in ("expanded", "collapsed"))
             node.flags = (*others, "expanded" if children else "collapsed")
@@ -292,13 +365,24 @@ class TreeWalker:
                 await self._proxy.get(ref, "Accessible", "Description") if described is None else described
             ) or ""
             name = _MARKUP.sub("", name) if name.startswith("<") else name  # Qt's tool tips are HTML.
+            name = name.strip().partition("\n")[0]
         return name.strip()
 
     async def _value(self, node: Node, facts: ElementFacts) -> str | None:
         proxy, ref, role = self._proxy, node.handle.ref, facts.role
-        if role == "combo box":
+        is_gecko = proxy.toolkit == "gecko"
+        if role == "combo box" and not (is_gecko and is_editable(facts.state)):
             return await self._choice(node, facts)
-        is_field = role in FIELDS or (is_editable(facts.state) and not node.children)
+        is_field = role in FIELDS or (is_editable(facts.state) and (role == "combo box" or not node.children))
+        if is_gecko and "Text" in facts.interfaces and not is_field and role not in PRESSABLE:
+            # Firefox has no elements for plain text, which is in its parent's own.
+            text = await proxy.call(ref, "Text", "GetText", "ii", 0, -1) or ""
+            if not text.replace(documents.EMBEDDED, "").strip():
+                return None
+            text = (await self._with_children(node, text)).strip()
+            return text if text != node.name else None
+        if role == "paragraph" and node.handle.place.in_writer:
+            is_field = True  # It has children if a picture is anchored in it.
         if "Text" in facts.interfaces and (is_field or (role in _PROSE and not (node.name or node.children))):
             length = await proxy.get(ref, "Text", "CharacterCount") or 0
             if role == "password text" or (
@@ -306,9 +390,11 @@ class TreeWalker:
             ):
                 node.children = []
                 return MASK if length else ""
+            text = await self._text(ref, length) if length else ""
+            if proxy.toolkit in ("gecko", "chromium") and length and is_field:
+                text = await self._with_children(node, text or documents.EMBEDDED * min(length, MAX_VALUE))
             if is_field and proxy.toolkit != "gtk3":
                 node.children = [child for child in node.children if child.role in PRESSABLE]
-            text = await self._text(ref, length) if length else ""
             if is_field and holds_card(node.name, text):
                 node.children = []
                 return MASK
@@ -317,6 +403,10 @@ class TreeWalker:
             number = await proxy.get(ref, "Value", "CurrentValue")
             return None if number is None else f"{number:.10g}"
         return None
+
+    async def _with_children(self, node: Node, text: str) -> str:
+        listed = await self._proxy.children(node.handle.ref) if documents.EMBEDDED in text else []
+        return documents.with_children_in_place(text, listed, node)
 
     async def _hides_text(self, ref: Ref, facts: ElementFacts) -> bool:
         """Detect a GTK 4.8 entry that hides its text.

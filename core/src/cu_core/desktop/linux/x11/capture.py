@@ -34,7 +34,7 @@ class X11Capture(DisplayCapture):
             raise CuError("this X server lacks the Composite extension, so a capture could show other apps")
         image = await self._repainted(window)
         origin = server.box(window.id)
-        for popup, box in server.popups(window.pid).items():
+        for popup, box in server.popups(window.pid, with_tool_tips=True).items():
             with suppress(error.XError):
                 pixels = self._pixels(server.window(popup), box.width, box.height)
                 image.paste(

@@ -7,7 +7,7 @@ import anyio
 import anyio.abc
 from msgspec import Struct
 
-from cu_core.desktop.engine import Window
+from cu_core.desktop.engine import FocusNotice, Window
 from cu_core.desktop.linux.display import DisplayFocus
 from cu_core.desktop.linux.waiting import wait_until
 from cu_core.desktop.linux.x11.guard import InputGuard
@@ -22,8 +22,11 @@ WATCH_SECONDS = 5
 """For this long after an action, a new window that takes the focus counts as opened by that action."""
 RAISING_SECONDS = 0.3
 """The same for a window that was already open. It is shorter, since the user may well choose such a window."""
-BORROWED = "Focus was borrowed for this input, and given back."
-STILL_BORROWED = "A menu is open, and has the user's keyboard until you choose from it or press Escape."
+BORROWED = FocusNotice("Focus was borrowed for this input, and given back.")
+NOT_RETURNED = FocusNotice("Focus was borrowed for this input, and could not be given back.")
+STILL_BORROWED = FocusNotice(
+    "A menu is open, and has the user's keyboard until you choose from it or press Escape."
+)
 
 
 class _Watch(Struct):
@@ -48,9 +51,13 @@ class X11Focus(DisplayFocus):
         self._tasks = tasks
         self._notes = notes
         self._depth = 0
+        self.also_used = -1
+        """The process of the window that the last drag ended in, which took the focus from the borrower."""
         self._watch: _Watch | None = None
         self.with_menu: Window | None = None
         """The window whose menu the agent has left open."""
+        self.hovered: Window | None = None
+        """The window that the pointer was left in. Giving the focus back could cover it."""
 
     def is_in(self, window: Window) -> bool:
         """Say whether keys would go to the window or to one of its popups."""
@@ -63,6 +70,7 @@ class X11Focus(DisplayFocus):
         self._depth += 1
         try:
             if self._depth == 1:
+                self.hovered = None
                 await server.wait_for_app(window.id)  # A frozen app would get the input whenever it woke.
                 before = self._stop_watching() or server.focused()
                 if before and before != window.id and not held.focus:
@@ -88,16 +96,18 @@ class X11Focus(DisplayFocus):
         self.with_menu = window if server.popups(window.pid) else None
         if self.with_menu:
             self._notes.append(STILL_BORROWED)
-        elif user := held.focus:
+        elif (user := held.focus) and not self.hovered:
             now = server.focused()
             # The user may have gone on to another app meanwhile.
-            if user in server.managed() and (now is None or server.owners()(now) == window.pid):
+            if user in server.managed() and (
+                now is None or server.owners()(now) in (window.pid, self.also_used)
+            ):
                 server.activate(user)
                 if await wait_until(lambda: server.focused() == user, RETURN_SECONDS):
                     self._notes.append(BORROWED)
                     self.keep_with_user(window.pid)
                 else:
-                    self._notes.append("Focus was borrowed for this input, and could not be given back.")
+                    self._notes.append(NOT_RETURNED)
             held.focus = None
             self._guard.save()
 

@@ -8,8 +8,8 @@ from contextlib import asynccontextmanager, suppress
 import anyio
 from Xlib import X
 
-from cu_core.desktop.engine import Click, Window
-from cu_core.desktop.linux.display import DisplayInput, ScreenPoint
+from cu_core.desktop.engine import Click, FocusNotice, Window
+from cu_core.desktop.linux.display import DisplayInput, PixelBox, ScreenDrag, ScreenPoint
 from cu_core.desktop.linux.waiting import AppNotResponding, wait_until
 from cu_core.desktop.linux.x11 import keymap
 from cu_core.desktop.linux.x11.focus import X11Focus
@@ -17,7 +17,7 @@ from cu_core.desktop.linux.x11.guard import InputGuard, release
 from cu_core.desktop.linux.x11.keymap import MODIFIER_MASKS, Keymap
 from cu_core.desktop.linux.x11.server import XServer
 from cu_core.errors import CuError
-from cu_core.ui.keys import Chord, desktop_chord
+from cu_core.ui.keys import Chord, Modifier, desktop_chord
 from cu_core.ui.pointer import Button, Way
 
 MAX_KEYS = 10_000
@@ -25,7 +25,12 @@ KEYS_AT_ONCE = 40
 USER_SECONDS = 2
 """How long to wait for the user to release a key or a button."""
 DRAG_STEPS = 12
-POINTER_MOVED = "The pointer was moved for this input, and put back."
+DRAG_START_PIXELS = 24
+"""Far enough for any toolkit to begin a drag."""
+POINTER_MOVED = FocusNotice("The pointer was moved for this input, and put back.")
+POINTER_RESTS = FocusNotice(
+    "A hover keeps the user's pointer and focus until the next input, or the end of the turn."
+)
 
 _BUTTONS: dict[Button, int] = {"left": 1, "middle": 2, "right": 3}
 _WHEEL: dict[Way, int] = {"up": 4, "down": 5, "left": 6, "right": 7}
@@ -42,6 +47,8 @@ class X11Input(DisplayInput):
         self._guard = guard
         self._held = guard.held
         self._notes = notes
+        self._resting: tuple[ScreenPoint, ScreenPoint] | None = None
+        """After a hover: where the pointer was left, and where it came from."""
 
     async def press(self, window: Window, chord: Chord, seconds: float = 0) -> None:
         async with self._keyboard(window) as keys:
@@ -79,11 +86,8 @@ class X11Input(DisplayInput):
                 await self._server.wait_for_app(window.id)
 
     async def click(self, window: Window, point: ScreenPoint, click: Click) -> None:
-        if {"alt", "super"} & set(click.modifiers):
-            raise CuError("the window manager takes clicks with alt or super, so it was not sent")
-        button = _BUTTONS[click.button]
+        button, codes = _BUTTONS[click.button], self._modifier_codes(click.modifiers)
         async with self.hovering(window, point):
-            codes = Keymap(self._display).modifier_codes(click.modifiers) if click.modifiers else []
             self._hold(keys=codes, buttons=[button])
             with self._server.grabbed():
                 self._check_pointer(window, point)
@@ -103,25 +107,83 @@ class X11Input(DisplayInput):
                 self._check_pointer(window, point)
                 self._tap(_WHEEL[way], notches)
 
-    async def drag(self, window: Window, start: ScreenPoint, end: ScreenPoint) -> None:
+    async def drag(self, window: Window, drag: ScreenDrag) -> None:
+        start, into, end = drag.start, drag.into, drag.end
         async with self.hovering(window, start):
-            self._hold(buttons=[1])
+            codes = self._modifier_codes(drag.modifiers)
+            self._hold(keys=codes, buttons=[1])
             with self._server.grabbed():
-                self._check_pointer(window, end)  # A drop must not go to another app either.
+                if into.id == window.id:
+                    self._check_pointer(window, end)
                 self._check_pointer(window, start)
                 self._held.pressed_at = start
                 self._guard.save()
+                self._send(X.KeyPress, [] if drag.carries else codes)
                 self._send(X.ButtonPress, [1])
-            for step in range(1, DRAG_STEPS + 1):
-                await anyio.sleep(0.015)  # Apps tell a drag from a click by the motion that they see.
-                x, y = (
-                    first + (last - first) * step // DRAG_STEPS
-                    for first, last in zip(start, end, strict=True)
-                )
-                self._move((x, y))
+            if into.id != window.id:
+                start = await self._carry(window, start, into, end)
+            if drag.carries:  # At the press, a modifier would change the selection and begin no drag.
+                halfway = (start[0] + end[0]) // 2, (start[1] + end[1]) // 2
+                await self._glide(start, start := halfway)
+                await self._server.wait_for_app(window.id)
+                self._send(X.KeyPress, codes)
+            await self._glide(start, end)
+            # The two ends agree on the drop by messages, and the answer counts from the next motion on.
+            for each, place in ((window, end), (into, (end[0] + 1, end[1])), (window, end)):
+                await self._server.wait_for_app(each.id)
+                self._move(place)
             await self._server.wait_for_app(window.id)
-            self._send(X.ButtonRelease, [1])
+            with self._server.grabbed():
+                under = self._server.window_under(end, past_popups_of=window.pid)
+                if under not in self._server.ancestry(self._server.window(into.id)):
+                    raise CuError("the end of the drag is under another window, so nothing was dropped")
+                self._send(X.ButtonRelease, [1])
             self._held.buttons, self._held.pressed_at = [], None
+            await self._server.wait_for_app(window.id)  # An app looks at the modifiers only as it drops.
+
+    async def _carry(self, window: Window, start: ScreenPoint, into: Window, end: ScreenPoint) -> ScreenPoint:
+        """Begin a drag, and jump to near its end, so that no window between is offered what is being dragged."""
+        await self._glide(start, _nearby(start, self._server.box(window.id)))
+        await self._server.wait_for_app(window.id)
+        self._focus.also_used = into.pid
+        self._server.activate(into.id)
+        await wait_until(lambda: self._server.managed()[:1] == [into.id], USER_SECONDS)
+        return _nearby(end, self._server.box(into.id))
+
+    async def _glide(self, start: ScreenPoint, end: ScreenPoint) -> None:
+        for step in range(1, DRAG_STEPS + 1):
+            await anyio.sleep(0.015)  # Apps tell a drag from a click by the motion that they see.
+            x, y = (
+                first + (last - first) * step // DRAG_STEPS for first, last in zip(start, end, strict=True)
+            )
+            self._move((x, y))
+
+    async def rest_pointer(self, window: Window, point: ScreenPoint) -> None:
+        home = self._home()
+        async with self._in_use(window):
+            await wait_until(lambda: self._is_ours(window, point), 1)
+            try:
+                self._check_pointer(window, point)
+            except CuError:
+                self._move(home)
+                raise
+            await self._glide((point[0] + 2, point[1]), point)
+            self._resting, self._focus.hovered = (point, home), window
+            self._notes.append(POINTER_RESTS)
+
+    def put_pointer_back(self) -> None:
+        if self._resting:
+            self._move(self._home())
+
+    def _home(self) -> ScreenPoint:
+        """Where the user had the pointer. If they have moved it since a hover, it is theirs again."""
+        now, resting, self._resting = self._pointer_position(), self._resting, None
+        return resting[1] if resting and resting[0] == now else now
+
+    def _modifier_codes(self, modifiers: Sequence[Modifier]) -> list[int]:
+        if {"alt", "super"} & set(modifiers):
+            raise CuError("the window manager takes clicks with alt or super, so it was not sent")
+        return Keymap(self._display).modifier_codes(modifiers) if modifiers else []
 
     @asynccontextmanager
     async def _in_use(self, window: Window) -> AsyncIterator[None]:
@@ -157,7 +219,7 @@ class X11Input(DisplayInput):
 
     @asynccontextmanager
     async def hovering(self, window: Window, point: ScreenPoint) -> AsyncIterator[None]:
-        home = self._pointer_position()
+        home = self._home()
         async with self._in_use(window):
             try:
                 await wait_until(
@@ -237,3 +299,8 @@ class X11Input(DisplayInput):
     def _send(self, kind: int, codes: Sequence[int]) -> None:
         for code in codes:
             self._display.xtest_fake_input(kind, code)
+
+
+def _nearby(point: ScreenPoint, box: PixelBox) -> ScreenPoint:
+    """A little way from the point, toward the middle of its window."""
+    return point[0] + (DRAG_START_PIXELS if point[0] < box.middle[0] else -DRAG_START_PIXELS), point[1]

@@ -6,6 +6,7 @@ from typing import Any
 from Xlib import XK, X, error
 from Xlib.protocol import rq
 
+from cu_core.desktop.linux.display import DELETE
 from cu_core.ui.keys import Modifier
 
 MODIFIER_MASKS: dict[Modifier, int] = {
@@ -19,7 +20,7 @@ _CORE_KEYBOARD = 0x100
 def keysym(key: str) -> int:
     if len(key) > 1:
         return int(XK.string_to_keysym(_MODIFIER_KEYS.get(key, key)))
-    return {"\n": XK.XK_Return, "\t": XK.XK_Tab}.get(key) or (
+    return {"\n": XK.XK_Return, "\t": XK.XK_Tab, DELETE: XK.XK_Delete}.get(key) or (
         ord(key) if ord(key) < 256 else _UNICODE + ord(key)
     )
 
@@ -61,7 +62,7 @@ class Keymap:
         self._spares_used += len(changes)
         return changes
 
-    def modifier_codes(self, modifiers: tuple[Modifier, ...]) -> list[int]:
+    def modifier_codes(self, modifiers: Sequence[Modifier]) -> list[int]:
         return [code for modifier in modifiers for code in self.codes(modifier)]
 
 

@@ -75,7 +75,7 @@ class XServer:
             ]
         return list(reversed(listed))
 
-    def popups(self, pid: int) -> dict[int, PixelBox]:
+    def popups(self, pid: int, *, with_tool_tips: bool = False) -> dict[int, PixelBox]:
         """Return a process's open menus and lists, backmost first."""
         owner_of, found = self.owners(), {}
         for each in self.root.query_tree().children:
@@ -84,9 +84,21 @@ class XServer:
                     box = self.box(each.id)
                     # GTK 3 takes its grabs with a window that is off the screen.
                     is_seen = box.x + box.width > 0 and box.width > 1
-                    if is_seen and not self.has(each.id, "_NET_WM_WINDOW_TYPE", *_NOT_MENUS):
+                    if is_seen and not self.has(each.id, "_NET_WM_WINDOW_TYPE", *_NOT_MENUS[with_tool_tips:]):
                         found[each.id] = box
         return found
+
+    def window_under(self, point: tuple[int, int], past_popups_of: int) -> int | None:
+        """Return the top-level window at a point. What an app drags hangs under the pointer, as a popup of its own."""
+        owner_of = self.owners()
+        for each in reversed(self.root.query_tree().children):
+            with suppress(error.XError):
+                attributes = each.get_attributes()
+                is_seen = attributes.map_state == X.IsViewable and attributes.win_class == X.InputOutput
+                is_dragged = attributes.override_redirect and owner_of(each.id) == past_popups_of
+                if is_seen and not is_dragged and self.box(each.id).within(PixelBox(*point, 1, 1)):
+                    return int(each.id)
+        return None
 
     def box(self, window_id: int) -> PixelBox:
         size, origin = self.window(window_id).get_geometry(), self.root.translate_coords(window_id, 0, 0)

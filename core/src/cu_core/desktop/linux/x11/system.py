@@ -41,7 +41,7 @@ class X11System(DisplaySystem):
         self._guard = InputGuard(environment)
         self.windows = X11Windows(server, identities)
         self.focus = self._focus = X11Focus(server, self._guard, tasks, notes)
-        self.input = X11Input(server, self._focus, self._guard, notes)
+        self.input = self._input = X11Input(server, self._focus, self._guard, notes)
         self.clipboard = self._clipboard = X11Clipboard(environment)
         self.capture = X11Capture(server)
 
@@ -69,6 +69,10 @@ class X11System(DisplaySystem):
     async def end_turn(self) -> None:
         # Escape can be refused for any reason that a key can. The turn must end anyway, and the menu stays open.
         with suppress(CuError, error.XError, *CONNECTION_ERRORS):
+            self._input.put_pointer_back()
+            if hovered := self._focus.hovered:
+                self._focus.hovered = None
+                await self.focus.give_back(hovered)
             for _ in range(MAX_MENU_LEVELS):
                 if window := self._focus.with_menu:
                     if self._server.popups(window.pid):

@@ -9,7 +9,7 @@ from cu_core.desktop.identity import Identities
 from cu_core.desktop.linux.display import DisplayWindows, Margins, PixelBox
 from cu_core.desktop.linux.x11.server import FROM_A_PAGER, XServer
 
-_NOT_APPS = ("_NET_WM_WINDOW_TYPE_DESKTOP", "_NET_WM_WINDOW_TYPE_DOCK")
+_NOT_APPS = ("_NET_WM_WINDOW_TYPE_DESKTOP", "_NET_WM_WINDOW_TYPE_DOCK", "_NET_WM_WINDOW_TYPE_SPLASH")
 
 
 class X11Windows(DisplayWindows):
@@ -26,21 +26,24 @@ class X11Windows(DisplayWindows):
             process = owner_of(window_id)
             if (
                 not process
-                or pid not in (None, process)
+                or (pid not in (None, process) and pid != self._identities.host_of(process))
                 or self._server.has(window_id, "_NET_WM_WINDOW_TYPE", *_NOT_APPS)
             ):
                 continue
             owner = found.get(next(iter(self._server.property(window_id, "WM_TRANSIENT_FOR")), 0))
             if owner and owner.pid == process:
                 app = owner.app
-            elif identified := self._identities.of(process, self._class_of(window_id)):
+            elif identified := self._identities.of(process, self._class_of(window_id), window_id):
                 app = identified
             else:
                 continue
             title = self._server.text(window_id, "_NET_WM_NAME")
             title = title or self._server.text(window_id, "WM_NAME", "latin-1")
             is_modal = self._server.has(window_id, "_NET_WM_STATE", "_NET_WM_STATE_MODAL")
-            found[window_id] = Window(window_id, process, title, app, owner.id if owner else None, is_modal)
+            is_dialog = self._server.has(window_id, "_NET_WM_WINDOW_TYPE", "_NET_WM_WINDOW_TYPE_DIALOG")
+            found[window_id] = Window(
+                window_id, process, title, app, owner.id if owner else None, is_modal, is_dialog
+            )
         return list(reversed(found.values()))
 
     async def box(self, window: Window) -> PixelBox:
@@ -62,7 +65,7 @@ class X11Windows(DisplayWindows):
         return None
 
     async def shows_fewer_than(self, pid: int, count: int) -> bool:
-        return len(await self.listed(pid)) < count
+        return sum(each.pid == pid for each in await self.listed(pid)) < count
 
     async def keep_drawing(self, window: Window) -> None:
         self._server.draw_offscreen(window)

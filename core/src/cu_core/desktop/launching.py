@@ -1,0 +1,157 @@
+"""Starts an installed app, perhaps with a file, and waits for its window."""
+
+import os
+import subprocess
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from pathlib import Path
+
+import anyio
+import psutil
+
+from cu_core.approvals.private_files import forbidden_by_name, forbidden_on_disk
+from cu_core.desktop.engine import Engine, Window
+from cu_core.errors import BadInput, CuError, Refused, TimedOut
+from cu_core.system.installed_apps import InstalledApp
+
+LAUNCH_SECONDS = 25
+TREE_SECONDS = 3
+"""How long to wait for a launched app's tree, which can come after its window."""
+HANDOVER_SECONDS = 2
+"""How long to wait for a window after the launcher has exited. It may have asked a running instance for one."""
+CHROMIUM_TREE = "--force-renderer-accessibility"
+
+
+class Launcher:
+    """Launches apps for one agent."""
+
+    def __init__(self, engine: Engine, environment: Mapping[str, str]) -> None:
+        self._engine = engine
+        self._environment = environment
+        self._starting: dict[tuple[str, ...], subprocess.Popen[bytes]] = {}
+        """Launches whose window has not come. Trying one again waits on, and opens no second document."""
+
+    async def launch(self, app: InstalledApp, file: str | None = None) -> Window:
+        command = tuple(launch_command(app, file))
+        before = {(window.id, window.pid): window.title for window in await self._engine.windows()}
+        self._engine.expect(app)
+        self._engine.keep_focus(None)
+        if command not in self._starting or self._starting[command].poll() is not None:
+            self._starting[command] = self._start(app, command)
+        window = await self._window_of(app, self._starting[command], before, file)
+        del self._starting[command]
+        with anyio.move_on_after(TREE_SECONDS), suppress(CuError):
+            while not (await self._engine.read(window, whole=False)).root.children:
+                await anyio.sleep(0.05)
+        return window
+
+    def _start(self, app: InstalledApp, command: Sequence[str]) -> subprocess.Popen[bytes]:
+        try:
+            return subprocess.Popen(
+                command,
+                env=self._environment,
+                cwd=Path.home(),
+                stdin=subprocess.DEVNULL,
+                stdout=subprocess.DEVNULL,
+                stderr=subprocess.DEVNULL,
+                start_new_session=True,
+            )
+        except OSError as error:
+            raise CuError(f"{app.id} could not be launched: {error.filename}: {error.strerror}") from None
+
+    async def _window_of(
+        self,
+        app: InstalledApp,
+        child: subprocess.Popen[bytes],
+        before: dict[tuple[int, int], str],
+        file: str | None,
+    ) -> Window:
+        """A new window, or one that has taken the file into a tab and so changed its title."""
+        own: list[Window] = []
+        with anyio.move_on_after(LAUNCH_SECONDS) as waiting:
+            while True:
+                self._engine.keep_focus(None)
+                windows = await self._engine.windows()
+                own = [each for each in windows if _is_of(each, app) or _descends(each.pid, child.pid)]
+                new = [each for each in own if (each.id, each.pid) not in before]
+                retitled = [each for each in own if file and before.get((each.id, each.pid)) != each.title]
+                if window := main_window(new or retitled):
+                    return next((each for each in own if each.id == window.owner), window)
+                if child.poll():
+                    raise CuError(f"{app.id} exited with code {child.returncode} and opened no window")
+                if child.returncode == 0 and own and not await self._engine.wait_while_busy(own[0], 1):
+                    waiting.deadline = min(waiting.deadline, anyio.current_time() + HANDOVER_SECONDS)
+                await anyio.sleep(0.05)
+        showing = [each for each in own if file and Path(file).stem in each.title]
+        if window := main_window(showing or [each for each in own if each.app.id == app.id]):
+            if file and not showing:
+                self._engine.notes.append(
+                    "The app was given the file, but no window says that it has opened it."
+                )
+            return window
+        raise TimedOut(f"{app.id} opened no window within {LAUNCH_SECONDS} s. The same call waits on for it.")
+
+
+def launch_command(app: InstalledApp, file: str | None = None) -> Sequence[str]:
+    """The command that starts an installed app, as its entry gives it. The agent never chooses a command line.
+
+    `file` is an absolute path, so no app can take it for an option.
+    """
+    files, flags = [file] if file else [], [CHROMIUM_TREE] * _is_chromium(app)
+    if app.path.endswith(".app"):
+        return ["/usr/bin/open", "-g", "-a", app.path, *files, *["--args", *flags] * len(flags)]
+    if not (app.command and (app.path.endswith(".desktop") or os.name == "nt")):
+        raise CuError(f"{app.id} has no window and is not an installed app, so cu does not launch it")
+    if file and app.file_place is None and os.name != "nt":
+        raise BadInput(f"{app.id} is not started with a file. Open it from inside the app.")
+    place = len(app.command) if app.file_place is None else app.file_place
+    flag_place = app.command.index("--") if "--" in app.command[:place] else place
+    return [*app.command[:flag_place], *flags, *app.command[flag_place:place], *files, *app.command[place:]]
+
+
+def checked_file(app: InstalledApp, typed: str) -> str:
+    """The absolute path of a file that the app may be given. This looks at the disk, so the app is approved first."""
+    if "\0" in typed:
+        raise BadInput("a path cannot hold a NUL")
+    path = os.path.abspath(os.path.expanduser(typed))
+    if part_of := forbidden_by_name(path) or forbidden_on_disk(os.path.realpath(path)):
+        raise Refused(f"not approved: that file is part of {part_of}, which cu does not open.")
+    if not (os.path.isfile(path) or os.path.isdir(path)):
+        raise BadInput(f"there is no file or folder {path!r}")
+    if "FileManager" in app.categories and not os.path.isdir(path):
+        raise BadInput(
+            "a file manager would run the file or pass it to another app. Give it the file's folder."
+        )
+    return path
+
+
+def main_window(windows: Sequence[Window]) -> Window | None:
+    return min(
+        windows,
+        key=lambda window: (window.owner is not None or window.is_modal, window.is_dialog),
+        default=None,
+    )
+
+
+def _is_of(window: Window, app: InstalledApp) -> bool:
+    """An office suite has one program for several entries, and opens a file in whichever suits it."""
+    return window.app.id == app.id or bool(app.command and window.app.executable == app.executable)
+
+
+def _is_chromium(app: InstalledApp) -> bool:
+    """Whether it is a Chromium browser or an Electron app, which is told by a resource file that they all ship."""
+    if app.path.endswith(".app"):
+        return any(Path(app.path).glob("Contents/Frameworks/*.framework/Resources/resources.pak"))
+    if not app.executable:
+        return False
+    launcher = Path(app.executable)
+    folders = [launcher.parent, launcher.parent.parent]
+    folders += [launcher.parent.parent / kind / launcher.name for kind in ("lib", "lib64", "share")]
+    versioned = launcher.parent.glob("[0-9]*.*") if os.name == "nt" else ()
+    return any((folder / "resources.pak").is_file() for folder in (*folders, *versioned))
+
+
+def _descends(pid: int, ancestor: int) -> bool:
+    with suppress(psutil.Error):
+        return pid == ancestor or any(parent.pid == ancestor for parent in psutil.Process(pid).parents())
+    return False
