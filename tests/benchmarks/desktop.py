@@ -12,6 +12,7 @@ import time
 from support.client import Client, index_of
 from support.desktop import CALC, CHROMIUM, EDITORS, Desk, write_files, write_sheet
 from support.home import Home
+from support.office import clause, start_afresh, write_document
 from support.waiting import until
 
 ROWS = "<title>Rows</title>" + "".join(
@@ -138,6 +139,22 @@ def race_clicks(title, contenders, rounds):
     race(title, contenders, rounds, step)
 
 
+def time_long_reads(desk, cu, rounds):
+    """cua-driver has nothing like these, so each is set beside the same window's ordinary tree."""
+    document = write_document(desk.home, "long.fodt", *map(clause, range(300)))
+    sheet = write_sheet(desk.home, "wide.fods", 1000, 10)
+    for title, path, call, last in (
+        ("getText, 300 paragraphs", document, "getText({length: 30000})", clause(299)),
+        ("getRange, 1,000 cells", sheet, "getRange('A1:J100')", "v99x9"),
+    ):
+        cu.choose(desk.open(*CALC[:-1], path, titled=path.name))
+        until(lambda: last in cu.client.js(f"await app.{call}"))  # noqa: B023
+        pairs = [(timed(cu.client.js, f"await app.{call}")[0], timed(cu.tree)[0]) for _ in range(rounds)]
+        read, tree = map(statistics.median, zip(*pairs, strict=True))
+        print(f"{title:<34}{read:8.1f}   {read / tree:.1f}x the window's tree, of {tree:.1f}", flush=True)
+        start_afresh(desk)
+
+
 def main():
     parser = argparse.ArgumentParser(prog="python -m benchmarks.desktop")
     parser.add_argument("--rounds", type=int, default=7)
@@ -169,6 +186,8 @@ def main():
         ):
             race_trees(title, contenders, rounds, desk.open(*command, titled=titled), pattern, least)
             desk.clear()
+        start_afresh(desk)
+        time_long_reads(desk, contenders[0], rounds)
         contenders[1].close()
         desk.close()
     finally:
