@@ -47,7 +47,7 @@ def writer(shared_desk, asker, calc):
 
 
 def test_a_cold_start_asks_about_the_app_alone_and_follows_its_question_to_the_sheet(asker, calc):
-    assert "Text Import" in calc and "combo box Character set:, Value: Unicode (UTF-8)" in calc
+    assert "Text Import" in calc and "Character set:, Value: Unicode (UTF-8)" in calc
     assert [re.search(r"\((.*?)\)", each["message"])[1] for each in asker.asked][:1] == ["libreoffice-calc"]
     assert not any(re.search("oosplash|startcenter", each["message"]) for each in asker.asked)
     assert value(asker, 'await calc.getRange("A1:B2", {emit: false})') == [

@@ -76,8 +76,13 @@ def test_text_is_waited_for(bare_desk, agent):
 def test_a_hover_shows_a_tool_tip_and_ends_with_the_turn(desk):
     agent = Client(desk.home, CU_POLICY="auto")
     desk.open("zenity", "--file-selection", "--save").bind(agent, "Create Folder")
+
+    def dark_pixels():
+        return sum(picture(agent, "await app.getScreenshot()").convert("L").histogram()[:20])
+
+    before = dark_pixels()
     agent.js("await app.hover('Create Folder')")
-    until(lambda: "tool tip Create Folder" in agent.js("await app.getAXState({disableDiffing: true})"))
+    until(lambda: dark_pixels() > before + 1000)
     agent.close()
     desk.assert_undisturbed()
 

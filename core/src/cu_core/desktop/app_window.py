@@ -121,6 +121,7 @@ class AppWindow:
 
     async def hover(self, at: At) -> None:
         async with self._acting(at, TOOL_TIP) as front:
+            await self._pixels.remember(front)  # No tree has tool tips.
             await self._engine.hover(front, await self._target(front, at))
 
     async def drag(self, start: At, end: At, into: "AppWindow", modifiers: tuple[Modifier, ...]) -> None:

@@ -174,7 +174,9 @@ async def click(
 
 @app_operation("app.hover", "act")
 async def hover(window: AppWindow, at: Place) -> None:
-    """Rest the pointer on an element or a point, until the next input or the end of the turn."""
+    """Rest the pointer on an element or a point, until the next input or the end of the turn. A screenshot
+    shows its tool tip.
+    """
     await window.hover(await place_of(window, at))
 
 

@@ -132,14 +132,12 @@ class FieldEditor:
 
     async def _type_blind(self, window: Window, field: Node | None, text: str) -> None:
         """Send keys where no field can be read back: to a sheet, or to whatever has the focus."""
-        if (
-            field and field.role == "paragraph"
-        ):  # A cell that is being edited, in which Delete could hit its text.
-            part = re.split("(?=[\n\t])", text, maxsplit=1)[0]
-            await self._input.type(window, part)
-            await self._refuse_completion(window, field)
-            text = text[len(part) :]
-        await self._input.type(window, without_completions(text) if field else text)
+        keys = without_completions(text) if field else text
+        # In a cell that is being edited, Delete would hit any text after the caret. Nothing is suggested there.
+        if field and field.role == "paragraph" and text[0] not in "\t\n":
+            caret = (await controls.selection_of(field.handle)).end
+            keys = keys if caret >= len(field.value or "") else keys.replace(DELETE, "", 1)
+        await self._input.type(window, keys)
 
     async def _refuse_completion(self, window: Window, field: Node) -> None:
         """Typing leaves nothing selected, unless the app has suggested an ending. Return would accept that."""

@@ -114,14 +114,12 @@ class Sheet:
 
     async def _type(self, text: str) -> None:
         keys = self._display.input
-        if (
-            not text
-        ):  # After a bare Delete, the cell goes on telling its old text until the cursor has left it.
+        # After a bare Delete, the cell would go on telling its old text until the cursor had left it.
+        if not text:
             await keys.type(self._window, " ")
             await keys.press(self._window, Chord((), "BackSpace"))
-        await keys.type(
-            self._window, f"{text}{DELETE}\n"
-        )  # Delete removes the completion that the sheet suggests.
+        # Delete removes the completion that the sheet suggests.
+        await keys.type(self._window, f"{text}{DELETE}\n")
 
     async def _paste(self, text: str) -> None:
         async with self._display.clipboard.offering(self._window, text) as was_requested:
