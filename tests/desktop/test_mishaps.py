@@ -83,7 +83,7 @@ def test_a_dialog_that_closes_while_it_is_read_gives_way_to_its_window():
         if front != window:
             shown.remove(front)
             raise WindowGone(front.id)
-        return Tree(Node("root", "frame", "Note"))
+        return Tree(Node("root", "frame", "Note", children=[Node("ok", "button", "OK")]))
 
     target = AppWindow(SimpleNamespace(notes=[], windows=windows, read=read), window, lambda front: None)
     assert anyio.run(target.read).header.startswith('Window: "Note"')

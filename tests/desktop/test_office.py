@@ -103,7 +103,8 @@ def test_a_list_shows_its_rows_and_a_greyed_one_does_not(asker, calc):
     seen = asker.js(
         'await calc.click("A1:B4"); await calc.click("Insert > Chart"); await calc.waitFor("Pie")', **LONG
     )
-    asker.js('await calc.click("Cancel")', **LONG)
+    # Asking for the name of the chart that this deletes would crash Calc.
+    assert "A2, Value: North" in asker.js('await calc.click("Cancel"); await calc.find("North")', **LONG)
     assert re.search(r"row \(selected\).*Column", seen) and "Pie" in seen
     assert "table (disabled)" in seen and "Cylinder" not in seen
 

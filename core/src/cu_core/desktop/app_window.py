@@ -95,9 +95,8 @@ class AppWindow:
         """All of one element, also what is out of sight."""
         front = await self.front.find()
         node = await self.node(front, index, may_be_disabled=True)
-        async with (
-            input_turn(front.app.id) if node.role == "combo box" else nullcontext()
-        ):  # It may be opened.
+        may_open = node.role == "combo box"
+        async with input_turn(front.app.id) if may_open else nullcontext():
             return await self._engine.read_within(front, node)
 
     async def screenshot(self, clip: Clip | None) -> bytes:

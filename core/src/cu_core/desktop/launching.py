@@ -15,6 +15,8 @@ from cu_core.errors import BadInput, CuError, Refused, TimedOut
 from cu_core.system.installed_apps import InstalledApp
 
 LAUNCH_SECONDS = 25
+WORKING_SECONDS = 120
+"""The longer wait for an app that is seen to be at work, as on its first start."""
 TREE_SECONDS = 3
 """How long to wait for a launched app's tree, which can come after its window."""
 HANDOVER_SECONDS = 2
@@ -68,6 +70,7 @@ class Launcher:
     ) -> Window:
         """A new window, or one that has taken the file into a tab and so changed its title."""
         own: list[Window] = []
+        latest = anyio.current_time() + WORKING_SECONDS
         with anyio.move_on_after(LAUNCH_SECONDS) as waiting:
             while True:
                 self._engine.keep_focus(None)
@@ -79,6 +82,8 @@ class Launcher:
                     return next((each for each in own if each.id == window.owner), window)
                 if child.poll():
                     raise CuError(f"{app.id} exited with code {child.returncode} and opened no window")
+                if waiting.deadline < anyio.current_time() + HANDOVER_SECONDS and _is_working(child.pid):
+                    waiting.deadline = min(latest, waiting.deadline + HANDOVER_SECONDS)
                 if child.returncode == 0 and own and not await self._engine.wait_while_busy(own[0], 1):
                     waiting.deadline = min(waiting.deadline, anyio.current_time() + HANDOVER_SECONDS)
                 await anyio.sleep(0.05)
@@ -89,7 +94,7 @@ class Launcher:
                     "The app was given the file, but no window says that it has opened it."
                 )
             return window
-        raise TimedOut(f"{app.id} opened no window within {LAUNCH_SECONDS} s. The same call waits on for it.")
+        raise TimedOut(f"{app.id} has opened no window yet. The same call waits on for it.")
 
 
 def launch_command(app: InstalledApp, file: str | None = None) -> Sequence[str]:
@@ -149,6 +154,13 @@ def _is_chromium(app: InstalledApp) -> bool:
     folders += [launcher.parent.parent / kind / launcher.name for kind in ("lib", "lib64", "share")]
     versioned = launcher.parent.glob("[0-9]*.*") if os.name == "nt" else ()
     return any((folder / "resources.pak").is_file() for folder in (*folders, *versioned))
+
+
+def _is_working(pid: int) -> bool:
+    with suppress(psutil.Error):
+        family = [process := psutil.Process(pid), *process.children(recursive=True)]
+        return any(each.status() == psutil.STATUS_RUNNING for each in family)
+    return False
 
 
 def _descends(pid: int, ancestor: int) -> bool:

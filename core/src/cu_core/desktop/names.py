@@ -77,9 +77,8 @@ def _is_field(node: Node) -> bool:
 
 def _fields_of(node: Node) -> list[Node]:
     """The element if it takes a value, or else the fields of the group that it is."""
-    is_shape = node.role == "panel" and bool(
-        node.children
-    )  # One on a slide is settable through its paragraphs.
+    # A shape on a slide is settable through its paragraphs.
+    is_shape = node.role == "panel" and bool(node.children)
     if (_is_field(node) and not is_shape) or is_toggle(node):
         return [node]
     inside = [each for each in node.walk() if each is not node and _is_field(each)]

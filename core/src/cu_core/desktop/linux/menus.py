@@ -45,11 +45,7 @@ class Menus:
         """LibreOffice enables and checks a menu's items only as it really opens, so open it for a moment."""
         top = element.place.top_menu or element.ref
         is_fresh = self._updated[0] == top and anyio.current_time() < self._updated[1] + UPDATED_SECONDS
-        if (
-            is_fresh
-            or not self._atspi.memory(element.proxy).is_office
-            or await self._display.windows.popups(window)
-        ):
+        if is_fresh or not element.proxy.is_office or await self._display.windows.popups(window):
             return False
 
         async def has_closed() -> bool:

@@ -175,8 +175,7 @@ async def launch_app(cell: Cell, *, app: str) -> dict[str, int]:
 
 async def _launch(cell: Cell, desktop: "Desktop", app: InstalledApp, file: str | None = None) -> Window:
     refuse_if_protected(app.id)
-    launch_command(
-        app, file
-    )  # It raises for an app that cannot be launched, before anyone is asked about it.
+    # It raises for an app that cannot be launched, before anyone is asked about it.
+    launch_command(app, file)
     await _approve(cell, app)
     return await desktop.launcher.launch(app, file and checked_file(app, file))

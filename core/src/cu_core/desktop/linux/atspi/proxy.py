@@ -4,7 +4,7 @@ import asyncio
 import os
 from collections import deque
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any
 from urllib.parse import unquote
 
@@ -44,6 +44,8 @@ class AppProxy:
         self.pid = 0
         self.toolkit = ""
         """`gtk3` (LibreOffice too), `gtk4`, `qt`, or else the name that the toolkit gives itself."""
+        self.is_office = False
+        """Whether it is LibreOffice, which calls its toolkit GTK."""
         self.is_silent = False
         self.shown: deque[Ref] = deque(maxlen=200)
         """The elements that the app lately announced as showing: see `AccessibilityBus.follow_showing`."""
@@ -104,6 +106,8 @@ class AppProxy:
                 self.get(root, "Application", "ToolkitName"),
                 self.get(root, "Application", "Version"),
             )
+            with suppress(OSError):
+                self.is_office = os.readlink(f"/proc/{self.pid}/exe").endswith("/soffice.bin")
             toolkit = (await name or "").lower()
             is_gtk4 = toolkit == "gtk" and (await version or "").startswith("4")
             self.toolkit = "gtk4" if is_gtk4 else "gtk3" if toolkit in ("gtk", "gail", "vcl") else toolkit

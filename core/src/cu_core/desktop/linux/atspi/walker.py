@@ -76,7 +76,6 @@ class AppMemory:
     def __init__(self) -> None:
         self.kinds: dict[Ref, tuple[str, frozenset[str]]] = {}
         self.uses_cache = True
-        self.is_office = False
         self.open_menus: set[Ref] = set()
         """The menus that the tree shows as open. Really opening one would take the user's keyboard."""
         self.lists: dict[Ref, Ref] = {}
@@ -112,9 +111,16 @@ class TreeWalker:
         self._cached: dict[Ref, Any] = {}
         self._cached_children: dict[Ref, list[tuple[int, Ref]]] = {}
         self._seen: set[Ref] = set()
+        self._shapes: set[Ref] = set()
+        """What lies on a sheet. Calc goes on listing a deleted chart, and reads freed memory if asked for its name."""
 
     async def load_cache(self) -> None:
-        if self._proxy.toolkit == "qt" or not (self._memory.uses_cache or self._whole):
+        # LibreOffice would name its shapes for this, and can crash doing so: see `_shapes`.
+        if (
+            self._proxy.toolkit == "qt"
+            or self._proxy.is_office
+            or not (self._memory.uses_cache or self._whole)
+        ):
             return
         for item in (
             await self._proxy.call((self._proxy.name, "/org/a11y/atspi/cache"), "Cache", "GetItems") or ()
@@ -126,7 +132,7 @@ class TreeWalker:
     def drop_slow_cache(self) -> None:
         """Stop loading this app's cache if it is far larger than what the read used.
 
-        LibreOffice caches every item of every menu, which takes longer to load than asking for what is showing.
+        Some cache every item of every menu, which takes longer to load than asking for what is showing.
         """
         if not self._whole and len(self._cached) > max(1000, CACHE_WORTH * len(self._seen)):
             self._memory.uses_cache = False
@@ -149,7 +155,7 @@ class TreeWalker:
         state = state_bits(await proxy.call(ref, "Accessible", "GetState"))
         if needs & ~state or state & State.DEFUNCT:
             return None
-        name = proxy.get(ref, "Accessible", "Name")
+        name = None if ref in self._shapes else proxy.get(ref, "Accessible", "Name")
         if ref not in self._memory.kinds:
             role, interfaces = (
                 proxy.call(ref, "Accessible", "GetRole"),
@@ -159,7 +165,9 @@ class TreeWalker:
                 return None
             self._memory.kinds[ref] = (ROLES.get(await role, "unknown"), _interfaces(await interfaces or ()))
         kind = self._memory.kinds[ref]
-        return ElementFacts(kind[0], await name or "", None, state, kind[1], None)
+        if kind[0] == "table":
+            name = name or proxy.get(ref, "Accessible", "Name")
+        return ElementFacts(kind[0], (name and await name) or "", None, state, kind[1], None)
 
     async def visit(self, ref: Ref, place: TreePlace) -> Node | None:
         if ref in self._seen or place.depth > MAX_DEPTH:
@@ -218,6 +226,8 @@ class TreeWalker:
     async def revisit(self, element: Element) -> Node | None:
         """Read an element again even if it is scrolled away, as one that `find` gave may be."""
         self._wants_hidden = True
+        if element.place.in_sheet and self._proxy.is_office:
+            self._shapes.add(element.ref)
         return await self.visit(element.place.item or element.ref, replace(element.place, item=None))
 
     async def visit_all(self, listed: Collection[Ref], place: TreePlace) -> list[Node]:
@@ -294,6 +304,8 @@ class TreeWalker:
             listed = await self._proxy.children(ref)
         if not listed:
             return []
+        if role == "document spreadsheet" and self._proxy.is_office:
+            self._shapes.update(listed)
         is_closed = place.in_closed_menu
         if (
             role in MENU_ITEMS
@@ -318,7 +330,6 @@ class TreeWalker:
             place.in_tool_bar or role == "tool bar",
             place.top_menu or (ref if element.is_menu else None),
         )
-        self._memory.is_office |= bool(inner.office_pane)
         flow = (
             documents.WriterFlow(self._proxy, ref, self.remarks)
             if inner.in_writer > place.in_writer
