@@ -5,6 +5,7 @@ import ctypes
 import pytest
 
 from cu_core.desktop.linux.atspi.constants import ROLES
+from cu_core.errors import CuError
 from cu_core.runtimes.builtin.general import guide
 from cu_core.system.installed_apps import InstalledApp, app_of_program, find_app, program_of
 from cu_core.ui.keys import is_desktop_chord, parse_chord
@@ -56,3 +57,17 @@ def test_a_program_belongs_to_the_entry_that_runs_it(tmp_path):
     assert app_of_program(program_of([python, "-u", script]), apps).id == find_app(script, apps).id == "tool"
     for other in (program("office/other"), program("elsewhere/soffice.bin"), program("other.py")):
         assert app_of_program(other, apps, "office-calc").id == find_app(other, apps).id == other
+
+
+def test_words_of_a_name_pick_an_app_only_where_they_fit_one():
+    names = {
+        "calc": "Office Calc",
+        "writer": "Office Writer",
+        "fm-qt": "FM-Qt Files",
+        "fm-qt-pref": "Desktop",
+    }
+    apps = [InstalledApp(f"org.{key}", name, f"/{key}.desktop") for key, name in names.items()]
+    assert [find_app(typed, apps, by_word=True).id for typed in ("CALC", "fm")] == ["org.calc", "org.fm-qt"]
+    for typed, by_word in (("Office", True), ("Writ", True), ("Calc", False)):
+        with pytest.raises(CuError, match=r"org\.(calc|writer)"):
+            find_app(typed, apps, by_word=by_word)

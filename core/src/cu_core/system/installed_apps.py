@@ -63,11 +63,8 @@ def find_app(typed: str, apps: Sequence[InstalledApp], *, by_word: bool = False)
         lambda app: app.name.casefold() in (wanted, wanted.removesuffix(".app")),
         lambda app: path in (os.path.realpath(app.path), app.executable),
         lambda app: app.command and os.path.basename(app.command[0]).casefold() == wanted,
-        lambda app: (
-            by_word
-            and app.is_listed
-            and f" {wanted} " in re.sub(r"[.-]", " ", f" {app.name} {app.id} ").casefold()
-        ),
+        lambda app: by_word and app.is_listed and _has_words(app.name, wanted),
+        lambda app: by_word and app.is_listed and _has_words(app.id, wanted),
     )
     for matches in ways:
         found = [app for app in apps if matches(app)]
@@ -141,6 +138,10 @@ def _is_wrapper(launcher: str, program: str) -> bool:
         stem,
         stem.rpartition("-")[2],
     )
+
+
+def _has_words(name: str, words: str) -> bool:
+    return bool(re.search(rf"(?<![^\W_]){re.escape(words)}(?![^\W_])", name.casefold()))
 
 
 def _listed(apps: Sequence[InstalledApp]) -> str:
