@@ -40,12 +40,15 @@ class Launcher:
         self._engine.keep_focus(None)
         if command not in self._starting or self._starting[command].poll() is not None:
             self._starting[command] = self._start(app, command)
-        window = await self._window_of(app, self._starting[command], before, file)
-        del self._starting[command]
-        with anyio.move_on_after(TREE_SECONDS), suppress(CuError):
-            while not (await self._engine.read(window, whole=False)).root.children:
-                await anyio.sleep(0.05)
-        return window
+        while True:
+            window = await self._window_of(app, self._starting[command], before, file)
+            with anyio.move_on_after(TREE_SECONDS), suppress(CuError):
+                while not (await self._engine.read(window, whole=False)).root.children:
+                    await anyio.sleep(0.05)
+            # A splash screen can pass for a window if it does not say what it is.
+            if window.id in [each.id for each in await self._engine.windows(window.pid)]:
+                del self._starting[command]
+                return window
 
     def _start(self, app: InstalledApp, command: Sequence[str]) -> subprocess.Popen[bytes]:
         try:

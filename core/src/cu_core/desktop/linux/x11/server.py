@@ -113,6 +113,12 @@ class XServer:
             self.window(window.id).clear_area(exposures=True)
             self.display.flush()
 
+    def exists(self, window_id: int) -> bool:
+        """A window manager goes on listing a window for a moment after it has been destroyed."""
+        with suppress(error.XError):
+            return bool(self.window(window_id).get_attributes())
+        return False
+
     def is_viewable(self, window_id: int) -> bool:
         return bool(self.window(window_id).get_attributes().map_state == X.IsViewable)
 

@@ -41,6 +41,8 @@ class X11Windows(DisplayWindows):
             title = title or self._server.text(window_id, "WM_NAME", "latin-1")
             is_modal = self._server.has(window_id, "_NET_WM_STATE", "_NET_WM_STATE_MODAL")
             is_dialog = self._server.has(window_id, "_NET_WM_WINDOW_TYPE", "_NET_WM_WINDOW_TYPE_DIALOG")
+            if not self._server.exists(window_id):  # Then what was just read of it was blank.
+                continue
             found[window_id] = Window(
                 window_id, process, title, app, owner.id if owner else None, is_modal, is_dialog
             )
