@@ -18,7 +18,8 @@ from cu_core.desktop.names import plain
 from cu_core.errors import CuError
 from cu_core.ui.keys import Chord
 
-OPENING_SECONDS = 3
+OPENING_SECONDS = 15
+"""A browser builds its first list slowly. Only a list that never opens takes this long."""
 
 
 class Choices:
