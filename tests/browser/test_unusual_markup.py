@@ -54,7 +54,7 @@ def test_the_read_is_true(agent, site, html, read):
 
 
 def test_a_double_click_outlasts_a_redraw(agent, site):
-    script = "files.onclick = () => files.innerHTML = '<button class=chosen>File</button>'; files.ondblclick = () => hit('open')"
+    script = "files.onclick = () => files.firstChild.className || (files.innerHTML = '<button class=chosen>File</button>'); files.ondblclick = () => hit('open')"
     agent.open(site.page(f"<div id=files><button>File</button></div><script>{script}</script>"))
     agent.js("await tab.click(1, {clickCount: 2})")
     assert site.all_hits() == ["open"]
