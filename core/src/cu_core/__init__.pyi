@@ -17,6 +17,7 @@ from .settings import Settings as Settings
 from .settings import config_path as config_path
 
 # Harnesses and their setup
+from .contract.checks import FULL_DISK_ACCESS_FIX as FULL_DISK_ACCESS_FIX
 from .contract.checks import Check as Check
 from .contract.edits import AddToList as AddToList
 from .contract.edits import Edit as Edit
@@ -73,6 +74,7 @@ from .contract.runtime_grants import RuntimeGrants as RuntimeGrants
 from .drivers.base import TURN_END_SECONDS as TURN_END_SECONDS
 from .drivers.base import Driver as Driver
 from .drivers.base import with_notes as with_notes
+from .drivers.browser_tool import BROWSER_TOOL as BROWSER_TOOL
 from .drivers.gate import ApprovalGate as ApprovalGate
 from .drivers.link import RuntimeLink as RuntimeLink
 from .drivers.link import open_link as open_link
@@ -82,6 +84,8 @@ from .drivers.runtime import Runtime as Runtime
 from .drivers.runtime import Surface as Surface
 from .drivers.trial import try_a_cell as try_a_cell
 from .runtimes.builtin.surface import BUILTIN_SURFACE as BUILTIN_SURFACE
+from .ui.cards import mask_cards as mask_cards
+from .ui.credentials import mask_credentials as mask_credentials
 from .ui.images import image_type as image_type
 from .wire.codec import decode as decode
 from .wire.codec import encode as encode
@@ -97,10 +101,13 @@ from .activity import log_activity as log_activity
 from .system.artifacts import expire_artifacts as expire_artifacts
 from .system.artifacts import save_artifact as save_artifact
 from .system.launching import clean_environment as clean_environment
+from .system.launching import find_program as find_program
 from .system.launching import module_command as module_command
 from .system.launching import spoken_command as spoken_command
 from .system.paths import private_dir as private_dir
 from .system.paths import state_dir as state_dir
+from .system.process_groups import apart as apart
+from .system.process_groups import kill_group as kill_group
 from .system.processes import ProcessId as ProcessId
 from .system.shared_files import locked as locked
 from .system.shared_files import write_atomically as write_atomically

@@ -1,6 +1,7 @@
 """The activity log that every cu process appends to. It holds metadata only: no code, text or images."""
 
 import os
+import sys
 import threading
 import time
 from contextlib import suppress
@@ -12,7 +13,7 @@ from msgspec import Struct
 from cu_core.contract.approval import Target, as_name, subject_of
 from cu_core.errors import Blocked
 from cu_core.system import paths
-from cu_core.system.shared_files import locked
+from cu_core.system.shared_files import locked, open_to_append
 
 FORMAT_VERSION = 1
 MAX_FILE_BYTES = 4 * 2**20
@@ -49,24 +50,30 @@ class _Appender:
     def append(self, line: bytes) -> None:
         with self._among_threads:
             self._append(line)
+            if sys.platform == "win32":  # There, an idle relay's open file would stop the next rotation.
+                self._close()
 
     def _append(self, line: bytes) -> None:
         if self._descriptor is None:
             paths.private_dir("log")
-            self._descriptor = os.open(log_files()[1], os.O_WRONLY | os.O_APPEND | os.O_CREAT, 0o600)
+            self._descriptor = open_to_append(log_files()[1])
         status = os.fstat(self._descriptor)
         if not status.st_nlink or (status.st_size >= MAX_FILE_BYTES and _rotate()):
-            os.close(self._descriptor)
-            self._descriptor = None
+            self._close()
             self._append(line)
         else:
             os.write(self._descriptor, line)
 
+    def _close(self) -> None:
+        if self._descriptor is not None:
+            os.close(self._descriptor)
+        self._descriptor = None
+
 
 def _rotate() -> bool:
-    """Set a full file aside. Returns False, without waiting, if another process holds the lock."""
+    """Set a full file aside. Returns False, without waiting, if another process holds the lock or the file."""
     older, current = log_files()
-    with suppress(Blocked):
+    with suppress(Blocked, PermissionError):
         with locked("log", seconds=0), suppress(FileNotFoundError):
             if current.stat().st_size >= MAX_FILE_BYTES:  # Unless another process has rotated it.
                 current.replace(older)

@@ -43,6 +43,8 @@ def main() -> int:
     gc.set_threshold(20_000)  # Imports make many objects and no garbage.
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
+    if sys.platform == "win32":
+        _undo_windows_defaults()
     try:
         parser = build_parser(sys.argv[1:2])
         if not sys.argv[1:]:
@@ -62,6 +64,14 @@ def main() -> int:
         return 130
     finally:
         gc.freeze()  # This skips a slow, needless collection as Python exits.
+
+
+def _undo_windows_defaults() -> None:
+    # Windows looks for a program in the current folder first, where an agent's project may hold anything.
+    os.environ["NODEFAULTCURRENTDIRECTORYINEXEPATH"] = "1"
+    for stream in (sys.stdin, sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors=stream.errors)  # A pipe would get the ANSI code page.
 
 
 def build_parser(detailed: Container[str]) -> argparse.ArgumentParser:

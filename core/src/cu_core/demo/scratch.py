@@ -16,6 +16,7 @@ from cu_core.browser.clients.starting import socket_path
 from cu_core.desktop import private
 from cu_core.errors import CuError
 from cu_core.system.launching import clean_environment, module_command
+from cu_core.system.process_groups import apart
 from cu_core.system.processes import ProcessId
 
 STOP_SECONDS = 15
@@ -28,10 +29,9 @@ def scratch_home(*, with_desktop: bool = False) -> Iterator[dict[str, str]]:
     environment = {name: value for name, value in clean_environment().items() if not name.startswith("CU_")}
     with subprocess.Popen(
         module_command(__name__, *["desktop"] * with_desktop),
-        env=environment,
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
-        start_new_session=True,
+        **apart(environment),
     ) as keeper:
         assert keeper.stdout
         if not (folder := os.fsdecode(keeper.stdout.readline().rstrip(b"\r\n"))):

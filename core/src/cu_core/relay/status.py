@@ -1,19 +1,16 @@
 """What a relay says about itself, and how other cu commands ask every relay at once."""
 
 import json
-import socket
-import sys
 import time
-from contextlib import ExitStack
-from pathlib import Path
-from typing import BinaryIO, Generic, TypeVar, cast
+from contextlib import ExitStack, closing
+from typing import Generic, TypeVar
 
 import msgspec
 from msgspec import Struct
 
 from cu_core.contract.approval import Target
 from cu_core.system import paths
-from cu_core.wire.address import unix_socket
+from cu_core.wire.address import Stream
 
 ANSWER_SECONDS = 3
 T = TypeVar("T")
@@ -69,33 +66,29 @@ def ask_relays(method: str, params: object, shape: type[T]) -> RelayReplies[T]:
     one would slow `cu stop`.
     """
     answers: RelayReplies[T] = RelayReplies()
-    line = msgspec.json.encode({"id": 1, "method": method, "params": params}) + b"\n"
+    line = msgspec.json.encode({"id": 1, "method": method, "params": params})
     deadline = time.monotonic() + ANSWER_SECONDS
     with ExitStack() as stack:
         asked = {}
         for path in (paths.state_dir() / "run").glob("relay-*.sock"):
             try:
-                asked[int(path.stem.removeprefix("relay-"))] = stream = _open(path, stack)
-                stream[1].write(line)
+                pid = int(path.stem.removeprefix("relay-"))
+                stream = stack.enter_context(closing(Stream(path, ANSWER_SECONDS)))
+                stream.send(line)
+                asked[pid] = stream
+            except TimeoutError:
+                answers.silent.append(pid)
             except (ConnectionRefusedError, FileNotFoundError):
                 path.unlink(missing_ok=True)  # Its relay was killed.
             except OSError:
                 continue  # Its relay is closing.
-        for pid, (connection, reader) in asked.items():
-            if connection:
-                connection.settimeout(max(0.05, deadline - time.monotonic()))
+        for pid, stream in asked.items():
+            stream.wait_at_most(max(0.05, deadline - time.monotonic()))
             try:
-                if reply := reader.readline():
+                if reply := stream.lines.readline():
                     answers.given.append(msgspec.convert(json.loads(reply)["result"], shape))
             except (TimeoutError, KeyError, ValueError):
                 answers.silent.append(pid)
             except OSError:
                 continue
     return answers
-
-
-def _open(path: Path, stack: ExitStack) -> tuple[socket.socket | None, BinaryIO]:
-    if sys.platform == "win32":
-        return None, stack.enter_context(open(path.read_text(), "r+b", buffering=0))
-    connection = stack.enter_context(unix_socket(path, socket.socket.connect))
-    return connection, cast(BinaryIO, stack.enter_context(connection.makefile("rwb", buffering=0)))

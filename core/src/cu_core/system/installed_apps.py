@@ -1,20 +1,26 @@
-"""The apps on this machine, by the ids that grants are keyed by: desktop ids on Linux, bundle ids on macOS."""
+"""The apps on this machine, by the ids that grants are keyed by: desktop ids, bundle ids, or on Windows paths."""
 
 import os
 import re
 import shlex
-import shutil
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
+from itertools import pairwise
 from pathlib import Path
 
 from msgspec import Struct
 
 from cu_core.errors import CuError
+from cu_core.system.launching import find_program
 
 _MAC_FOLDERS = ("/Applications", "/System/Applications", "/System/Library/CoreServices", "~/Applications")
-_INTERPRETER = re.compile(r"(python|pypy|perl|ruby|lua|wish|electron|gjs-console|gjs|java|mono|node)[\d.]*")
+_INTERPRETER = re.compile(
+    r"(?:python|pypy|py|perl|wperl|ruby|lua|wish|electron|gjs-console|gjs|java|mono|node|dotnet|wscript|cscript|mshta"
+    r"|rundll|mmc|autohotkeyu?|autoit)w?[\d.]*[wt]?(?:\.exe)?",
+    re.IGNORECASE,
+)
+_TAKES_A_VALUE = ("-X", "-W", "-cp", "-classpath", "--class-path", "--module-path", "-I", "--require")
 _SHARED_PREFIXES = ("", "/usr", "/usr/local")
 
 
@@ -32,6 +38,8 @@ class InstalledApp(Struct, frozen=True):
     in_terminal: bool = False
     is_listed: bool = True
     """False for an entry that menus leave out, such as a handler for one file type."""
+    is_installed: bool = True
+    """False for a program that the system lists nowhere, which cu never launches."""
 
     @property
     def executable(self) -> str | None:
@@ -39,12 +47,25 @@ class InstalledApp(Struct, frozen=True):
         words = list(self.command)
         if words and os.path.basename(words[0]) == "env":
             words = [word for word in words[1:] if "=" not in word]
-        found = shutil.which(words[0]) if words else None
+        found = find_program(words[0]) if words else None
         return found and program_of([found, *words[1:]])
 
 
 def installed_apps() -> list[InstalledApp]:
+    if sys.platform == "win32":
+        from cu_core.system.windows_apps import listed_commands
+
+        apps = [
+            InstalledApp(program_of(command), name, path, command)
+            for name, path, command in listed_commands()
+        ]
+        # Of several shortcuts to one program, the plainest stands for it.
+        return list({app.id: app for app in sorted(apps, key=_word_count, reverse=True)}.values())
     return list(_bundles() if sys.platform == "darwin" else _desktop_entries())
+
+
+def _word_count(app: InstalledApp) -> int:
+    return len(app.command)
 
 
 def find_app(typed: str, apps: Sequence[InstalledApp]) -> InstalledApp:
@@ -53,12 +74,13 @@ def find_app(typed: str, apps: Sequence[InstalledApp]) -> InstalledApp:
     if not wanted or "\0" in wanted:
         raise CuError(f"no app is called {typed!r}.")
     path = os.path.realpath(os.path.expanduser(typed.strip()))
-    for matches in (
+    tests: tuple[Callable[[InstalledApp], object], ...] = (
         lambda app: app.id.casefold() in (wanted, wanted.removesuffix(".desktop")),
         lambda app: app.name.casefold() in (wanted, wanted.removesuffix(".app")),
         lambda app: path in (os.path.realpath(app.path), app.executable),
-        lambda app: app.command and os.path.basename(app.command[0]).casefold() == wanted,
-    ):
+        lambda app: app.command and os.path.basename(app.command[0]).casefold() in (wanted, f"{wanted}.exe"),
+    )
+    for matches in tests:
         found = [app for app in apps if matches(app)]
         if len(found := [app for app in found if app.is_listed] or found) == 1:
             return found[0]
@@ -66,7 +88,7 @@ def find_app(typed: str, apps: Sequence[InstalledApp]) -> InstalledApp:
             raise CuError(f"{typed!r} fits several apps. Use one of these ids: {_listed(found)}.")
     if bundle := _read_bundle(Path(path)):
         return bundle
-    if program := shutil.which(os.path.expanduser(typed.strip())):
+    if program := find_program(os.path.expanduser(typed.strip())):
         return app_of_program(os.path.realpath(program), apps)
 
     import difflib
@@ -81,10 +103,20 @@ def find_app(typed: str, apps: Sequence[InstalledApp]) -> InstalledApp:
 def program_of(command: Sequence[str], folder: Callable[[], str] = os.getcwd) -> str:
     """The executable, or for an interpreter its script, so that one grant does not cover every script."""
     executable = os.path.realpath(command[0])
-    if _INTERPRETER.fullmatch(os.path.basename(executable)):
-        script = next((word for word in command[1:] if not word.startswith("-")), "")
-        if os.path.isfile(path := os.path.join(folder(), script)):
+    if not _INTERPRETER.fullmatch(interpreter := os.path.basename(executable)):
+        return executable
+    for before, word in pairwise(command):
+        if before in _TAKES_A_VALUE or word.startswith(("-", "//")):
+            continue
+        if before != "-m" and os.path.exists(path := os.path.join(folder(), word)):
             return os.path.realpath(path)
+        if re.fullmatch(r"[\w.]{1,100}", word):  # A module or a class.
+            return f"{interpreter} {word}"
+        import hashlib
+
+        return (
+            f"{interpreter} {hashlib.sha256(os.fsencode(word)).hexdigest()[:12]}"  # Code may hold a secret.
+        )
     return executable
 
 
@@ -92,7 +124,9 @@ def app_of_program(program: str, apps: Sequence[InstalledApp], window_class: str
     """The app that a program is part of. A window can claim any class, so that only picks among the program's entries."""
     for folder in Path(program).parents:
         if bundle := _read_bundle(folder):
-            return bundle
+            # While it runs, Chrome's program is in a temporary copy of its bundle, whose name ends in .app.bundle.
+            is_copy = folder.suffix != ".app"
+            return next((app for app in apps if is_copy and app.id == bundle.id), bundle)
     launchers = [(app, launcher) for app in apps if (launcher := app.executable)]
     entries = [app for app, launcher in launchers if launcher == program] or [
         app for app, launcher in launchers if _is_wrapper(launcher, program)
@@ -104,7 +138,7 @@ def app_of_program(program: str, apps: Sequence[InstalledApp], window_class: str
             not app.is_listed,
             len(app.command),
         ),
-        default=InstalledApp(program, os.path.basename(program), program, (program,)),
+        default=InstalledApp(program, os.path.basename(program), program, (program,), is_installed=False),
     )
 
 
@@ -184,12 +218,15 @@ def _bundles() -> Iterator[InstalledApp]:
 
 
 def _read_bundle(path: Path) -> InstalledApp | None:
-    if path.suffix != ".app":
+    if not path.name.endswith((".app", ".app.bundle")):
         return None
     import plistlib
     from xml.parsers.expat import ExpatError
 
     with suppress(OSError, ValueError, KeyError, ExpatError):
         info = plistlib.loads((path / "Contents/Info.plist").read_bytes())
-        return InstalledApp(info["CFBundleIdentifier"], path.stem, str(path))
+        # Any bundle can claim any id, so one that lies elsewhere must not be launched under that id's grant.
+        is_installed = any(path.is_relative_to(Path(each).expanduser()) for each in _MAC_FOLDERS)
+        name = path.name.rpartition(".app")[0]
+        return InstalledApp(info["CFBundleIdentifier"], name, str(path), is_installed=is_installed)
     return None

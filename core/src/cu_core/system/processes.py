@@ -1,4 +1,8 @@
-"""Tells a process from a later one that was given the same id."""
+"""Tells a process from a later one that was given the same id, and finds the one that started this one."""
+
+import os
+import sys
+from contextlib import suppress
 
 from msgspec import Struct
 
@@ -27,3 +31,18 @@ class ProcessId(Struct, frozen=True):
 
     def is_alive(self) -> bool:
         return ProcessId.of(self.pid) == self
+
+
+def starter_pid() -> int:
+    """The process that started this program. On Windows, `cu.exe` and a venv's `python.exe` stand in between."""
+    if sys.platform == "win32":
+        import psutil
+
+        process = psutil.Process()
+        with suppress(psutil.Error):
+            launchers = [] if os.path.samefile(process.exe(), sys.executable) else [sys.executable]
+            for launcher in map(os.path.basename, [*launchers, "cu.exe"]):
+                if (parent := process.parent()) and parent.name().lower() == launcher.lower():
+                    process = parent
+            return process.ppid()
+    return os.getppid()

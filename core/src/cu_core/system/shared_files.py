@@ -2,8 +2,10 @@
 
 import os
 import stat
+import sys
+import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Generic, TypeVar
 
@@ -12,6 +14,31 @@ from cu_core.system import paths
 
 T = TypeVar("T")
 LOCK_WAIT_SECONDS = 30
+IN_USE_SECONDS = 3 if sys.platform == "win32" else 0
+
+
+def _once_free(use: Callable[[], T]) -> T:
+    """Windows refuses to replace a file that is being read, and to open one that is being replaced."""
+    deadline = time.monotonic() + IN_USE_SECONDS
+    while time.monotonic() < deadline:
+        with suppress(PermissionError):
+            return use()
+        time.sleep(0.002)
+    return use()
+
+
+def open_to_append(path: Path) -> int:
+    """A descriptor whose every write lands whole at the end, and which lets the file be renamed meanwhile."""
+    if sys.platform == "win32":
+        import _winapi
+        import msvcrt
+
+        # The C library's O_APPEND seeks and then writes, so two processes can write over each other.
+        append_and_read_attributes, share_all, open_always = 0x4 | 0x80 | _winapi.SYNCHRONIZE, 0x7, 4
+        handle = _winapi.CreateFile(str(path), append_and_read_attributes, share_all, 0, open_always, 0, 0)
+        return msvcrt.open_osfhandle(handle, os.O_NOINHERIT)
+    else:
+        return os.open(path, os.O_WRONLY | os.O_APPEND | os.O_CREAT, 0o600)
 
 
 def write_atomically(path: Path, content: bytes) -> None:
@@ -26,7 +53,7 @@ def write_atomically(path: Path, content: bytes) -> None:
             os.fsync(file.fileno())
         if target.exists():
             temporary.chmod(stat.S_IMODE(target.stat().st_mode))
-        temporary.replace(target)
+        _once_free(lambda: temporary.replace(target))
     except OSError as error:
         raise FileProblem(path, f"cannot write {path}: {error.strerror}") from error
     finally:
@@ -73,7 +100,7 @@ class WatchedFile(Generic[T]):
             except FileNotFoundError:
                 stamp = None
             if self._seen is None or self._seen[0] != stamp:
-                self._seen = (stamp, self._parse(self.path.read_bytes() if stamp else b""))
+                self._seen = (stamp, self._parse(_once_free(self.path.read_bytes) if stamp else b""))
         except OSError as error:
             raise FileProblem(self.path, f"cannot read {self.path}: {error.strerror}") from error
         return self._seen[1]

@@ -13,6 +13,8 @@ MAX_ADDRESS_BYTES = 100
 
 def unix_socket(path: Path, action: Callable[[socket.socket, str], None]) -> socket.socket:
     """A socket that `action` has bound or connected, also where `path` is too long for an address."""
+    if sys.platform == "win32":
+        raise OSError("on Windows cu uses named pipes")
     opened = socket.socket(socket.AF_UNIX)
     try:
         opened.settimeout(5)
@@ -27,12 +29,29 @@ def unix_socket(path: Path, action: Callable[[socket.socket, str], None]) -> soc
     return opened
 
 
-def open_stream(path: Path, seconds: float) -> io.BufferedRWPair:
-    """A blocking connection. Raises `OSError` if nothing listens. On Windows the file names a pipe."""
-    if sys.platform == "win32":
-        pipe = io.FileIO(path.read_text(), "r+b")
-        return io.BufferedRWPair(pipe, pipe)
-    else:  # noqa: RET505
-        with unix_socket(path, socket.socket.connect) as connection:
-            connection.settimeout(seconds)
-            return connection.makefile("rwb")
+class Stream:
+    """A blocking connection that carries lines. On Windows the file at `path` names a pipe.
+
+    Raises `OSError` if nothing listens, and `TimeoutError` whenever the other end is silent for `seconds`.
+    """
+
+    def __init__(self, path: Path, seconds: float) -> None:
+        if sys.platform == "win32":
+            from cu_core.wire.named_pipe import NamedPipe
+
+            self._connection = NamedPipe(path.read_text())
+            self.lines = io.BufferedReader(self._connection)
+        else:
+            self._connection = unix_socket(path, socket.socket.connect)
+            self.lines = self._connection.makefile("rb")
+        self.wait_at_most(seconds)
+
+    def wait_at_most(self, seconds: float) -> None:
+        self._connection.settimeout(seconds)
+
+    def send(self, line: bytes) -> None:
+        self._connection.sendall(line + b"\n")
+
+    def close(self) -> None:
+        self.lines.close()
+        self._connection.close()

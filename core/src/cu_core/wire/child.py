@@ -1,8 +1,6 @@
 """A child process in its own process group, with a channel on its stdin and stdout."""
 
 import asyncio
-import os
-import signal
 import sys
 from collections.abc import AsyncIterator, Callable, Mapping, Sequence
 from contextlib import asynccontextmanager, suppress
@@ -11,6 +9,7 @@ from typing import cast
 import anyio
 
 from cu_core.errors import CuError
+from cu_core.system.process_groups import apart, kill_group
 from cu_core.wire.channel import Channel
 
 STDERR_TAIL_BYTES = 4096
@@ -33,11 +32,9 @@ class Child(asyncio.SubprocessProtocol):
 
     def kill(self) -> None:
         """End the child and whatever it started."""
-        with suppress(ProcessLookupError, PermissionError):
-            if sys.platform == "win32":
-                self._transport.kill()
-            else:
-                os.killpg(self.pid, signal.SIGKILL)
+        # Windows may at once give an ended process's id to another. A POSIX group keeps it while a member lives.
+        if not (sys.platform == "win32" and self.exited.is_set()):
+            kill_group(self.pid)
 
     async def last_words(self) -> str:
         """How a child whose channel has closed ended, for an error message."""
@@ -57,8 +54,9 @@ class Child(asyncio.SubprocessProtocol):
             with suppress(OSError):  # Without a larger pipe, a screenshot just takes more reads.
                 fcntl.fcntl(output.get_extra_info("pipe"), fcntl.F_SETPIPE_SZ, PIPE_BYTES)
 
-    def pipe_data_received(self, fd: int, data: bytes | str) -> None:
-        assert isinstance(data, bytes)
+    def pipe_data_received(self, fd: int, data: bytes | bytearray | str) -> None:
+        assert not isinstance(data, str)
+        data = bytes(data)  # On Windows, Python 3.11 delivers a bytearray.
         if fd == 1:
             self.channel.data_received(data)
         else:
@@ -91,9 +89,8 @@ async def spawn(
             transport, child = await asyncio.get_running_loop().subprocess_exec(
                 lambda: Child(delimiter, on_stderr),
                 *command,
-                env=environment,
                 cwd=cwd,
-                start_new_session=True,
+                **apart(environment),
             )
     except OSError as error:
         raise CuError(f"cannot start {command[0]}: {error.strerror}") from None

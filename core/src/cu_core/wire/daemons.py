@@ -4,23 +4,33 @@ import os
 import subprocess
 import sys
 from collections.abc import Callable, Mapping
+from contextlib import suppress
+from itertools import takewhile
 from pathlib import Path
 
 from cu_core.errors import CuError, Unavailable
 from cu_core.system import paths
 from cu_core.system.launching import module_command
+from cu_core.system.process_groups import apart
 from cu_core.system.shared_files import locked
-from cu_core.wire.address import open_stream
+from cu_core.wire.address import Stream
 
 CONNECT_SECONDS = 5
+_READY = b"\0"
 
 
 def _is_listening(socket: Path) -> bool:
     try:
-        open_stream(socket, CONNECT_SECONDS).close()
+        Stream(socket, CONNECT_SECONDS).close()
+    except TimeoutError:
+        return True  # It is frozen, which its clients deal with.
     except OSError:
         return False
     return True
+
+
+def _is_complaint(line: bytes) -> bool:
+    return not line.startswith(_READY)
 
 
 def start_daemon(module: str, name: str, socket: Path, environment: Mapping[str, str]) -> None:
@@ -33,15 +43,17 @@ def start_daemon(module: str, name: str, socket: Path, environment: Mapping[str,
             stdin=subprocess.DEVNULL,
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
-            # It serves everyone, so the settings in its starter's environment are not its own.
-            env={key: value for key, value in environment.items() if key == "CU_HOME" or key[:3] != "CU_"},
             cwd=paths.run_dir(),
-            start_new_session=True,
-            creationflags=getattr(subprocess, "DETACHED_PROCESS", 0),
+            # It serves everyone, so the settings in its starter's environment are not its own.
+            **apart(
+                {key: value for key, value in environment.items() if key == "CU_HOME" or key[:3] != "CU_"}
+            ),
         )
         assert daemon.stdout
-        with daemon.stdout:  # It closes its output once it listens.
-            complaint = daemon.stdout.read().decode(errors="replace").strip()
+        with daemon.stdout:
+            # Not to the end: on Windows a venv's launcher holds the pipe open for as long as the daemon lives.
+            said = list(takewhile(_is_complaint, daemon.stdout))
+        complaint = b"".join(said).decode(errors="replace").strip()
         if not _is_listening(socket):
             raise Unavailable(f"{name} did not start: {complaint or 'it gave no reason'}")
 
@@ -56,7 +68,9 @@ def run_daemon(socket: Path, serve: Callable[[], object]) -> None:
 
 
 def report_ready() -> None:
-    """Close stdout and stderr, which tells the starter that this process is listening."""
+    """Tell the starter that this process is listening, and let go of the starter's pipe."""
+    with suppress(OSError):  # The starter may have been killed.
+        os.write(1, b"\n" + _READY + b"\n")
     with open(os.devnull, "wb") as nothing:
         os.dup2(nothing.fileno(), 1)
         os.dup2(nothing.fileno(), 2)

@@ -7,7 +7,7 @@ import sys
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager
 from pathlib import Path
-from typing import cast
+from typing import Any, cast
 
 from cu_core.system.tasks import background
 from cu_core.wire.address import unix_socket
@@ -26,9 +26,13 @@ class _SocketChannel(Channel):
 
 async def connect(path: Path) -> Channel:
     """Raises `OSError` if nothing listens there."""
-    loop, channel = asyncio.get_running_loop(), _SocketChannel()
+    loop, attached = asyncio.get_running_loop(), asyncio.Event()
+    channel = _SocketChannel(lambda _: attached.set())
     if sys.platform == "win32":
-        await loop.create_pipe_connection(lambda: channel, path.read_text())
+        await cast(Any, loop).create_pipe_connection(lambda: channel, path.read_text())
+        await (
+            attached.wait()
+        )  # That call returns before the channel can send, and a first message would be lost.
     else:
         await loop.create_unix_connection(lambda: channel, sock=unix_socket(path, socket.socket.connect))
     return channel
@@ -53,7 +57,7 @@ async def listening(path: Path, serve: Callable[[Channel], Awaitable[None]]) -> 
         path.unlink(missing_ok=True)
         if sys.platform == "win32":
             pipe_name = rf"\\.\pipe\cu-{os.urandom(16).hex()}"
-            [server] = await loop.start_serving_pipe(accept, pipe_name)
+            [server] = await cast(Any, loop).start_serving_pipe(accept, pipe_name)
             path.write_text(pipe_name)
         else:
             server = await loop.create_unix_server(accept, sock=unix_socket(path, socket.socket.bind))

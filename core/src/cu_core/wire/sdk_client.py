@@ -1,20 +1,62 @@
 """cu as an MCP client of its own relay, through the official SDK. The SDK is slow to import."""
 
 import base64
+import json
+import math
 import os
 from collections.abc import AsyncIterator, Awaitable, Callable, Mapping, Sequence
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
+from functools import partial
 from pathlib import Path
+from typing import Any
 
-from mcp import Client, MCPError, StdioServerParameters, types
+import anyio
+from mcp import Client, MCPError, types
+from mcp.client.stdio import get_default_environment
+from mcp.shared.message import SessionMessage
 
 from cu_core.errors import CuError
 from cu_core.system.artifacts import save_artifact
 from cu_core.system.shared_files import write_atomically
+from cu_core.system.tasks import background
 from cu_core.ui.untrusted import is_marker
+from cu_core.wire.channel import Channel
+from cu_core.wire.child import spawn
 
 Choose = Callable[[str, Mapping[str, str]], Awaitable[str | None]]
 """Takes a question and the choices with their labels. Returns the one chosen, or None if dismissed."""
+
+
+@asynccontextmanager
+async def _transport(command: Sequence[str], environment: Mapping[str, str]) -> AsyncIterator[Any]:
+    """Start the relay ourselves. On Windows the SDK would end all that it started, the shared browser service too."""
+    arriving, arrived = anyio.create_memory_object_stream[SessionMessage | Exception](math.inf)
+    leaving, left = anyio.create_memory_object_stream[SessionMessage](math.inf)
+
+    def receive(line: bytes | None) -> None:
+        with suppress(ValueError, anyio.BrokenResourceError, anyio.ClosedResourceError):
+            # Python's parser, because a page's text can hold half a surrogate pair.
+            arriving.send_nowait(
+                SessionMessage(types.jsonrpc_message_adapter.validate_python(json.loads(line or "")))
+            )
+
+    async def send(channel: Channel) -> None:
+        async for each in left:
+            channel.send(each.message.model_dump_json(by_alias=True, exclude_unset=True).encode())
+
+    async def report_end(channel: Channel) -> None:
+        await channel.closed.wait()
+        arriving.close()
+
+    with arriving, arrived, leaving, left:
+        async with (
+            spawn(command, environment, on_stderr=partial(os.write, 2)) as relay,
+            background() as tasks,
+        ):
+            relay.channel.start(receive)
+            tasks.start_soon(send, relay.channel)
+            tasks.start_soon(report_end, relay.channel)
+            yield arrived, leaving
 
 
 @asynccontextmanager
@@ -29,7 +71,7 @@ async def open_relay(
             return types.ElicitResult(action="cancel")
         return types.ElicitResult(action="accept", content={"decision": chosen})
 
-    server = StdioServerParameters(command=command[0], args=list(command[1:]), env=dict(environment))
+    server = _transport(command, {**get_default_environment(), **environment})
     try:
         async with Client(server, mode="legacy", elicitation_callback=elicit if choose else None) as client:
             yield client

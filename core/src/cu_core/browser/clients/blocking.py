@@ -3,7 +3,7 @@
 import json
 import os
 import sys
-from contextlib import redirect_stdout, suppress
+from contextlib import closing, redirect_stdout, suppress
 from typing import Any
 
 from cu_core.browser.clients.starting import end_frozen_service, open_stream, outdated_service, start_service
@@ -18,29 +18,30 @@ def send_command(
 ) -> dict[str, Any]:
     try:
         stream = open_stream()
+    except TimeoutError:
+        raise end_frozen_service() from None
     except OSError:
         start_service()
         stream = open_stream()
 
     def send(**message: object) -> None:
-        stream.write(json.dumps(message).encode() + b"\n")
-        stream.flush()
+        stream.send(json.dumps(message).encode())
 
     sender = {**sender, "interface": "cli", "policy": os.environ.get("CU_POLICY", "")}
     try:
-        with stream:
+        with closing(stream):
             send(
                 id=1,
                 method="command",
                 params={"command": name, "body": body, "sender": sender, "as_text": as_text},
             )
-            for line in stream:
+            for line in stream.lines:
                 message = json.loads(line)
                 if "error" in message and message["error"]["code"] == UNKNOWN_METHOD:
                     if name != "stop":
                         raise outdated_service()
                     send(id=2, method="stop", params={})  # Every version knows this one.
-                    stream.read()  # It closes the connection once the browser has gone.
+                    stream.lines.read()  # It closes the connection once the browser has gone.
                     return {"text": "stopped", "fields": {"ok": True}, "failed": False}
                 if "error" in message:
                     kind = message["error"].get("data", {}).get(ERROR_KIND)
@@ -63,10 +64,9 @@ def send_command(
 
 def stop_running_commands() -> int:
     """Returns their number. It starts no service."""
-    with suppress(OSError, ValueError), open_stream(STOP_SECONDS) as stream:
-        stream.write(b'{"id": 1, "method": "stop_commands"}\n')
-        stream.flush()
-        for line in stream:
+    with suppress(OSError, ValueError), closing(open_stream(STOP_SECONDS)) as stream:
+        stream.send(b'{"id": 1, "method": "stop_commands"}')
+        for line in stream.lines:
             if "id" in (message := json.loads(line)):
                 return int(message.get("result", 0))
     return 0

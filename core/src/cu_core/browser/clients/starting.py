@@ -1,6 +1,5 @@
 """Finds the browser service and starts it. Every `cu browser` command imports this, so it imports little."""
 
-import io
 from pathlib import Path
 
 from cu_core.errors import CuError, Unavailable
@@ -15,8 +14,8 @@ def socket_path() -> Path:
     return paths.run_dir() / "browser.sock"
 
 
-def open_stream(seconds: float = SILENCE_SECONDS) -> io.BufferedRWPair:
-    return address.open_stream(socket_path(), seconds)
+def open_stream(seconds: float = SILENCE_SECONDS) -> address.Stream:
+    return address.Stream(socket_path(), seconds)
 
 
 def outdated_service() -> CuError:
