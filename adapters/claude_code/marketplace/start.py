@@ -6,7 +6,6 @@ whatever `python3` is, so it keeps to the standard library and to Python 3.9.
 
 from __future__ import annotations
 
-import fcntl
 import hashlib
 import json
 import os
@@ -20,7 +19,7 @@ ROOT = Path(__file__).resolve().parents[3]
 MOVED = os.environ.get("CLAUDE_CONFIG_DIR")
 # Where Claude Code keeps the data of cu@cu, and deletes it on uninstalling. A mod is not told the path.
 DATA = Path(MOVED or "~/.claude").expanduser() / "plugins" / "data" / "cu-cu"
-PYTHON = DATA / "venv" / "bin" / "python"
+PYTHON = DATA / "venv" / ("Scripts/python.exe" if sys.platform == "win32" else "bin/python")
 BUILT = DATA / "built.json"
 OLDEST_PYTHON = (3, 11)
 
@@ -53,7 +52,7 @@ def build() -> dict[str, object]:
     recipe = hashlib.sha256(bytes(ROOT) + (ROOT / "pyproject.toml").read_bytes()).hexdigest()
     DATA.mkdir(parents=True, exist_ok=True)
     with open(DATA / "build.lock", "w") as lock:
-        fcntl.flock(lock, fcntl.LOCK_EX)
+        _wait_for_lock(lock.fileno())
         with suppress(OSError, ValueError):
             built: dict[str, object] = json.loads(BUILT.read_bytes())
             if built.get("recipe") == recipe and PYTHON.exists():
@@ -68,10 +67,25 @@ def build() -> dict[str, object]:
         return built
 
 
+def _wait_for_lock(descriptor: int) -> None:
+    if sys.platform == "win32":
+        import msvcrt
+
+        while True:
+            with suppress(OSError):  # Each try gives up after ten seconds.
+                msvcrt.locking(descriptor, msvcrt.LK_LOCK, 1)
+                break
+    else:
+        import fcntl
+
+        fcntl.flock(descriptor, fcntl.LOCK_EX)
+
+
 def _recent_python() -> str:
     if sys.version_info >= OLDEST_PYTHON:
         return sys.executable
-    found = (shutil.which(f"python3.{minor}") for minor in range(20, 10, -1))
+    # Windows has no such names, and would look for them in the project's folder.
+    found = (shutil.which(f"python3.{minor}") for minor in range(20, 10, -1) if sys.platform != "win32")
     return next(filter(None, found), None) or sys.exit("cu needs Python 3.11 or later on PATH.")
 
 
@@ -89,4 +103,9 @@ if __name__ == "__main__":
         offer_nothing()
     else:
         build()
-        os.execv(PYTHON.with_name("cu"), [str(PYTHON.with_name("cu")), "serve", "--harness", "claude-code"])
+        relay = [str(PYTHON.with_stem("cu")), "serve", "--harness", "claude-code"]
+        if (
+            sys.platform == "win32"
+        ):  # There, exec ends this process, which Claude Code takes for the server's end.
+            sys.exit(subprocess.call(relay, stdin=sys.stdin, stdout=sys.stdout))
+        os.execv(relay[0], relay)

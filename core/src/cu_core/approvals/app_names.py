@@ -18,8 +18,9 @@ class Row(Struct):
 
 def resolve_app(typed: str) -> Target:
     """The target for the app that the user named by name, id or path. Raises `CuError` unless exactly one app fits."""
-    # Windows has no list of apps to check an id against.
-    return Target("app", typed if os.name == "nt" else find_app(typed, installed_apps()).id)
+    # The Codex runtime names a Store app by its package, as `Name_publisher!App`, and cu has no list of those.
+    is_package = os.name == "nt" and "!" in typed
+    return Target("app", typed if is_package else find_app(typed, installed_apps()).id)
 
 
 def describe_apps(ids: list[str]) -> list[Row]:

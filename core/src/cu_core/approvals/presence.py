@@ -2,9 +2,11 @@
 
 import sys
 import threading
+import time
 
 from cu_core.contract.approval import as_name
 from cu_core.errors import CuError
+from cu_core.system.terminals import is_terminal
 
 WAIT_SECONDS = 300
 _DEVICE_OWNER_AUTHENTICATION = 2
@@ -29,6 +31,8 @@ def _confirms(action: str) -> bool:
             open(source, encoding="utf-8", errors="replace") as keyboard,
             open(sink, "w", encoding="utf-8") as screen,
         ):
+            if not is_terminal(keyboard.fileno()):
+                raise OSError
             if sys.platform != "win32":
                 import termios
 
@@ -36,9 +40,22 @@ def _confirms(action: str) -> bool:
                     keyboard, termios.TCIFLUSH
                 )  # What was typed before the question is no answer.
             print(f"cu wants to {action}. Go ahead? [y/N] ", end="", file=screen, flush=True)
+            if sys.platform == "win32" and not _key_is_pressed():  # A console's window can also be hidden.
+                return False
             return keyboard.readline().strip().lower() in ("y", "yes")
     except OSError:
         raise CuError(f"to {action}, the user must run this command in a terminal of their own") from None
+
+
+if sys.platform == "win32":
+
+    def _key_is_pressed() -> bool:
+        import msvcrt
+
+        deadline = time.monotonic() + WAIT_SECONDS
+        while not msvcrt.kbhit() and time.monotonic() < deadline:
+            time.sleep(0.05)
+        return msvcrt.kbhit()
 
 
 def _authenticates(action: str) -> bool:

@@ -144,7 +144,7 @@ def _hosts() -> frozenset[str]:
     hosts = {os.environ.get("__CFBundleIdentifier", "")}  # noqa: SIM112
     for program in map(Path, _ancestors().values()):
         # An interpreter above us says nothing about the other apps that it runs.
-        if not re.fullmatch(r"python[\d.]*|node|(ba|da|z|fi)?sh|", program.name, re.IGNORECASE):
+        if not re.fullmatch(r"(python[\d.]*w?|node|(ba|da|z|fi)?sh|)(\.exe)?", program.name, re.IGNORECASE):
             hosts |= {str(program), program.name} if os.name == "nt" else {str(program)}
             for bundle in (folder for folder in program.parents if folder.suffix == ".app"):
                 with suppress(CuError):

@@ -4,10 +4,11 @@ import sys
 from collections.abc import Mapping
 
 from cu_core.contract.approval import as_text
+from cu_core.system.terminals import is_terminal
 
 
 def is_interactive() -> bool:
-    return sys.stdin.isatty() and sys.stderr.isatty()
+    return is_terminal(0) and is_terminal(2)
 
 
 def progress(step: str) -> None:

@@ -17,6 +17,7 @@ from cu_core.desktop.engine import Engine, Window
 from cu_core.errors import CuError, Gone, TimedOut
 from cu_core.system.installed_apps import InstalledApp, find_app, installed_apps
 from cu_core.system.launching import clean_environment
+from cu_core.system.process_groups import apart
 from cu_core.system.tasks import background
 
 LAUNCH_SECONDS = 25
@@ -78,7 +79,7 @@ class Desktop:
         except CuError as error:
             running = ", ".join(sorted({window.app.id for window in windows})) or "none"
             raise CuError(f"{error} Running apps: {running}.") from None
-        return app, _main([window for window in windows if window.app.id == app.id])
+        return app, _main([window for window in windows if _is_of(window, app)])
 
     async def launch(self, app: InstalledApp) -> Window:
         window = await self._start(app)
@@ -93,12 +94,11 @@ class Desktop:
         try:
             child = subprocess.Popen(
                 launch_command(app),
-                env=private.app_environment(self.private),
                 cwd=Path.home(),
                 stdin=subprocess.DEVNULL,
                 stdout=subprocess.DEVNULL,
                 stderr=subprocess.DEVNULL,
-                start_new_session=True,
+                **apart(private.app_environment(self.private)),
             )
         except OSError as error:
             raise CuError(f"{app.id} could not be launched: {error.filename}: {error.strerror}") from None
@@ -106,7 +106,7 @@ class Desktop:
             while True:
                 self.engine.keep_focus(None)
                 windows = await self.engine.windows()
-                own = [each for each in windows if each.app.id == app.id or _descends(each.pid, child.pid)]
+                own = [each for each in windows if _is_of(each, app) or _descends(each.pid, child.pid)]
                 if window := _main([each for each in own if (each.id, each.pid) not in before]):
                     return window
                 if child.poll():
@@ -123,15 +123,22 @@ class Desktop:
 
 def launch_command(app: InstalledApp) -> Sequence[str]:
     """The command that starts an installed app, as its entry gives it. The agent never chooses a command line."""
-    if app.path.endswith(".app"):
+    if app.path.endswith(".app") and app.is_installed:
         return ["/usr/bin/open", "-g", app.path]
-    if app.command and (app.path.endswith(".desktop") or os.name == "nt"):
+    if app.command and app.is_installed:
         return app.command
     raise CuError(f"{app.id} has no window and is not an installed app, so cu does not launch it")
 
 
 def _main(windows: Sequence[Window]) -> Window | None:
     return min(windows, key=lambda window: window.owner is not None or window.is_modal, default=None)
+
+
+def _is_of(window: Window, app: InstalledApp) -> bool:
+    """On Windows, calc.exe and notepad.exe only start a Store app, whose program has a name that begins the same."""
+    program = Path(window.app.id.lower())
+    is_stub = app.path.endswith(".exe") and program.name.startswith(Path(app.path).stem.lower())
+    return window.app.id == app.id or (is_stub and "windowsapps" in program.parts)
 
 
 def _descends(pid: int, ancestor: int) -> bool:

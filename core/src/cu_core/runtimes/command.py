@@ -1,7 +1,6 @@
 """Any configured command as the runtime, such as `ssh vm cu runtime`. Approvals are still asked here."""
 
 import os
-import shutil
 
 from cu_core import (
     BUILTIN_SURFACE,
@@ -13,6 +12,7 @@ from cu_core import (
     Surface,
     clean_environment,
     config_path,
+    find_program,
     hookimpl,
 )
 
@@ -46,7 +46,7 @@ class CommandRuntime(Runtime):
         if not settings.runtime_command:
             return [Check("command", "fail", "runtime_command is not set", fix)]
         program = os.path.expanduser(settings.runtime_command[0])
-        if found := shutil.which(program):
+        if found := find_program(program):
             return [Check("command", "ok", found)]
         return [Check("command", "fail", f"there is no program {program!r}", fix)]
 

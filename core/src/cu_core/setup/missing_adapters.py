@@ -1,9 +1,8 @@
 """Names the package to install for a harness whose adapter is missing."""
 
-import shutil
-
 from cu_core.contract.known_harnesses import SHIPPED
 from cu_core.plugins.manager import Plugins
+from cu_core.system.launching import find_program
 
 
 def no_adapter(name: str, plugins: Plugins) -> str:
@@ -23,4 +22,4 @@ def no_adapter(name: str, plugins: Plugins) -> str:
 
 def found_without_adapter(plugins: Plugins) -> list[str]:
     served = plugins.harnesses()
-    return [name for name, each in SHIPPED.items() if name not in served and shutil.which(each.program)]
+    return [name for name, each in SHIPPED.items() if name not in served and find_program(each.program)]

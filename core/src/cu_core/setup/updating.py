@@ -1,7 +1,6 @@
 """Reinstalls cu's packages from where they came. Anyone could claim their names, so no index is asked for them."""
 
 import json
-import shutil
 import subprocess
 import sys
 import tempfile
@@ -11,6 +10,7 @@ from msgspec import Struct
 
 from cu_core.contract.known_harnesses import SHIPPED
 from cu_core.errors import CuError
+from cu_core.system.launching import find_program
 
 OWN_PACKAGES = {"cu-core", *(harness.package for harness in SHIPPED.values())}
 
@@ -75,7 +75,7 @@ def _describe(distribution: metadata.Distribution) -> Package:
 
 def _install(packages: list[Package], options: list[str], *, fresh: bool) -> None:
     if (metadata.distribution("cu-core").read_text("INSTALLER") or "").strip() == "uv":
-        if not (uv := shutil.which("uv")):
+        if not (uv := find_program("uv")):
             raise CuError("uv installed cu, but it is not on PATH")
         command = [uv, "pip", "install", "--python", sys.executable, "--compile-bytecode"]
         # In both steps: uv cannot resolve against a copy that it has not read again.

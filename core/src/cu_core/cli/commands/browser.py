@@ -20,6 +20,7 @@ from typing import Any
 from cu_core.browser.clients.blocking import send_command
 from cu_core.errors import CuError, Refused, Unavailable, UsageError, warn
 from cu_core.plugins.summary import plugin_summary
+from cu_core.system.terminals import is_terminal
 from cu_core.ui.untrusted import mark_untrusted
 
 HTTP_PORT = 3457
@@ -60,7 +61,7 @@ def run(arguments: argparse.Namespace) -> int:
     plugins = plugin_summary()
     is_agent = any(map(os.environ.get, plugins.agent_variables))
     # Only stdin and stderr count, since a person may pipe the output. Some harnesses give every command a terminal.
-    is_typed = os.isatty(0) and os.isatty(2) and not is_agent
+    is_typed = is_terminal(0) and is_terminal(2) and not is_agent
     if name == "reset" and not body.get("force"):
         body["force"] = _confirm_reset(is_typed)
     sender = {

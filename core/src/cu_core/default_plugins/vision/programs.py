@@ -2,7 +2,6 @@
 
 import base64
 import json
-import shutil
 import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -11,7 +10,7 @@ from typing import Any
 
 import anyio
 
-from cu_core import CuError
+from cu_core import CuError, find_program
 
 _CODEX_FEATURES_OFF = """shell_tool unified_exec view_image apps plugins hooks multi_agent goals image_generation
     sleep_tool tool_suggest browser_use computer_use memories"""
@@ -26,7 +25,7 @@ _MODEL_WITHOUT_TOOLS: dict[str, object] = {
 
 async def _run(program: str, arguments: Sequence[str], sent: str = "") -> tuple[bytes, str]:
     """Run a program, and return its stdout and a line on how it ended. It gets the whole environment, for its API key."""
-    if not (path := shutil.which(program)):
+    if not (path := find_program(program)):
         raise CuError(f"the vision provider needs the {program} program, which is not on the PATH")
     # An empty folder, so that no project's instructions or settings apply.
     with tempfile.TemporaryDirectory(prefix="cu-vision-") as folder:
