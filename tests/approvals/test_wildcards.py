@@ -92,5 +92,5 @@ def test_the_list_is_loaded_only_for_a_wildcard_that_fits(home, stored, loads):
 from cu_core import Target
 from cu_core.approvals.stores import lasting_store
 lasting_store().read().allows(Target("site", "https://a.example.com"))
-print("publicsuffixlist" in sys.modules, "ada_url" in sys.modules)"""
-    assert home.run(sys.executable, "-c", code).stdout == f"{loads} {loads}\n"
+print("publicsuffixlist" in sys.modules, "upa_url" in sys.modules)"""
+    assert home.run(sys.executable, "-c", code).stdout == f"{loads} False\n"

@@ -6,22 +6,21 @@ from cu_core.errors import BadInput
 
 BLANK = "about:blank"
 _SCHEME = re.compile(r"[a-zA-Z][a-zA-Z0-9+.-]*:(?!\d+(?:[/?#]|$))")
+_HALF_A_PAIR = re.compile("[\ud800-\udfff]")
 _LOOPBACK = re.compile(r"(?:(?:[\w-]+\.)*localhost|127(?:\.\d+){3}|\[::1\])(?:[:/?#]|$)", re.IGNORECASE)
 
 
 def destination(typed: str) -> tuple[str, str | None]:
     """The address to load, and its origin. A bare host gets https, or http on this machine."""
-    import ada_url
+    import upa_url
 
     text = typed.strip()
     if text == BLANK:
         return BLANK, None
     if not _SCHEME.match(text):
         text = f"{'http' if _LOOPBACK.match(text) else 'https'}://{text}"
-    try:
-        url = ada_url.URL(text)
-    except ValueError:
-        raise BadInput(f"{typed[:200]!r} is not a valid URL") from None
+    if _HALF_A_PAIR.search(text) or (url := upa_url.URL.parse(text)) is None:
+        raise BadInput(f"{typed[:200]!r} is not a valid URL")
     if url.protocol not in ("http:", "https:"):
         raise BadInput(f"{url.protocol} addresses are refused. Only http: and https: pages can be used.")
     if "*" in url.host:  # Chrome escapes it, so the origin asked about would not be the one reached.

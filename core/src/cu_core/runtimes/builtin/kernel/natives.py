@@ -4,6 +4,7 @@ import binascii
 import json
 import sys
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any
 
 _URL_PARTS = ("href", "origin", "protocol", "username", "password", "host", "hostname", "port", "pathname")
@@ -12,16 +13,16 @@ _URL_PARTS = ("href", "origin", "protocol", "username", "password", "host", "hos
 def _url(
     href: str, base: str | None = None, part: str | None = None, value: str = ""
 ) -> dict[str, str] | None:
-    import contextlib
-
-    import ada_url
+    import upa_url
 
     try:
-        url = ada_url.URL(href if base is None else ada_url.join_url(base, href))
-    except ValueError:
+        url = upa_url.URL.parse(href, base)
+    except TypeError:  # Half of a surrogate pair.
         return None
-    if part in (*_URL_PARTS, "search", "hash"):
-        with contextlib.suppress(ValueError):  # As in browsers, a bad value leaves the part alone.
+    if url is None:
+        return None
+    if part in (*_URL_PARTS, "search", "hash") and part != "origin":
+        with suppress(TypeError):  # As in browsers, a bad value leaves the part alone.
             setattr(url, part, value)
     return {name: getattr(url, name) for name in (*_URL_PARTS, "search", "hash")}
 
