@@ -39,6 +39,7 @@ export default [
     },
   },
   { files: ['adapters/pi/**/*.js', 'tests/**/*.mjs'], languageOptions: { globals: globals.nodeBuiltin } },
+  { files: ['core/src/cu_core/runtimes/codex/*.js'], languageOptions: { globals: readonly('cua', 'nodeRepl') } },
   { files: ['adapters/claude_code/**/*.js'], languageOptions: { globals: readonly('h') } },
   {
     files: ['core/src/cu_core/approvals/scripts/*.js'],

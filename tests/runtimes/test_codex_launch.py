@@ -13,7 +13,8 @@ import pytest
 from cu_core.drivers.runtime import explain_choice
 from cu_core.errors import CuError
 from cu_core.runtimes.builtin.plugin import BuiltinRuntime
-from cu_core.runtimes.codex import installed_app, locations
+from cu_core.runtimes.codex import choosing, installed_app, locations
+from cu_core.runtimes.codex.discovery import discover
 from cu_core.runtimes.codex.plugin import CodexRuntime
 from cu_core.settings import Settings
 from support.client import Client
@@ -41,6 +42,9 @@ def choose(app, monkeypatch):
     monkeypatch.setenv("HOME", "/Users/ada")
 
     def choice(platform, codex=None):
+        if install := discover().install:
+            with choosing.revising(install) as verdict:
+                verdict.tried_at, verdict.failure = 1, None
         with monkeypatch.context() as patch:
             patch.setattr(sys, "platform", platform)
             return explain_choice({"builtin": BuiltinRuntime(), "codex": codex or CodexRuntime()}, Settings())
@@ -128,7 +132,7 @@ installed_app.LINUX_APP, surface.LISTING_SECONDS = '{app.folder}', 0.2
 installed_app.verify = lambda app: threading.Event().wait()"""
     add_plugin(home, "slow", slow)
     client = Client(home)
-    assert list(tools_of(client)) == ["js", "js_reset"] and "did not list its tools" in client.stderr()
+    assert "js_reset" in tools_of(client) and "did not list its tools" in client.stderr()
     assert not app.events("start") and client.close() == 0
 
 
@@ -159,7 +163,7 @@ def test_the_child_has_its_own_group_and_only_what_it_needs(app, home):
     app.install(VERSION, {"SKY_ENABLE_AUDIO": "1"}, env_vars=["WANTED", "OPENAI_API_KEY"], cwd=str(folder))
     secrets = {"ANTHROPIC_API_KEY": "s3cret", "OPENAI_API_KEY": "s3cret", "GITHUB_TOKEN": "s3cret"}
     client = Client(home, WANTED="yes", CU_CHROME="off", **secrets)
-    assert "cu setup --chrome" in client.js_error("await cua.getTab('1')")
+    assert "Use browser_js" in client.js_error("await cua.getTab('1')")
     start = app.events("start")[-1]
     environment = start["environment"]
     assert "s3cret" not in json.dumps(environment) and "SKY_ENABLE_AUDIO" not in environment
@@ -187,7 +191,7 @@ def test_its_stderr_goes_to_a_private_file_alone(app, home):
 def test_with_no_runtime_a_call_fails_and_no_other_is_used(app, home):
     shutil.rmtree(app.cache)
     client = Client(home)
-    assert list(tools_of(client)) == ["js", "js_reset"]
+    assert list(tools_of(client)) == ["js", "js_reset", "browser_js"]
     error = client.js_error("1")
     assert error.startswith(NO_SURFACE) and "cu setup --runtime builtin" in error
     app.install(VERSION, {"CUA_REPL_ENABLED_SURFACES": "browser"})

@@ -40,6 +40,7 @@ KNOWN_ERRORS = {
     "Debugger unattached": "js_reset",
     "No. The user has requested that https://a.example should not be used. More.": "cu sites forget",
     "Browser is not available: chrome": "--runtime builtin",
+    "The browser access host is unavailable.": "browser_js",
     "Codex auth token is unavailable": "no sign-in",
 }
 
@@ -90,6 +91,7 @@ def test_a_reply_of_an_unknown_shape_names_the_app_s_version(app, home):
 
 
 def test_a_first_app_call_that_blocks_is_given_up_and_the_next_one_works(app, home):
+    add_plugin(home, "hasty", "from cu_core.runtimes.codex import driver; driver.FIRST_APP_CALL_SECONDS = 10")
     client = Client(home)
     client.js("1")
     app.behave(appsBlock=True)

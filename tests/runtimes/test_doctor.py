@@ -83,7 +83,7 @@ def test_what_is_wrong_with_the_codex_runtime_is_named(app, chrome, home):
     app.install(VERSION, {"CUA_REPL_NODE_REPL_PATH": "/bin/false"})
     assert "exit code 1" in doctor(home)["runtime process"]["detail"]
     shutil.rmtree(app.cache)
-    assert failed(doctor(home)) == ["chatgpt app"]
+    assert failed(doctor(home, CU_CHROME="off")) == ["chatgpt app"]
 
 
 def test_privacy_checks_read_the_database_and_the_service_s_folder(home, monkeypatch):
@@ -101,3 +101,10 @@ def test_privacy_checks_read_the_database_and_the_service_s_folder(home, monkeyp
     ]
     locations.service_container().mkdir(parents=True)
     assert tcc.app_data("Ghostty").status == "ok"
+
+
+def test_on_macos_27_full_disk_access_is_not_offered_for_the_database(home, monkeypatch):
+    monkeypatch.setenv("HOME", str(home.path))
+    monkeypatch.setattr(tcc, "SYSTEM_DATABASE", home.path / "closed.db")
+    monkeypatch.setattr(tcc, "macos_version", lambda: 27)
+    assert "Full Disk Access" not in tcc.service_permission("Accessibility").detail

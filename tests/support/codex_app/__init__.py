@@ -9,6 +9,7 @@ import shutil
 import sys
 from pathlib import Path
 
+from support.plugins import add_plugin
 from support.waiting import until
 
 VERSION = "26.924.22138"
@@ -20,9 +21,55 @@ _CLIENT = "Contents/SharedSupport/SkyComputerUseClient.app/Contents/MacOS/SkyCom
 _TURN_END_COMMAND = f"""#!{sys.executable}
 import json, os, sys
 assert sys.argv[1] == "turn-ended"
+if json.load(open(os.environ["CODEX_HOME"] + "/stand-in/quirks.json")).get("turnEndCommandFails"):
+    sys.exit(1)
 open(os.environ["CODEX_HOME"] + "/stand-in/told/" + json.loads(sys.argv[2])["turn-id"], "w").close()
 with open(os.environ["CODEX_HOME"] + "/stand-in/events.jsonl", "a") as events:
     events.write(json.dumps({{"event": "service told", **json.loads(sys.argv[2])}}) + "\\n")
+"""
+CURRENT_VERSION = "26.1117.41037"
+ACCESS_CHECK = "BROWSER_USE_ACCESS_EXECUTOR_ID"
+WRAPPER = f'export {ACCESS_CHECK}="${{{ACCESS_CHECK}-}}"; exec "$@"'
+# Laid out as that build's is, in our own words.
+_DESCRIPTION = """Control apps or browsers.
+
+Pick a browser as follows:
+
+For a known tab:
+Pass its id.
+
+```javascript
+let tab = await cua.getTab(id);
+```
+
+Browser ids:
+
+- `"chrome"`: see `cua.createBrowserTab`.
+
+For an app:
+
+```javascript
+let app = await cua.getApp("Example");
+```
+
+When you are done, say only `::browser-complete{title="<headline>"}`.
+
+Write a headline for the observed outcome in a few words."""
+_AS_MACOS = """
+import os, sys
+from cu_core.runtimes.codex import choosing, container
+from cu_core.runtimes.codex import locations
+locations.MAX_SOCKET_BYTES = 999
+choosing.SYSTEMS, container.macos_version = (sys.platform,), lambda: {version}
+
+def guard(event, arguments):
+    path = str(arguments[0]) if event == "open" else ""
+    if "Group Containers" in path and {version} < 27 and not {full_disk_access}:
+        open(os.path.expanduser("~/prompted"), "w").close()
+    if ("Group Containers" in path or "TCC.db" in path) and not {full_disk_access}:
+        raise PermissionError(1, "Operation not permitted")
+
+sys.addaudithook(guard)
 """
 
 
@@ -35,7 +82,7 @@ class CodexApp:
         self.cache = self.codex_home / "plugins/cache/openai-bundled/unified-computer-use"
         self._world = self.codex_home / "stand-in"
         self._modules = self.resources / "cua_node/lib/node_modules"
-        self._service = self.codex_home / "computer-use/Codex Computer Use.app"
+        self.service = self.codex_home / "computer-use/Codex Computer Use.app"
         scripts = self._modules / "@oai/cua-repl/bin"
         shutil.copytree(Path(__file__).with_name("js"), scripts)
         self._program(self.resources / "cua_node/bin/node", f'#!/bin/sh\nexec {shutil.which("node")} "$@"\n')
@@ -43,7 +90,7 @@ class CodexApp:
             self.resources / "cua_node/bin/node_repl",
             f'#!/bin/sh\nexec "$NODE_REPL_NODE_PATH" {scripts}/server.mjs\n',
         )
-        self._program(self._service / _CLIENT, _TURN_END_COMMAND)
+        self._program(self.service / _CLIENT, _TURN_END_COMMAND)
         home.write(
             self.resources / "cua_node/manifest.json", '{"runtime_archive_version": "0.0.27/2026-b77d"}'
         )
@@ -75,7 +122,7 @@ class CodexApp:
                 "CUA_REPL_ENABLED_SURFACES": "browser,computer",
                 "NODE_REPL_NODE_PATH": str(node),
                 "NODE_REPL_TRUSTED_SERVICES": json.dumps(services),
-                "SKY_CUA_SERVICE_PATH": str(self._service),
+                "SKY_CUA_SERVICE_PATH": str(self.service),
                 "BROWSER_USE_CODEX_APP_VERSION": version,
                 **(env or {}),
             },
@@ -84,6 +131,27 @@ class CodexApp:
         return self.home.write(
             self.cache / version / ".mcp.json", json.dumps({"mcpServers": {"cua_repl": entry}})
         )
+
+    def install_current(self, script=WRAPPER, program=None, version=CURRENT_VERSION):
+        """The entry that builds since 26.1029 write."""
+        overrides = json.dumps({"tools": {"js": {"description": _DESCRIPTION}}})
+        file = self.install(
+            version,
+            {"NODE_REPL_TOOL_OVERRIDES": overrides},
+            command="/bin/sh",
+            args=["-c", script, "cua-repl", program or str(self.resources / "cua_node/bin/node_repl")],
+            env_vars=[ACCESS_CHECK, "BROWSER_USE_ACCESS_PIPE_PATH", "BROWSER_USE_ACCESS_VERIFYING_IDENTITY"],
+        )
+        written = json.loads(file.read_text())
+        del written["mcpServers"]["cua_repl"]["env"]["CUA_REPL_NODE_REPL_PATH"]
+        file.write_text(json.dumps(written))
+        return written["mcpServers"]["cua_repl"]
+
+    def on_macos(self, version, *, full_disk_access):
+        """With the runtime left to `auto`. Without that access, a read fails, and a prompt leaves `~/prompted`."""
+        self.home.write("Library/Application Support/com.apple.TCC/TCC.db", "")
+        add_plugin(self.home, "macos", _AS_MACOS.format(version=version, full_disk_access=full_disk_access))
+        self.home.env["CU_RUNTIME"] = "auto"
 
     def behave(self, **quirks):
         """For running processes too. The quirks are those that js/ reads from `quirks()`."""

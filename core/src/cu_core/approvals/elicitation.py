@@ -4,9 +4,10 @@ from typing import Any
 
 import msgspec
 from msgspec import Struct
+from msgspec.structs import replace
 
 from cu_core.approvals.kinds import KINDS, build_request
-from cu_core.contract.approval import ApprovalRequest, Target, upload_target
+from cu_core.contract.approval import ApprovalRequest, Target, as_name, upload_target
 from cu_core.contract.events import Turn
 
 
@@ -33,6 +34,8 @@ class _Meta(Struct):
     sensitive_data: str = ""
     persist: list[str] | str = []
     risk_level: str = msgspec.field(default="", name="riskLevel")
+    subtitle: str | None = None
+    warning: str | None = msgspec.field(default=None, name="warningSubtitle")
 
 
 class _Schema(Struct):
@@ -88,13 +91,18 @@ class Elicitation(Struct):
 
     def request(self, turn: Turn | None) -> ApprovalRequest:
         meta, target = self.meta, self.target
-        return build_request(
+        request = build_request(
             target,
             self.name,
             offers_always="always" in ([meta.persist] if isinstance(meta.persist, str) else meta.persist),
             high_risk=meta.risk_level == "high",
             turn=turn,
         )
+        if own_words := meta.warning or (meta.risk_level == "high" and meta.subtitle):
+            return replace(
+                request, warning=f"{request.warning or ''} The runtime says: {as_name(own_words)}".lstrip()
+            )
+        return request
 
 
 def runtime_request(target: Target, name: str, tab: str | None = None) -> dict[str, Any]:

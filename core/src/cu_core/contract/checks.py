@@ -14,3 +14,10 @@ class Check(Struct, frozen=True):
     """What was seen. It goes into bug reports, so it must hold no secret."""
     fix: str | None = None
     """What the user should do. Required for a failure."""
+
+
+FULL_DISK_ACCESS_FIX = (
+    "On macOS, turn on the app that runs the harness, usually the terminal, in System Settings > Privacy & Security > "
+    "Full Disk Access, then reopen it."
+)
+"""From macOS 27, other apps' data is refused without a prompt."""

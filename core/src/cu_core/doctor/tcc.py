@@ -9,6 +9,7 @@ from pathlib import Path
 from cu_core.contract.checks import Check
 from cu_core.desktop.permissions import responsible_app
 from cu_core.runtimes.codex import locations
+from cu_core.runtimes.codex.container import REFUSES_FROM, macos_version
 
 APP_DATA_SECONDS = 20
 SYSTEM_DATABASE = Path("/Library/Application Support/com.apple.TCC/TCC.db")
@@ -40,9 +41,9 @@ def service_permission(name: str) -> Check:
         with closing(sqlite3.connect(f"{SYSTEM_DATABASE.as_uri()}?mode=ro", uri=True)) as database:
             values = database.execute(query, (_SERVICES[name], locations.SERVICE_ID)).fetchall()
     except sqlite3.Error:
-        return Check(
-            name, "warn", "Codex Computer Use needs it; cu cannot tell without Full Disk Access", fix
-        )
+        # From macOS 27, not even Full Disk Access opens that database.
+        why = "on this macOS" if macos_version() >= REFUSES_FROM else "without Full Disk Access"
+        return Check(name, "warn", f"Codex Computer Use needs it; cu cannot tell {why}", fix)
     if (_ALLOWED,) in values:
         return Check(name, "ok", "granted to Codex Computer Use")
     return Check(name, "fail", "not granted to Codex Computer Use", fix)
@@ -51,7 +52,9 @@ def service_permission(name: str) -> Check:
 def app_data(app: str) -> Check:
     """Check that the service's folder can be read. A child tries, since that blocks while the system's prompt is up."""
     folder = locations.service_container()
-    fix = f'Allow {app} to "access data from other apps" when asked, or add it in {_PANE} > Full Disk Access.'
+    fix = f"Add {app} in {_PANE} > Full Disk Access."
+    if macos_version() < REFUSES_FROM:
+        fix += ' Or allow it to "access data from other apps" when asked.'
     try:
         done = subprocess.run(
             ["/bin/ls", folder], capture_output=True, text=True, env={"LC_ALL": "C"}, timeout=APP_DATA_SECONDS

@@ -88,6 +88,17 @@ class Runtime(ABC):
         """Whether `auto` should choose it. This is called often, so it must be quick and start nothing."""
         return None
 
+    async def try_for_auto(self, settings: Settings, *, afresh: bool) -> None:  # noqa: B027
+        """Make any trial that `availability` goes by. It must prompt nobody.
+
+        While the setting is `auto`, each relay calls this in the background, for later sessions. Setup and doctor call
+        it `afresh`, and then expect `availability` to show the outcome.
+        """
+
+    def has_tabs(self, settings: Settings) -> bool:
+        """Whether its cells can use a browser. While they cannot, the relay also lists `browser_js`. It must be quick."""
+        return True
+
     def checks(self, settings: Settings) -> list[Check]:
         """What it needs on this machine, for setup and doctor. Changes nothing, and does not start the runtime."""
         return []
@@ -103,6 +114,12 @@ class Runtime(ABC):
 def choose_runtime(runtimes: Mapping[str, Runtime], settings: Settings) -> Runtime:
     name = explain_choice(runtimes, settings).runtime if settings.runtime == "auto" else settings.runtime
     return _named(runtimes, name)
+
+
+async def hold_trials(runtimes: Mapping[str, Runtime], settings: Settings, *, afresh: bool = True) -> None:
+    if settings.runtime == "auto":
+        for runtime in runtimes.values():
+            await runtime.try_for_auto(settings, afresh=afresh)
 
 
 def explain_choice(runtimes: Mapping[str, Runtime], settings: Settings) -> Choice:

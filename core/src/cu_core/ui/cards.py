@@ -17,6 +17,11 @@ _ISSUED = re.compile(
     r"|(?:50(?:18|20|38)|5893|6304|67(?:59|6[1-3]))\d{12,15}"  # Maestro
 )
 _MAX_WRITTEN = 40
+MASK = "••••"
+_DIGITS = re.compile(r"(?<![\w/#=.-])\d(?:[ \u00a0.-]?\d){2,}+(?![\w/])")
+_BEFORE_A_VALUE = re.compile(r"""(?:Value:|^\s*- .*["\]]:|\bvalue"?[=:]|\(settable[^)]*\)) ?"?$""")
+_KEY = re.compile(r"""\b(\w++)"?: ?['"]?$""")
+_NAME_REACH = 200
 
 
 def words_of(name: str) -> str:
@@ -42,3 +47,36 @@ def holds_card(name: str, value: str) -> bool:
     if not value or len(value) > _MAX_WRITTEN or any(map(str.isalpha, value)):
         return False
     return names_a_card(name) or (is_card_number(value) and not _OTHER_NUMBER.search(words_of(name)))
+
+
+def mask_cards(text: str) -> str:
+    """For a tree that another program wrote, where a field's name and value are only words on one line."""
+
+    def masked(found: re.Match[str]) -> str:
+        before = text[max(0, found.start() - _NAME_REACH) : found.start()].rpartition("\n")[2]
+        after = text[found.end() : found.end() + _NAME_REACH].partition("\n")[0]
+        if (key := _KEY.search(before)) and names_a_card(key[1]):
+            return MASK
+        if _BEFORE_A_VALUE.search(before):
+            # The name can stand on either side, and is judged in parts, since some names count only at their end.
+            names = re.split(r',|"|\bValue:', f"{before},{after}")
+            if any(names_a_card(name) for name in names):
+                return MASK
+        if _OTHER_NUMBER.search(words_of(before + after)):
+            return found[0]
+        return _without_card_numbers(found[0])
+
+    return _DIGITS.sub(masked, text)
+
+
+def _without_card_numbers(digits: str) -> str:
+    """An index before a card number, or an expiry date after it, joins its run of digits."""
+    groups = list(re.finditer(r"\d+", digits))
+    pieces: list[str] = []
+    copied = 0
+    for place, first in enumerate(groups):
+        spans = (digits[first.start() : last.end()] for last in groups[place : place + 5])
+        if first.start() >= copied and (number := max(filter(is_card_number, spans), key=len, default="")):
+            pieces += digits[copied : first.start()], MASK
+            copied = first.start() + len(number)
+    return "".join([*pieces, digits[copied:]])

@@ -1,4 +1,4 @@
-// The model's code. Only a declaration of one name at the start of a line outlives its cell.
+// The model's code. Only a declaration of one name at the start of a line, or right after cu's own code, outlives its cell.
 import { inspect } from 'node:util'
 import vm from 'node:vm'
 import { parentPort, workerData } from 'node:worker_threads'
@@ -19,6 +19,8 @@ const JPEG = Buffer.from(workerData.jpeg, 'base64')
 const handle = (operation, id) => ({
   id,
   click: at => native(operation, id, 'click', at),
+  typeText: text => native(operation, id, 'type_text', text),
+  paste: text => native(operation, id, 'paste', text),
   async getScreenshot() {
     await native(operation, id, 'get_app_state')
     media.push({ type: 'image', data: JPEG.toString('base64'), mimeType: 'image/png', _meta: { 'codex/imageDetail': 'original' } })
@@ -31,7 +33,7 @@ const computer = {
     write(`Window: "Main", App: ${id}.\n0 standard window Main`)
     return handle('useApp', id)
   },
-  computer: workerData.audio ? { start_audio_recording: () => native('record') } : {},
+  computer: { target: 'mac', ...(workerData.audio && { start_audio_recording: () => native('record') }) },
 }
 const browser = {
   listBrowsers: async () => (await native('browsers')).map(id => ({ id })),
@@ -61,7 +63,7 @@ parentPort.on('message', async message => {
   ;[text, media] = ['', []]
   let error
   try {
-    await vm.runInContext(`(async () => {${message.code.replace(/^(?:const|let|var) (\w+) =/gm, '$1 =')}\n})()`, context)
+    await vm.runInContext(`(async () => {${message.code.replace(/(?<=^|\}\)\(\);)(?:const|let|var) (\w+) =/gm, '$1 =')}\n})()`, context)
   } catch (thrown) {
     error = thrown.message
   }

@@ -32,7 +32,8 @@ function tools() {
   })
   const word = { type: 'string', minLength: 1 }
   const lines = Array.from({ length: quirks().descriptionLines ?? 0 }, (_, line) => `\nRule ${line}: mind the gap.`)
-  const description = `Drive ${surfaces}${audio ? ' with audio' : ''}, in ${version}.${lines.join('')}`
+  const given = JSON.parse(process.env.NODE_REPL_TOOL_OVERRIDES ?? '{}').tools?.js.description
+  const description = given ?? `Drive ${surfaces}${audio ? ' with audio' : ''}, in ${version}.${lines.join('')}`
   const cell = { code: { type: 'string' }, timeout_ms: { type: 'integer', minimum: 1 }, title: { ...word, maxLength: 80 } }
   const end = { hook_event_name: word, session_id: word, turn_id: word }
   // As builds after 26.1013 list it.

@@ -7,6 +7,7 @@ const APP_STORE = path.join(
   process.env.HOME,
   'Library/Group Containers/2DC432GLL2.com.openai.sky.CUAService/Library/Application Support/Software/ComputerUseAppApprovals.json',
 )
+const parent = process.ppid
 const sitesInMemory = new Set()
 
 export class Services {
@@ -37,6 +38,9 @@ export class Services {
     if (!quirks().onMac && this.meta['codex/sandbox-state-meta']?.permissionProfile.type !== 'disabled') {
       throw new Error('Could not connect to X11 server: Operation not permitted')
     }
+    // The service wants the app's own Node as node_repl's parent. On an Intel Mac the app has no service.
+    const { STAND_IN_SIGNED_PID: signed, SKY_CUA_SERVICE_PATH: service } = process.env
+    if (Number(signed) !== parent || (service && !fs.existsSync(service))) throw new Error('Sky Computer Use native pipe startup failed')
     if (quirks().appError) throw new Error(quirks().appError)
     while (quirks().appsBlock) await sleep(50)
   }
@@ -45,6 +49,7 @@ export class Services {
     this.#need('browser')
     const { session, turn } = this.#ids
     if (!session || !turn) throw new Error('Missing required Codex turn metadata: session_id, turn_id')
+    if ('BROWSER_USE_ACCESS_EXECUTOR_ID' in process.env && !quirks().hostVouches) throw new Error('The browser access host is unavailable.')
     if (quirks().browserError) throw new Error(quirks().browserError)
     this.surface = { kind: 'browserUse', backend: 'chrome' }
     return { session, turn }
@@ -64,6 +69,7 @@ export class Services {
         connector_id: 'computer-use',
         persist: ['session', 'always'],
         riskLevel: 'low',
+        ...quirks().risk,
         tool_name,
         tool_params: { app },
         tool_params_display: [{ name: 'app', display_name: 'App', value: app.split('.').pop() }],
@@ -78,6 +84,8 @@ export class Services {
     this.surface = { kind: 'computerUse', app: { kind: 'appId', appId: app } }
     while (quirks().appIsBusy) await sleep(50)
     if (tool_name === 'click') note('click', { app, at })
+    if (tool_name === 'type_text') note('text', { how: 'typed', text: at.replace(/\P{ASCII}/gu, '') })
+    if (tool_name === 'paste') note('text', { how: 'pasted', text: at })
   }
 
   async record() {

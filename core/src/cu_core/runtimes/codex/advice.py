@@ -2,18 +2,20 @@
 
 import re
 
+from cu_core import BROWSER_TOOL
 from cu_core.runtimes.codex.discovery import NO_SURFACE
 
 APP_ACCESS_BLOCKED = "precondition failed: computer-use app access blocked"
 _DOCTOR = "`cu doctor --runtime codex`"
 PRIVACY_FIX = (
-    'The user should allow the macOS prompt about "data from other apps". If there is none, they can give Full Disk '
-    "Access to the app that `cu doctor --runtime codex --tcc` names, or run `cu setup --runtime builtin`."
+    "The user should give Full Disk Access to the app that `cu doctor --runtime codex --tcc` names, or run "
+    '`cu setup --runtime builtin`. Before macOS 27 they can instead allow the prompt about "data from other apps".'
 )
 BUILTIN_FIX = "cu's own runtime reaches their Chrome with no sign-in: `cu setup --runtime builtin --chrome`."
 _REPORT = (
     f"This is a fault in cu, or the app has changed. Ask the user to report it with the output of {_DOCTOR}."
 )
+_USE_OURS = f"Use {BROWSER_TOOL} for tabs. If it is not listed, the user should restart the harness."
 _START_OVER = "Variables are gone and the turn has ended. Get the app or tab again"
 _DO_NOT = "Do not try again or reach it another way"
 
@@ -24,6 +26,11 @@ LOST_KERNEL = re.compile(
 )
 SPOILT_TURN = re.compile("Debugger unattached|Computer Use is unavailable because the current turn ended")
 """Errors that repeat for as long as the turn's id is used, so the turn must be ended."""
+NO_SERVICE = "Sky Computer Use native pipe startup failed"
+ACCESS_REFUSED = "The browser access host is unavailable"
+NO_CHROME = re.compile(
+    f"{ACCESS_REFUSED}|Codex auth token is unavailable|Browser is not available: (?:chrome|edge)"
+)
 
 # Patterns, each narrow enough that a page's or an app's own words do not match.
 _ADVICE = {
@@ -41,7 +48,11 @@ _ADVICE = {
         "Run the cell again. If that fails too, call js_reset, which starts a new turn."
     ),
     "explicitly stopped by the user": f"The user pressed Stop. {_DO_NOT}: ask them what to do.",
-    "Sky Computer Use native pipe startup failed": (
+    ACCESS_REFUSED: (
+        "This version of ChatGPT lets only the app itself use its browser, and cu leaves that check in place. "
+        f"{_USE_OURS}"
+    ),
+    NO_SERVICE: (
         "The Computer Use service is unreachable, as happens after an app update. The user should quit ChatGPT "
         f"and Codex Computer Use, open ChatGPT again, and run {_DOCTOR}."
     ),
@@ -62,7 +73,7 @@ _ADVICE = {
     ),
     "Codex auth token is unavailable": f"The user must sign in to the ChatGPT app; an API key will not do. Or {BUILTIN_FIX}",
     r"cua\.(createBrowserTab|getTab|getBrowser|listTabs|listBrowsers) is not a function": (
-        "Chrome is off. The user can turn it on with `cu setup --chrome`."
+        f"This tool has no browser. {_USE_OURS}"
     ),
 }
 _PERMISSIONS = (

@@ -4,7 +4,7 @@ import os
 import sys
 
 from cu_core import Check, CuError, Settings
-from cu_core.runtimes.codex import installed_app, journal, locations
+from cu_core.runtimes.codex import installed_app, journal, locations, service
 from cu_core.runtimes.codex.chrome import chrome_checks
 from cu_core.runtimes.codex.discovery import INSTALL_FIX, NO_SURFACE, discover
 from cu_core.runtimes.codex.install import Install
@@ -50,6 +50,10 @@ def _mac(install: Install) -> list[Check]:
     if not native_client(install):
         detail = "SkyComputerUseClient was not found, so the service is not told when a turn ends"
         found.append(Check("turn-end command", "warn", detail, "Use Computer Use once in the ChatGPT app."))
+    if taps := service.active_input_taps(install):
+        detail = f"the service holds {taps}. Outside a turn, that can double the keys that you type"
+        fix = "If no agent is working, quit SkyComputerUseService in Activity Monitor."
+        found.append(Check("input taps", "warn", detail, fix))
     return found
 
 

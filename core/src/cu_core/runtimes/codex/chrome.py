@@ -9,7 +9,7 @@ from typing import Any
 
 import msgspec
 
-from cu_core import Check, Settings
+from cu_core import FULL_DISK_ACCESS_FIX, Check, Settings
 from cu_core.runtimes.codex import locations
 from cu_core.runtimes.codex.install import Install
 from cu_core.runtimes.codex.launching import environment_of
@@ -23,6 +23,12 @@ OR_BUILTIN = (
 
 
 def chrome_checks(install: Install) -> list[Check]:
+    try:
+        with suppress(FileNotFoundError):
+            os.listdir(_chrome_data())
+    except PermissionError:
+        detail = "cu may not read Chrome's data folder, so it cannot check the extension"
+        return [Check("chrome extension", "warn", detail, FULL_DISK_ACCESS_FIX), _sign_in()]
     return [_extension(install), _native_host(install), _sign_in()]
 
 
@@ -72,16 +78,13 @@ def _sign_in() -> Check:
 def _ask_app(install: Install, script: str, key: str) -> dict[str, Any] | None:
     """Run one of the app's own check scripts, which know more than the files show. None if no such script answers."""
     folders = [
-        *(
-            each / "plugins/openai-bundled/plugins/chrome"
-            for each in Path(install.entry.command).parents[2:3]
-        ),
+        *(each / "plugins/openai-bundled/plugins/chrome" for each in Path(install.entry.node).parents[2:3]),
         locations.bundled_plugins() / "chrome/latest",
     ]
     for path in filter(Path.is_file, (folder / "scripts" / script for folder in folders)):
         with suppress(OSError, subprocess.TimeoutExpired, msgspec.DecodeError):
             done = subprocess.run(
-                [install.entry.command, path, "--browser", "chrome", "--json"],
+                [install.entry.node, path, "--browser", "chrome", "--json"],
                 env=environment_of(install.entry, Settings(chrome=True)),
                 stdin=subprocess.DEVNULL,
                 capture_output=True,

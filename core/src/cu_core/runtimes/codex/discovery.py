@@ -2,16 +2,16 @@
 
 import os
 import re
-import sys
 from pathlib import Path
 
 import msgspec
 from msgspec import Struct
 
-from cu_core import Availability, CuError
+from cu_core import CuError
 from cu_core.runtimes.codex import locations
 from cu_core.runtimes.codex.install import SERVICES, Install, ServerEntry
 from cu_core.runtimes.codex.installed_app import app_folders, install_in
+from cu_core.runtimes.codex.wrapper import unwrapped
 
 NO_SURFACE = "precondition failed: no Computer Use surface"
 INSTALL_FIX = (
@@ -46,12 +46,13 @@ class Discovery(Struct):
 
 def discover() -> Discovery:
     found = Discovery()
-    for folder in _cached_versions(found.passed_over):
+    for age, folder in enumerate(_cached_versions(found.passed_over)):
         if found.install:
             found.passed_over.append(f"{folder.name}: older")
             continue
         try:
-            found.install = Install(folder.name, _read_entry(folder / ".mcp.json"), folder)
+            entry = _read_entry(folder / ".mcp.json")
+            found.install = Install(folder.name, entry.with_access_check() if age else entry, folder)
         except CuError as error:
             found.passed_over.append(f"{folder.name}: {error}")
     for folder in [] if found.install else app_folders():
@@ -61,30 +62,6 @@ def discover() -> Discovery:
         except CuError as error:
             found.passed_over.append(f"{folder}: {error}")
     return found
-
-
-def availability() -> Availability:
-    found = discover()
-    obstacle = _obstacle_to_auto(found.install)
-    version = found.install.version if found.install else None
-    return Availability(
-        obstacle is None, obstacle or f"ChatGPT {version} can drive the desktop", version, found.passed_over
-    )
-
-
-def _obstacle_to_auto(install: Install | None) -> str | None:
-    platform = sys.platform
-    if platform not in ("darwin", "win32"):
-        return "on Linux it has no approval for each app, and needs its sandbox off"
-    if install is None:
-        return "the ChatGPT app was not found"
-    if not install.entry.has_desktop:
-        return f"ChatGPT {install.version} has not enabled desktop control"
-    if platform == "win32" and "SKY_CUA_NATIVE_PIPE_DIRECTORY" not in install.entry.env:
-        return "the ChatGPT app is not serving desktop control"
-    if platform == "darwin" and locations.socket_path_bytes() > locations.MAX_SOCKET_BYTES:
-        return "the home folder's path is too long for its socket"
-    return None
 
 
 def _cached_versions(passed_over: list[str]) -> list[Path]:
@@ -112,6 +89,7 @@ def _read_entry(path: Path) -> ServerEntry:
         raise CuError(f"{path.name} is half-written or in a new format ({error})") from None
     if not entry.enabled:
         raise CuError("its entry is disabled")
+    entry = unwrapped(entry)
     if not (os.path.isabs(entry.command) and os.path.isfile(entry.command)):
         raise CuError(f"its command {entry.command} is not an existing absolute path")
     for script in entry.args:

@@ -6,6 +6,7 @@ import re
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from functools import partial
+from pathlib import Path
 from typing import Any, TypeVar
 
 import anyio
@@ -33,7 +34,7 @@ from cu_core import (
     warn,
     with_notes,
 )
-from cu_core.runtimes.codex import advice, journal, locations, metadata, stores, turn_end
+from cu_core.runtimes.codex import advice, choosing, journal, locations, metadata, service, stores, turn_end
 from cu_core.runtimes.codex.host_guard import refuse_if_host_is_allowed
 from cu_core.runtimes.codex.install import Install
 from cu_core.runtimes.codex.journal import OpenTurn
@@ -42,7 +43,8 @@ from cu_core.runtimes.codex.surface import live_surface
 
 T = TypeVar("T")
 DEFAULT_TIMEOUT_MS = 30_000
-FIRST_APP_CALL_SECONDS = 10
+FIRST_APP_CALL_SECONDS = 60
+"""A service that is not running yet can take a minute to start."""
 SILENCE_SECONDS = 300
 """Both limits are added to the cell's own. The runtime pauses that one in native calls, so it cannot catch a hang."""
 STOP_SECONDS = 1
@@ -54,6 +56,17 @@ _STOPPED = (
     "The last cell was stopped by a kernel reset, so earlier variables are gone. Its actions are not undone."
 )
 _REVOKED = "The user took back a site's approval, which restarts the runtime, so earlier variables are gone."
+_SERVICE_ENDED = (
+    "The Computer Use service was left over from before an app update, so cu has ended it. "
+    "Make the call that failed again, before you follow any advice below."
+)
+
+
+def _with_pasting(code: str) -> str:
+    if "getApp" not in code:
+        return code
+    lines = Path(__file__).with_name("pasting.js").read_text("utf-8").splitlines()
+    return " ".join(line.strip() for line in lines if not line.startswith("//")) + code
 
 
 class _RunningCell:
@@ -128,7 +141,8 @@ class CodexDriver(Driver):
             await self.gate.broker.require(build_request(WHOLE_DESKTOP, "the Codex runtime", turn=turn))
         ids = (self._open or await self._open_turn(call, turn)).ids
         meta = metadata.stamped(call.meta, ids.session, ids.turn, self._sandbox)
-        cell = _RunningCell(self.link, {"name": call.name, "arguments": call.arguments, "_meta": meta})
+        arguments = {**call.arguments, "code": _with_pasting(call.arguments["code"])}
+        cell = _RunningCell(self.link, {"name": call.name, "arguments": arguments, "_meta": meta})
         is_app_call = bool(_MAY_USE_APPS.search(call.arguments["code"]))
         try:
             await self._watch(cell, call, is_app_call=is_app_call)
@@ -147,7 +161,24 @@ class CodexDriver(Driver):
             self.turn_end = "reset"
         notes = [_STOPPED] if self._must_tell_of_stop else []
         self._must_tell_of_stop = False
-        return with_notes(result.for_the_model(self.gate.refusals), notes)
+        return with_notes(result.for_the_model(self.gate.refusals), [*notes, *await self._mend(result)])
+
+    async def _mend(self, result: Result) -> list[str]:
+        """Act on a failure that cu can do something about. Returns notes for the model."""
+        if (
+            self._settings.chrome
+            and advice.NO_CHROME.search(result.text)
+            and choosing.has_tabs(self._settings)
+        ):
+            with choosing.revising(self._install) as verdict:
+                verdict.has_chrome = False
+            if self.link.client:
+                self.link.client.notify("notifications/tools/list_changed", {})
+        if advice.NO_SERVICE in result.text and await anyio.to_thread.run_sync(
+            service.end_if_stale, self._install
+        ):
+            return [_SERVICE_ENDED]
+        return []
 
     async def reset(self) -> object:
         await self._cleaned_up.wait()
@@ -191,12 +222,27 @@ class CodexDriver(Driver):
             if not ended:
                 self.link.kill()
         finally:
-            turn_end.tell_native_service(self._install, entry.ids)
+            telling = turn_end.tell_native_service(self._install, entry.ids)
             if ended:
-                with anyio.move_on_after(TURN_END_SECONDS, shield=True):
-                    await _in_thread(journal.remove, entry)
+                self.link.tasks.start_soon(self._close_entry, entry, telling, handed_over)
             elif not handed_over:
                 journal.start_sweeper(entry)
+
+    async def _close_entry(self, entry: OpenTurn, telling: turn_end.Telling, handed_over: bool) -> None:
+        """The turn stays in the journal until the native service has been told. The next cell does not wait for that."""
+        is_told = False
+        try:
+            is_told = await telling.succeeds()
+        finally:
+            with anyio.move_on_after(TURN_END_SECONDS, shield=True):
+                if is_told:
+                    await _in_thread(journal.remove, entry)
+                elif not handed_over:
+                    await _in_thread(journal.leave_for_later, entry)
+                    if (
+                        telling.is_unfinished
+                    ):  # The runtime is closing, and the turn must not wait for the next.
+                        journal.start_sweeper()
 
     async def _end(self, entry: OpenTurn, reason: EndReason) -> None:
         event = "Interrupt" if reason == "interrupt" else "SubagentStop" if entry.turn.agent else "Stop"

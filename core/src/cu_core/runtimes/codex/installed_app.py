@@ -10,7 +10,7 @@ from msgspec import Struct
 
 from cu_core import CuError
 from cu_core.runtimes.codex import locations
-from cu_core.runtimes.codex.install import SURFACES, Install, ServerEntry
+from cu_core.runtimes.codex.install import LAUNCHER, NODE, SURFACES, Install, ServerEntry
 
 MAC_APPS = ("/Applications/ChatGPT.app", "~/Applications/ChatGPT.app")
 LINUX_APP = "/usr/lib/chatgpt"
@@ -43,7 +43,7 @@ def install_in(app: Path) -> Install:
         resources = app / ("Contents/Resources" if app.suffix == ".app" else "resources")
         runtime, modules, suffix = resources / "cua_node", resources / "cua_node/lib/node_modules", ""
     node, node_repl = runtime / f"bin/node{suffix}", runtime / f"bin/node_repl{suffix}"
-    launcher = modules / "@oai/cua-repl/bin/cua-repl.mjs"
+    launcher = modules / LAUNCHER
     for needed in (node, node_repl, launcher):
         if not needed.is_file():
             raise CuError(f"it has no {needed.relative_to(app)}")
@@ -55,7 +55,7 @@ def install_in(app: Path) -> Install:
         SURFACES: "browser,computer",
         "CUA_REPL_NODE_REPL_PATH": str(node_repl),
         "CUA_REPL_BROWSER_ENV": "codex-app",
-        "NODE_REPL_NODE_PATH": str(node),
+        NODE: str(node),
         "NODE_REPL_NODE_MODULE_DIRS": str(modules),
         "NODE_REPL_TRUSTED_CODE_PATHS": os.pathsep.join(map(str, trusted)),
         "NODE_REPL_NATIVE_PIPE_CONNECT_TIMEOUT_MS": "1000",
@@ -68,7 +68,8 @@ def install_in(app: Path) -> Install:
         environment["CODEX_CLI_PATH"] = str(resources / cli)
     if (service := modules / "@oai/sky/Codex Computer Use.app").is_dir():
         environment["SKY_CUA_SERVICE_PATH"] = str(service)
-    return Install(version, ServerEntry(str(node), [str(launcher)], environment), app, is_cached=False)
+    entry = ServerEntry(str(node), [str(launcher)], environment)
+    return Install(version, entry.with_access_check(), app, is_cached=False)
 
 
 def _version(app: Path, runtime: Path) -> str:
@@ -87,10 +88,7 @@ def _version(app: Path, runtime: Path) -> str:
 
 def verify(app: Path) -> None:
     """Raise if the app may have been tampered with. Windows is not checked, since its copy is in the user's own folder."""
-    if app.suffix == ".app":
-        problem = _signature_problem(app)
-    else:
-        problem = None if sys.platform == "win32" else _ownership_problem(app)
+    problem = _signature_problem(app) if app.suffix == ".app" else _ownership_problem(app)
     if problem:
         raise CuError(f"cu will not run {app}: {problem}. Install the ChatGPT app again.")
 
@@ -110,6 +108,8 @@ def _signature_problem(app: Path) -> str | None:
 
 def _ownership_problem(app: Path) -> str | None:
     """Whether an account other than root and this one could change the code, or a folder above it."""
+    if sys.platform == "win32":
+        return None
     inside = [
         Path(folder, name) for folder, *names in os.walk(app / "resources") for name in names[0] + names[1]
     ]

@@ -8,7 +8,17 @@ from threading import Thread
 
 from msgspec import Struct
 
-from cu_core import CuError, ProcessId, Turn, Versioned, VersionedFile, module_command, private_dir, warn
+from cu_core import (
+    CuError,
+    ProcessId,
+    Turn,
+    Versioned,
+    VersionedFile,
+    apart,
+    module_command,
+    private_dir,
+    warn,
+)
 from cu_core.runtimes.codex import locations
 from cu_core.runtimes.codex.metadata import TurnIds
 
@@ -67,6 +77,17 @@ def remove(entry: OpenTurn) -> None:
         warn(str(error))
 
 
+def leave_for_later(entry: OpenTurn) -> None:
+    """Make an orphan of a turn of which only the native service has yet to hear."""
+    try:
+        with _editing() as journal:
+            for each in journal.turns:
+                if each.turn.id == entry.turn.id and each.owner == entry.owner:
+                    each.owner, each.runtime, each.chrome = None, None, False
+    except CuError as error:
+        warn(str(error))
+
+
 def claim(handed_over: str | None) -> list[OpenTurn]:
     """Takes the orphans, and the turn that a live relay has handed over. Drops those that keep failing."""
     with _editing() as journal:
@@ -82,30 +103,23 @@ def claim(handed_over: str | None) -> list[OpenTurn]:
     return claimed
 
 
-def start_sweeper(handed_over: OpenTurn | None = None) -> Thread | None:
+def start_sweeper(handed_over: OpenTurn | None = None) -> "subprocess.Popen[bytes] | None":
     """Start the sweeper as a detached process, since a harness may kill this one at any moment."""
     arguments = [handed_over.turn.id] if handed_over else []
     return start_detached(module_command("cu_core.runtimes.codex.sweeper", *arguments), os.environ)
 
 
-def start_detached(command: Sequence[str], environment: Mapping[str, str]) -> Thread | None:
-    """Returns a thread that ends when the process does, or None if it could not be started."""
+def start_detached(
+    command: Sequence[str], environment: Mapping[str, str]
+) -> "subprocess.Popen[bytes] | None":
+    """Returns the process, which a thread reaps, or None if it could not be started."""
     nowhere = subprocess.DEVNULL
-    no_console = getattr(subprocess, "CREATE_NO_WINDOW", 0) | getattr(
-        subprocess, "CREATE_NEW_PROCESS_GROUP", 0
-    )
     try:
         process = subprocess.Popen(
-            command,
-            env=environment,
-            stdin=nowhere,
-            stdout=nowhere,
-            stderr=nowhere,
-            start_new_session=True,
-            creationflags=no_console,
+            command, stdin=nowhere, stdout=nowhere, stderr=nowhere, **apart(environment)
         )
     except OSError as error:
         warn(f"cannot start {command[0]}: {error.strerror}")
         return None
-    (waiter := Thread(target=process.wait, daemon=True)).start()
-    return waiter
+    Thread(target=process.wait, daemon=True).start()
+    return process

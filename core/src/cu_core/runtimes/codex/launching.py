@@ -31,7 +31,7 @@ def launch_of(
     install: Install, settings: Settings, driver: Callable[[RuntimeLink, ApprovalGate], Driver] | None = None
 ) -> Launch:
     entry = install.entry
-    if not (entry.has_desktop or settings.chrome):
+    if not (entry.has_desktop or (settings.chrome and entry.has_browser)):
         raise CuError(
             f"{NO_SURFACE}: ChatGPT {install.version} has not enabled desktop control, "
             f"and Chrome is off (cu setup --chrome). {INSTALL_FIX}"
@@ -71,14 +71,11 @@ def environment_of(entry: ServerEntry, settings: Settings) -> dict[str, str]:
         **{name: value for name, value in entry.env.items() if name not in _AUDIO},
         **dict.fromkeys(_AUDIO if settings.audio else (), "1"),
     }
-    if settings.chrome != ("browser" in entry.surfaces):
-        others = [name for name in entry.surfaces if name != "browser"]
-        environment[SURFACES] = ",".join(["browser", *others] if settings.chrome else others)
-    services = entry.services
-    if services is not None and settings.chrome != ("browser" in services):
-        services.pop("browser", None)
-        services |= {"browser": "@oai/browser-desktop/service"} if settings.chrome else {}
-        environment[SERVICES] = msgspec.json.encode(services).decode()
+    # The browser is only ever taken away. One that the app left out would come without the app's access check.
+    if not settings.chrome:
+        environment[SURFACES] = ",".join(name for name in entry.surfaces if name != "browser")
+        if (services := entry.services) and services.pop("browser", None):
+            environment[SERVICES] = msgspec.json.encode(services).decode()
     return environment
 
 

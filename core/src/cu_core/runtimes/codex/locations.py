@@ -23,6 +23,10 @@ def service_container() -> Path:
     return Path.home() / f"Library/Group Containers/{TEAM_ID}.{SERVICE_ID}"
 
 
+def app_approvals() -> Path:
+    return service_container() / "Library/Application Support/Software/ComputerUseAppApprovals.json"
+
+
 def socket_path_bytes() -> int:
     return len(os.fsencode(service_container() / "IPC/computeruse.sock"))
 

@@ -12,17 +12,30 @@ class CodexRuntime(Runtime):
     def __init__(self) -> None:
         self._listed: Surface | None = None
         self._listing_error: CuError | None = None
-        self._chosen_by_auto: Availability | None = None
+        self._availability: Availability | None = None
         self._used_turn_ids: set[str] = set()
 
     def availability(self, settings: Settings) -> Availability:
-        from cu_core.runtimes.codex.discovery import availability
+        from cu_core.runtimes.codex.choosing import availability
 
-        found = availability()
-        if found.suits_auto:
-            self._chosen_by_auto = found
-        # An app that goes missing during an update must be an error, and not a switch to another runtime.
-        return self._chosen_by_auto or found
+        # The first answer stands. Neither an update of the app nor a trial may switch a session's runtime.
+        self._availability = self._availability or availability()
+        return self._availability
+
+    async def try_for_auto(self, settings: Settings, *, afresh: bool) -> None:
+        from cu_core.runtimes.codex.choosing import needs_trial
+
+        if needs_trial(afresh=afresh):
+            from cu_core.runtimes.codex.trial import try_out
+
+            await try_out(settings)
+        if afresh:
+            self._availability = None
+
+    def has_tabs(self, settings: Settings) -> bool:
+        from cu_core.runtimes.codex.choosing import has_tabs
+
+        return has_tabs(settings)
 
     def surface(self, settings: Settings) -> Surface:
         from cu_core.runtimes.codex.discovery import discover
@@ -72,7 +85,7 @@ class CodexRuntime(Runtime):
             from cu_core.runtimes.codex.journal import has_orphans, start_sweeper
 
             if has_orphans() and (sweeper := start_sweeper()):
-                sweeper.join()  # Plugins must hear of an orphaned turn only once its tabs are free.
+                sweeper.wait()  # Plugins must hear of an orphaned turn only once its tabs are free.
 
 
 @hookimpl

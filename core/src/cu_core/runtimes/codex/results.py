@@ -7,8 +7,9 @@ from typing import Any
 import msgspec
 from msgspec import Raw, Struct
 
-from cu_core import CuError, decode, image_type, save_artifact
+from cu_core import CuError, decode, image_type, mask_cards, mask_credentials, save_artifact
 from cu_core.runtimes.codex.advice import advice_for
+from cu_core.runtimes.codex.directions import without_host_directions
 from cu_core.runtimes.codex.install import Install
 
 _DOCUMENTATION = "## Computer Use"
@@ -65,10 +66,26 @@ class Result:
             raise CuError(self._install.unknown_reply(f"media that is not base64: {error}")) from None
         if notes := [*refusals, *(f"cu: {line}" for line in advice_for(self.text))]:
             content.append({"type": "text", "text": "\n".join(notes)})
-        return {**self._sent, "content": content, "isError": self._shape.is_error}
+        meta = {"_meta": _masked_throughout(self._shape.meta)} if self._shape.meta else {}
+        return {**self._sent, **meta, "content": content, "isError": self._shape.is_error}
+
+
+def _masked_throughout(value: Any) -> Any:
+    """The `_meta` of a result lists the addresses of tabs, and a harness may log it."""
+    if isinstance(value, dict):
+        return {key: _masked_throughout(each) for key, each in value.items()}
+    if isinstance(value, list):
+        return list(map(_masked_throughout, value))
+    return mask_credentials(value) if isinstance(value, str) else value
 
 
 def _mended(sent: dict[str, Any], block: _Text | _Image | _Audio) -> dict[str, Any]:
+    if isinstance(block, _Text):
+        # A guide is Markdown. The same words in a page's tree must not take the tree with them.
+        before, heading, guide = block.text.partition("#" if block.text.startswith("#") else _DOCUMENTATION)
+        is_guide = not before or before.endswith("\n")
+        text = before + without_host_directions(heading + guide) if is_guide else block.text
+        return {**sent, "text": mask_cards(mask_credentials(text))}
     if isinstance(block, _Image) and (real_type := image_type(base64.b64decode(block.data[:16]))):
         return {**sent, "mimeType": real_type}  # On macOS it labels JPEG as PNG, which model APIs refuse.
     if isinstance(block, _Audio):

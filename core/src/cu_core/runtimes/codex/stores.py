@@ -119,8 +119,7 @@ class _Answers(Struct, frozen=True):
 def _lasting(kind: str) -> Iterator[_Answers]:
     yield _Answers(locations.codex_home() / _FOLDERS[kind] / "config.toml", (_TABLES[kind], "allowed"))
     if kind == "app":
-        software = locations.service_container() / "Library/Application Support/Software"
-        yield _Answers(software / "ComputerUseAppApprovals.json", ("approvedBundleIdentifiers",))
+        yield _Answers(locations.app_approvals(), ("approvedBundleIdentifiers",))
 
 
 def _of_sessions(kind: str, *lists: str, session: str = "*") -> Iterator[_Answers]:

@@ -16,13 +16,13 @@ from cu_core import (
     Settings,
     Surface,
     Versioned,
-    __version__,
     decode,
     open_link,
     private_dir,
     write_atomically,
 )
 from cu_core.runtimes.codex import locations
+from cu_core.runtimes.codex.directions import without_host_directions, without_tabs
 from cu_core.runtimes.codex.install import Install
 from cu_core.runtimes.codex.launching import launch_of
 
@@ -48,7 +48,7 @@ class _Listing(Struct):
 def cached_surface(install: Install, settings: Settings) -> Surface | None:
     with suppress(OSError, msgspec.DecodeError):
         cached = decode(_cache_file(settings).read_bytes(), _Cached)
-        if cached.version == _Cached().version and cached.key == _key(install):
+        if cached.version == _Cached().version and cached.key == install.identity:
             return Surface(cached.instructions, cached.tools)
     return None
 
@@ -70,10 +70,11 @@ def fetch_surface(install: Install, settings: Settings) -> Surface:
 
 
 async def live_surface(link: RuntimeLink, install: Install, settings: Settings) -> Surface:
+    has_browser = settings.chrome and install.entry.has_browser
     try:
-        instructions = decode(link.greeting, _Greeting).instructions
+        instructions = without_host_directions(decode(link.greeting, _Greeting).instructions)
         listed = decode(await link.request("tools/list", {}), _Listing).tools
-        tools = [_corrected(tool) for tool in listed if _is_for_the_model(tool, install)]
+        tools = [_corrected(tool, has_browser) for tool in listed if _is_for_the_model(tool, install)]
     except (msgspec.DecodeError, RpcError, TypeError, AttributeError, KeyError) as error:
         raise CuError(install.unknown_reply(f"its tool list: {error}")) from None
     if not any(tool["name"] == "js" for tool in tools):
@@ -82,7 +83,7 @@ async def live_surface(link: RuntimeLink, install: Install, settings: Settings) 
     if surface != cached_surface(install, settings):
         with suppress(OSError, CuError):  # It is only a cache.
             private_dir("codex")
-            cached = _Cached(key=_key(install), instructions=instructions, tools=tools)
+            cached = _Cached(key=install.identity, instructions=instructions, tools=tools)
             write_atomically(_cache_file(settings), msgspec.json.encode(cached))
     return surface
 
@@ -97,9 +98,11 @@ def _is_for_the_model(tool: dict[str, Any], install: Install) -> bool:
     )
 
 
-def _corrected(tool: dict[str, Any]) -> dict[str, Any]:
+def _corrected(tool: dict[str, Any], has_browser: bool) -> dict[str, Any]:
     if tool["name"] != "js":
         return tool
+    description = without_host_directions(tool.get("description", ""))
+    tool = {**tool, "description": description if has_browser else without_tabs(description)}
     # It claims to be read-only, and a harness that believed it would run it unasked.
     honest = {"readOnlyHint": False, "destructiveHint": True, "openWorldHint": True}
     return {**_for_cells_alone(tool), "annotations": {**tool.get("annotations", {}), **honest}}
@@ -117,11 +120,6 @@ def _for_cells_alone(js: dict[str, Any]) -> dict[str, Any]:
     if left_out := [name for name in offered if name not in kept]:
         description += f"\n\nHere this tool has no {' or '.join(left_out)}. Skip any step that asks for it."
     return {**js, "description": description, "inputSchema": schema}
-
-
-def _key(install: Install) -> str:
-    entry = install.entry
-    return f"{__version__} {install.version} {install.folder} {entry.surfaces} {entry.enabled_tools}"
 
 
 def _cache_file(settings: Settings) -> Path:

@@ -1,13 +1,12 @@
 """A short-lived process that ends the turns which their own relays could not."""
 
 import os
-import signal
 import sys
 from contextlib import suppress
 
 import anyio
 
-from cu_core import CuError, ProcessId, Settings, open_link
+from cu_core import CuError, ProcessId, Settings, kill_group, open_link
 from cu_core.runtimes.codex import journal
 from cu_core.runtimes.codex.discovery import discover
 from cu_core.runtimes.codex.journal import OpenTurn
@@ -38,13 +37,8 @@ async def _stop(runtime: ProcessId, patience: float) -> None:
     with anyio.move_on_after(patience):
         while runtime.is_alive():
             await anyio.sleep(0.02)
-    with suppress(OSError):
-        if not runtime.is_alive():
-            return
-        if sys.platform == "win32":
-            os.kill(runtime.pid, signal.SIGTERM)
-        else:
-            os.killpg(runtime.pid, signal.SIGKILL)
+    if runtime.is_alive():
+        kill_group(runtime.pid)
 
 
 async def _end(entry: OpenTurn) -> None:
@@ -58,7 +52,9 @@ async def _end(entry: OpenTurn) -> None:
             else:
                 await send_turn_end(link, install, entry.ids, "Interrupt")
     finally:
-        tell_native_service(install, entry.ids)
+        telling = tell_native_service(install, entry.ids)
+    if not await telling.succeeds():
+        raise CuError("the native service was not told")
 
 
 if __name__ == "__main__":

@@ -1,9 +1,11 @@
 """Tells the runtime, and its native service, that a turn is over."""
 
 from collections.abc import Mapping
+from functools import partial
 from pathlib import Path
 from typing import Any
 
+import anyio
 import msgspec
 from msgspec import Raw
 
@@ -14,6 +16,7 @@ from cu_core.runtimes.codex.launching import environment_of
 from cu_core.runtimes.codex.metadata import TurnIds, stamped
 from cu_core.runtimes.codex.results import Result
 
+COMMAND_SECONDS = 10
 RESET = {"name": "js_reset", "arguments": {}}
 _MAC_CLIENT = "Contents/SharedSupport/SkyComputerUseClient.app/Contents/MacOS/SkyComputerUseClient"
 _WINDOWS_CLIENT = "node_modules/@oai/sky/bin/windows/codex-computer-use.exe"
@@ -58,13 +61,43 @@ async def end_in_fresh_kernel(
 
 def native_client(install: Install) -> Path | None:
     service = install.entry.env.get("SKY_CUA_SERVICE_PATH")
-    client = Path(service, _MAC_CLIENT) if service else Path(install.entry.command).parent / _WINDOWS_CLIENT
+    client = Path(service, _MAC_CLIENT) if service else Path(install.entry.node).parent / _WINDOWS_CLIENT
     return client if client.is_file() else None
 
 
-def tell_native_service(install: Install, ids: TurnIds) -> None:
-    """Have the native service remove the turn's input taps. That can take five seconds, so nothing waits for it."""
-    if client := native_client(install):
-        notice = {"type": "agent-turn-complete", "thread-id": ids.holder, "turn-id": ids.turn}
-        command = [str(client), "turn-ended", msgspec.json.encode(notice).decode()]
-        start_detached(command, environment_of(install.entry, Settings()))
+def tell_native_service(install: Install, ids: TurnIds) -> "Telling":
+    """Have the native service remove the turn's input taps. That can take five seconds, so this does not wait."""
+    client = native_client(install)
+    notice = {"type": "agent-turn-complete", "thread-id": ids.holder, "turn-id": ids.turn}
+    command = [str(client), "turn-ended", msgspec.json.encode(notice).decode()] if client else None
+    return Telling(command, environment_of(install.entry, Settings()))
+
+
+class Telling:
+    """The app's turn-end command, which has been started and runs on if this process ends."""
+
+    def __init__(self, command: list[str] | None, environment: dict[str, str]) -> None:
+        self._start = partial(start_detached, command, environment) if command else None
+        self._process = self._start() if self._start else None
+
+    @property
+    def is_unfinished(self) -> bool:
+        return self._process is not None and self._process.returncode is None
+
+    async def succeeds(self) -> bool:
+        """Wait for it. One that fails or hangs is run once more."""
+        if self._start is None or await self._exits_well():
+            return True
+        self._process = self._start()
+        return await self._exits_well()
+
+    async def _exits_well(self) -> bool:
+        if (process := self._process) is None:
+            return False
+        with anyio.move_on_after(COMMAND_SECONDS):
+            while process.returncode is None:
+                await anyio.sleep(0.01)
+            return process.returncode == 0
+        process.kill()
+        self._process = None
+        return False
