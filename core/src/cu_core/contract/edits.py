@@ -21,7 +21,7 @@ class SetupContext(Struct, frozen=True):
     environment: Mapping[str, str]
     """Variables that the relay must be started with."""
     pre_allow: bool = False
-    """Whether the user wants the harness to run `js` and `js_reset` without its own prompt."""
+    """Whether the user wants the harness to run `js`, `js_reset` and `browser_js` without its own prompt."""
     project: Path | None = None
     """The project's folder under `--scope project`; None for the user's own configuration."""
     instructions: bool = True

@@ -28,7 +28,7 @@ class Harness(Struct, frozen=True):
     detect: Callable[[], bool]
     """Whether it seems to be installed. Only setup calls this."""
     tool_meta: Mapping[str, Any] = {}
-    """Added to the `_meta` of `js` and `js_reset` in the tool list."""
+    """Added to the `_meta` of `js`, `js_reset` and `browser_js` in the tool list."""
     subagents_need_cross_turn: bool = False
     """Whether a subagent may call after its parent's turn has ended only with `cu cross-turn on`."""
     has_project_scope: bool = False

@@ -3,13 +3,15 @@
 from collections.abc import AsyncIterator, Mapping
 
 from cu_core.contract.checks import Check
-from cu_core.drivers.runtime import Runtime, explain_choice
+from cu_core.drivers.browser_tool import needs_with_tabs
+from cu_core.drivers.runtime import Runtime, explain_choice, hold_trials
 from cu_core.drivers.trial import try_a_cell
 from cu_core.errors import CuError
 from cu_core.settings import Settings
 
 
 async def runtime_checks(runtimes: Mapping[str, Runtime], settings: Settings) -> AsyncIterator[Check]:
+    await hold_trials(runtimes, settings)
     try:
         choice = explain_choice(runtimes, settings)
     except CuError as error:
@@ -17,7 +19,7 @@ async def runtime_checks(runtimes: Mapping[str, Runtime], settings: Settings) ->
         return
     yield Check("runtime", "ok", f"{choice.runtime} ({choice.reason})")
     runtime = runtimes[choice.runtime]
-    needs = runtime.checks(settings)
+    needs = needs_with_tabs(runtimes, runtime, settings)
     for check in needs:
         yield check
     try:

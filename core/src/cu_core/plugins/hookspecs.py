@@ -91,7 +91,7 @@ def cu_host_tools() -> Sequence[HostTool] | None:
 def cu_identify_turn(call: ToolCall) -> Caller | None:
     """Say whose call this is.
 
-    Called before each `js` and `js_reset`. The first answer that is not None is used. With no answer, all
+    Called before each `js`, `js_reset` and `browser_js`. The first answer that is not None is used. With no answer, all
     calls belong to one agent in one conversation, whose turns end when it is idle. Calls and reports keep
     their order, so later ones wait for this hook. It has five seconds.
     """

@@ -1,19 +1,21 @@
-"""One agent: its own runtime, its turns, and its calls in order."""
+"""One agent: its own runtimes, its turns, and its calls in order."""
 
 import math
 import os
 import time
 from collections import deque
 from collections.abc import Callable
-from contextlib import AbstractAsyncContextManager
+from functools import partial
 
 import anyio
+from msgspec.structs import replace
 
 from cu_core.activity import log_activity
 from cu_core.approvals.broker import Broker
 from cu_core.contract.events import EndReason, Session, Turn
 from cu_core.contract.harness import ToolCall
-from cu_core.drivers.base import Driver, with_notes
+from cu_core.drivers.base import with_notes
+from cu_core.drivers.browser_tool import BROWSER_TOOL
 from cu_core.drivers.gate import ApprovalGate
 from cu_core.drivers.link import RuntimeDied
 from cu_core.errors import CuError
@@ -21,13 +23,12 @@ from cu_core.relay import open_turns
 from cu_core.relay.context import RelayContext
 from cu_core.relay.operation_hooks import OperationHooks
 from cu_core.relay.overflow import unseen_text
+from cu_core.relay.runtime_slot import RuntimeSlot
 from cu_core.relay.turns import Change, Started, Turns
-from cu_core.system.tasks import OnDemand
 from cu_core.wire.mcp import RESET_REPLY, text_result
 
 SHUTDOWN_SECONDS = 0.2
 """How long a closing relay waits for the runtime to confirm a turn's end."""
-_RESTARTED = "The runtime had ended and was started again, so earlier variables are gone."
 
 
 class Agent:
@@ -41,13 +42,14 @@ class Agent:
         self._context = context
         self._session = session
         self._is_introduced = False
-        self._owed_note: str | None = None
-        self._driver = OnDemand(context.runtime_tasks, Driver.is_alive)
-        self._last_driver: Driver | None = None
-        """The last call's driver. If it has died since, the model must be told that its variables are gone."""
-        self._turn_driver: Driver | None = None
-        """The driver to tell when the open turn ends, even if it has died. None until a call of that turn reaches it."""
         self._operation_hooks = OperationHooks(context.plugins)
+        self._slots = {
+            tool: RuntimeSlot(
+                context.runtime_tasks,
+                partial(context.open_driver, self.gate, self._operation_hooks.handlers, tool),
+            )
+            for tool in ("js", BROWSER_TOOL)
+        }
         self._changes: deque[Change] = deque()
         self._one_at_a_time = anyio.Lock(fast_acquire=True)
         self._running: anyio.CancelScope | None = None
@@ -73,7 +75,8 @@ class Agent:
                 async with self._one_at_a_time:
                     self._changes += self.turns.end("shutdown")
                     await self._apply_changes(hurried=True)
-            self._driver.release()
+            for slot in self._slots.values():
+                slot.release()
 
     async def call(self, call: ToolCall, harness_turn: str | None, admit: Callable[[], None]) -> object:
         """Run a call after the earlier ones have finished. `admit` is called at that point, and raises to refuse it."""
@@ -101,23 +104,19 @@ class Agent:
             admit()
             if self.finished and self.turns.open is None:
                 raise CuError("this agent had finished before its call could run")
-            restart_note = self._restart_note()
-            if restart_note or call.name == "js_reset":
-                # Before the reset, since a runtime's cleanup may live in the kernel that it drops.
-                self._changes += self.turns.end("reset")
-                await self._apply_changes()
-            if restart_note:
-                self._driver.release()
-                self._owed_note = restart_note
             if call.name == "js_reset":
-                self._owed_note = None
                 return await self._reset(), False
+            slot = self._slots[call.name]
+            if restart_note := slot.restart_note():
+                await self._end_turn_for_reset()
+                slot.release()
+                slot.owed_note = restart_note
             self._changes += self.turns.call_started(harness_turn)
             try:
                 with anyio.CancelScope() as self._running:
                     await self._apply_changes()
-                    result, failed = await self._forward(call)
-                    notes = await self._take_notes()
+                    result, failed = await self._forward(slot, replace(call, name="js"))
+                    notes = await self._take_notes(slot)
                     return with_notes(result, notes) if notes else result, failed
                 raise CuError(self._stop_message)
             finally:
@@ -142,38 +141,37 @@ class Agent:
         self._changes += self.turns.end(reason)
         self._wake.set()
 
-    async def _take_notes(self) -> list[str]:
+    async def _take_notes(self, slot: RuntimeSlot) -> list[str]:
         """The notes to put in front of this result. They are kept until a call returns a result to carry them."""
         notes = [] if self._is_introduced else await unseen_text(self._context)
-        notes += [self._owed_note] if self._owed_note else []
-        self._is_introduced, self._owed_note = True, None
+        notes += [slot.owed_note] if slot.owed_note else []
+        self._is_introduced, slot.owed_note = True, None
         return notes
 
-    def _restart_note(self) -> str | None:
-        if self._last_driver is None:
-            return None
-        return self._last_driver.restart_note() if self._last_driver.is_alive() else _RESTARTED
-
-    async def _forward(self, call: ToolCall) -> tuple[object, bool]:
+    async def _forward(self, slot: RuntimeSlot, call: ToolCall) -> tuple[object, bool]:
         assert self.turns.open
         self.gate.open(self.turns.open)
         try:
-            driver = self._last_driver = self._turn_driver = await self._driver.get(self._open_driver)
+            driver = await slot.driver()
             try:
                 return await self._operation_hooks.call(driver, call, self.turns.open), driver.failed
             finally:
                 if reason := driver.take_turn_end():
                     self.turns.end(reason)
         except RuntimeDied as error:
-            self._last_driver = None
+            slot.forget_variables()
             self.turns.end("reset")
             raise CuError(f"{error}. Variables are gone; the next call starts it again.") from None
 
     async def _reset(self) -> object:
-        if driver := self._driver.current:
-            return await driver.reset()
-        self._last_driver = None
-        return text_result(RESET_REPLY)
+        await self._end_turn_for_reset()
+        results = [await slot.reset() for slot in self._slots.values()]
+        return results[0] or text_result(RESET_REPLY)
+
+    async def _end_turn_for_reset(self) -> None:
+        """First, since a runtime's cleanup may live in the kernel that is about to be dropped."""
+        self._changes += self.turns.end("reset")
+        await self._apply_changes()
 
     async def _apply_changes(self, *, hurried: bool = False) -> None:
         while self._changes:
@@ -183,14 +181,12 @@ class Agent:
                 await self._context.plugins.turn_started(change.turn)
                 continue
             self.gate.used.clear()
-            driver, self._turn_driver = self._turn_driver, None
             try:
-                if driver:
-                    with anyio.move_on_after(SHUTDOWN_SECONDS if hurried else math.inf):
-                        await driver.end_turn(change.turn, change.reason, hurried=hurried)
+                for slot in self._slots.values():
+                    driver, slot.turn_driver = slot.turn_driver, None
+                    if driver:
+                        with anyio.move_on_after(SHUTDOWN_SECONDS if hurried else math.inf):
+                            await driver.end_turn(change.turn, change.reason, hurried=hurried)
             finally:
                 open_turns.mark_ended(change.turn)
                 await self._context.plugins.turn_ended(change.turn, change.reason)
-
-    def _open_driver(self) -> AbstractAsyncContextManager[Driver]:
-        return self._context.open_driver(self.gate, self._operation_hooks.handlers)

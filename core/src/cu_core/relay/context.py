@@ -2,17 +2,18 @@
 
 import os
 from collections.abc import AsyncIterator, Mapping
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 
 import anyio.abc
 import anyio.to_thread
 
 import cu_core
+from cu_core.drivers import browser_tool
 from cu_core.drivers.base import Driver
 from cu_core.drivers.gate import ApprovalGate
 from cu_core.drivers.link import open_link
-from cu_core.drivers.runtime import Runtime, Surface, choose_runtime
-from cu_core.errors import CuError
+from cu_core.drivers.runtime import Runtime, Surface, choose_runtime, hold_trials
+from cu_core.errors import CuError, warn
 from cu_core.plugins.manager import Plugins
 from cu_core.relay.harness_connection import HarnessConnection
 from cu_core.settings import watch_settings
@@ -33,6 +34,7 @@ class RelayContext:
         self.runtimes = plugins.runtimes()
         self.ends_are_reported = False
         self._installation = _installation()
+        self._has_offered_browser_tool = False
         self.runtime_tasks: anyio.abc.TaskGroup
         """Outlives the agents, so that at shutdown their runtimes can still be told that turns have ended."""
 
@@ -45,12 +47,39 @@ class RelayContext:
             lambda: self.runtime().surface(self.settings.read()), abandon_on_cancel=True
         )
 
+    async def offers_browser_tool(self) -> bool:
+        """Once it has been offered it stays, since an agent may have tabs in it."""
+        if not self._has_offered_browser_tool:
+            with suppress(CuError):  # Broken settings, which a call of js reports.
+                self._has_offered_browser_tool = await anyio.to_thread.run_sync(
+                    lambda: not self.runtime().has_tabs(self.settings.read()), abandon_on_cancel=True
+                )
+        return self._has_offered_browser_tool
+
+    async def hold_trials(self) -> None:
+        """Try the runtimes for the sake of later sessions. This one's choice is made first, and stands."""
+        try:
+            await anyio.to_thread.run_sync(self.runtime, abandon_on_cancel=True)
+            await hold_trials(self.runtimes, self.settings.read(), afresh=False)
+        except CuError:
+            pass  # Broken settings, which a call reports.
+        except Exception as error:
+            warn(f"a runtime's trial failed: {error}")
+
     @asynccontextmanager
-    async def open_driver(self, gate: ApprovalGate, handlers: Mapping[str, Handler]) -> AsyncIterator[Driver]:
-        """Start the chosen runtime. Its requests go to `handlers`, then to the gate, and otherwise to the harness."""
+    async def open_driver(
+        self, gate: ApprovalGate, handlers: Mapping[str, Handler], tool: str = "js"
+    ) -> AsyncIterator[Driver]:
+        """Start the tool's runtime. Its requests go to `handlers`, then the gate, and otherwise the harness."""
         # In threads, because finding an app and checking its signature can take seconds.
-        runtime = await anyio.to_thread.run_sync(self.runtime, abandon_on_cancel=True)
-        launch = await anyio.to_thread.run_sync(runtime.launch, self.settings.read(), abandon_on_cancel=True)
+        if tool == browser_tool.BROWSER_TOOL:
+            runtime = self.runtimes["builtin"]
+            launch = browser_tool.launch(self.runtimes, self.settings.read())
+        else:
+            runtime = await anyio.to_thread.run_sync(self.runtime, abandon_on_cancel=True)
+            launch = await anyio.to_thread.run_sync(
+                runtime.launch, self.settings.read(), abandon_on_cancel=True
+            )
         async with open_link(runtime.name, launch, {**gate.handlers, **handlers}, self.client.peer) as link:
             driver = (launch.driver or Driver)(link, gate)
             await driver.start()

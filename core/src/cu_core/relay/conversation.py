@@ -1,7 +1,6 @@
 """One conversation: its agents, and the approvals that they share."""
 
 import math
-import os
 from collections.abc import Set
 from functools import partial
 from typing import Literal
@@ -21,6 +20,7 @@ from cu_core.relay.admission import Admission
 from cu_core.relay.agent import Agent
 from cu_core.relay.context import RelayContext
 from cu_core.system.launching import spoken_command
+from cu_core.system.processes import starter_pid
 
 MAX_CALLS = 100
 """The most calls that one conversation may have running or queued."""
@@ -35,7 +35,7 @@ class Conversation:
     def __init__(self, context: RelayContext, session_id: str) -> None:
         self.session = Session(session_id, context.harness)
         self.agents: dict[str | None, Agent] = {}
-        self.broker = Broker(context.settings, ConversationStore(session_id, os.getppid()), self._ask)
+        self.broker = Broker(context.settings, ConversationStore(session_id, starter_pid()), self._ask)
         self._context = context
         harness = context.plugins.harnesses().get(context.harness or "")
         self._needs_cross_turn = bool(harness and harness.subagents_need_cross_turn)
@@ -70,7 +70,7 @@ class Conversation:
         agent = self._agent(caller.agent)
         if agent.turns.open is None:
             self._context.refuse_if_updated()
-        if self._calls >= MAX_CALLS and call.name == "js":
+        if self._calls >= MAX_CALLS and call.name != "js_reset":
             raise CuError(f"{MAX_CALLS} calls are already waiting. Send one at a time.")
         self._calls += 1
         try:

@@ -1,6 +1,7 @@
 """The MCP server that a harness talks to."""
 
 import os
+from collections.abc import Mapping
 from typing import Any
 
 import anyio
@@ -19,6 +20,7 @@ from cu_core.contract.events import (
     TurnStarted,
 )
 from cu_core.contract.harness import COMPUTER_USE_RULE, ToolCall
+from cu_core.drivers import browser_tool
 from cu_core.drivers.link import recover_runtimes
 from cu_core.drivers.runtime import Surface
 from cu_core.errors import CuError, warn
@@ -36,7 +38,7 @@ from cu_core.wire.channel import Channel
 from cu_core.wire.peer import INVALID_PARAMS, Peer, RpcError, answer_ping, parse_params
 from cu_core.wire.stdio import stdio_channel, take_stdio
 
-MODEL_TOOLS = ("js", "js_reset")
+MODEL_TOOLS = ("js", "js_reset", browser_tool.BROWSER_TOOL)
 MAX_ANNOUNCED_CALLS = 1000
 
 
@@ -77,6 +79,7 @@ class Relay:
         while turn := open_turns.claim_orphan():
             await self._every_plugin.for_harness(turn.session.harness).turn_ended(turn, "orphaned")
             await anyio.lowlevel.checkpoint()
+        await self._context.hold_trials()
 
     async def _surface(self) -> Surface:
         """Tools are listed even when settings are broken, so that a call can say what is wrong."""
@@ -96,7 +99,7 @@ class Relay:
         extra = harness.tool_meta if harness else {}
         tools: list[dict[str, Any]] = [
             {**tool, "_meta": {**tool.get("_meta", {}), **extra}} if extra else dict(tool)
-            for tool in (await self._surface()).tools
+            for tool in await self._model_tools()
         ]
         tools += [
             {"name": name, "inputSchema": {"type": "object"}, "_meta": {"ui": {"visibility": ["app"]}}}
@@ -105,10 +108,17 @@ class Relay:
         ]
         return {"tools": tools}
 
+    async def _model_tools(self) -> list[Mapping[str, Any]]:
+        tools = list((await self._surface()).tools)
+        if await self._context.offers_browser_tool():
+            tools.append(browser_tool.descriptor(self._context.runtimes, Settings()))
+        return tools
+
     async def _call_tool(self, params: Raw) -> object:
         sent = parse_params(params, mcp.CallParams)
         call = ToolCall(sent.name, sent.arguments or {}, sent.meta or {}, self._announced.get)
-        if call.name not in MODEL_TOOLS and call.name not in self._host_tools:
+        is_withheld = call.name == browser_tool.BROWSER_TOOL and not await self._context.offers_browser_tool()
+        if is_withheld or (call.name not in MODEL_TOOLS and call.name not in self._host_tools):
             raise RpcError(f"unknown tool {call.name!r}. The tools are js and js_reset.", INVALID_PARAMS)
         try:
             if call.name in MODEL_TOOLS:
@@ -126,7 +136,7 @@ class Relay:
             return mcp.text_result(str(error), is_error=True)
 
     async def _run(self, call: ToolCall) -> object:
-        if call.name == "js":
+        if call.name != "js_reset":
             mcp.js_arguments(call.arguments)
         async with self._in_arrival_order:
             caller = await self._context.plugins.identify_turn(call) or self._anonymous

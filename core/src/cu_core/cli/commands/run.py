@@ -16,6 +16,7 @@ import anyio
 
 from cu_core.cli import terminal
 from cu_core.contract.approval import as_text
+from cu_core.drivers.browser_tool import BROWSER_TOOL
 from cu_core.errors import CuError, UsageError
 from cu_core.settings import load_settings
 from cu_core.system.launching import module_command
@@ -29,6 +30,9 @@ def configure(parser: ArgumentParser) -> None:
     source.add_argument("code", nargs="?", metavar="CODE", help="the JavaScript to run")
     source.add_argument("-f", "--file", metavar="FILE", help="read it from a file, or from stdin with -")
     parser.add_argument("--timeout-ms", type=int, metavar="N", help="the cell's time limit (default 30000)")
+    parser.add_argument(
+        "--browser", action="store_true", help="run it in browser_js, if the runtime has no tabs"
+    )
     parser.add_argument("--guide", action="store_true", help="also print the API guide that a model gets")
 
 
@@ -42,7 +46,7 @@ def run(arguments: Namespace) -> int:
         cell = {"code": _text(os.fsencode(arguments.code), "the code")}
     if arguments.timeout_ms is not None:
         cell["timeout_ms"] = arguments.timeout_ms
-    return anyio.run(_run_cell, cell, arguments.guide)
+    return anyio.run(_run_cell, cell, arguments.guide, arguments.browser)
 
 
 def _read(name: str) -> str:
@@ -59,10 +63,11 @@ def _text(raw: bytes, name: str) -> str:
         raise CuError(f"{name} is not UTF-8 text. Save it as UTF-8.") from None
 
 
-async def _run_cell(cell: dict[str, object], with_guide: bool) -> int:
+async def _run_cell(cell: dict[str, object], with_guide: bool, needs_tabs: bool) -> int:
     choose = terminal.choose if terminal.is_interactive() else None
     async with open_relay(module_command("cu_core", "serve"), os.environ, choose) as relay:
-        result = await relay.call_tool("js", cell)
+        listed = [tool.name for tool in (await relay.list_tools()).tools] if needs_tabs else []
+        result = await relay.call_tool(BROWSER_TOOL if BROWSER_TOOL in listed else "js", cell)
     texts = texts_of(result)
     error = None
     if result.is_error:

@@ -14,8 +14,8 @@ from cu_core.system.awake_loop import run_awake
 
 
 def configure(parser: ArgumentParser) -> None:
-    """It takes no arguments."""
+    parser.add_argument("--no-apps", action="store_true", help="offer only tabs, as the browser_js tool does")
 
 
 def run(arguments: Namespace) -> None:
-    run_awake(serve)
+    run_awake(serve, not arguments.no_apps)

@@ -17,7 +17,8 @@ import anyio
 
 from cu_core.approvals.presence import require_presence
 from cu_core.cli import terminal
-from cu_core.drivers.runtime import choose_runtime
+from cu_core.drivers.browser_tool import needs_with_tabs
+from cu_core.drivers.runtime import choose_runtime, hold_trials
 from cu_core.errors import CuError, UsageError, warn
 from cu_core.plugins.loading import load_plugins
 from cu_core.plugins.manager import Plugins
@@ -45,7 +46,7 @@ def configure(parser: ArgumentParser) -> None:
     add(
         "--approval",
         choices=["ask", "auto"],
-        help="auto: the harness runs our two tools without its own prompt",
+        help="auto: the harness runs our tools without its own prompt",
     )
     add("--cross-turn", choices=["on", "off"], help="let subagents work past their parent's turn")
     add(
@@ -202,7 +203,9 @@ def _apply(plan: Plan) -> bool:
 def _say_what_remains(plugins: Plugins) -> None:
     settings = load_settings()
     try:
-        checks = choose_runtime(plugins.runtimes(), settings).checks(settings)
+        runtimes = plugins.runtimes()
+        anyio.run(hold_trials, runtimes, settings)
+        checks = needs_with_tabs(runtimes, choose_runtime(runtimes, settings), settings)
         needs = [
             f"{check.name}: {check.detail}" + (f"\n    {check.fix}" if check.fix else "")
             for check in checks

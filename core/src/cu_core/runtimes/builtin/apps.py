@@ -34,6 +34,8 @@ class WindowQuery(Struct, frozen=True, rename="camel", forbid_unknown_fields=Tru
 
 @asynccontextmanager
 async def _desktop(cell: Cell) -> AsyncIterator["Desktop"]:
+    if not cell.agent.has_apps:
+        raise Refused("this tool drives only tabs. Use the js tool for apps.")
     from cu_core.desktop.session import open_desktop  # Imported late, so that browser tasks never load it.
 
     desktop = await cell.agent.desktop.get(open_desktop)

@@ -31,6 +31,7 @@ class AgentState:
         self.relay = relay
         self.cell: Cell | None = None
         self.shown: dict[str, View] = {}
+        self.has_apps = True
         self.has_read = False
         """Whether this kernel has been given anything from a page or an app, which it may print at any time."""
         self.browser = BrowserClient(tasks, self)

@@ -14,10 +14,9 @@ _FOR_A_MODEL = "it writes to a cell's result"
 
 
 @cache
-def guide() -> str:
-    return "".join(
-        part.read_text("utf-8") for part in sorted(Path(__file__).parent.glob("guide/*.md"))
-    ).strip()
+def guide(has_apps: bool = True) -> str:
+    parts = sorted(Path(__file__).parent.glob("guide/*.md"))
+    return "".join(part.read_text("utf-8") for part in parts if has_apps or "apps" not in part.name).strip()
 
 
 @operation("cua.getState", "read", not_in_commands="commands drive only the browser, whose tabs `tabs` lists")
@@ -33,7 +32,8 @@ async def get_state(cell: Cell) -> Listing:
             errors.append(str(error))
             return Listing([])
 
-    running, open_tabs = await listed(apps.running_apps(cell)), await listed(tabs.list_tabs(cell))
+    running = await listed(apps.running_apps(cell)) if cell.agent.has_apps else Listing([])
+    open_tabs = await listed(tabs.list_tabs(cell))
     state = {"apps": running.value, "browsers": [{**tabs.BROWSER, "tabs": open_tabs.value}]}
     return Listing({**state, "errors": errors} if errors else state, running.note)
 
@@ -41,7 +41,7 @@ async def get_state(cell: Cell) -> Listing:
 @operation("cua.rewriteDocumentation", "read", not_in_commands=_FOR_A_MODEL)
 async def print_guide(cell: Cell) -> None:
     """Print the guide that came with the first result again."""
-    cell.output.advise(guide())
+    cell.output.advise(guide(cell.agent.has_apps))
 
 
 @operation("nodeRepl.emitImage", "read", not_in_commands=_FOR_A_MODEL)

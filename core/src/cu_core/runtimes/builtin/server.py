@@ -24,7 +24,7 @@ _LOST_EARLIER = "The kernel was reset since the last result, so earlier variable
 class RuntimeServer:
     """Answers one agent's `js`, `js_reset` and `turn_ended` calls, and starts a kernel when one is needed."""
 
-    def __init__(self, channel: Channel, tasks: anyio.abc.TaskGroup) -> None:
+    def __init__(self, channel: Channel, tasks: anyio.abc.TaskGroup, *, has_apps: bool = True) -> None:
         handlers = {
             "initialize": self._initialize,
             "ping": answer_ping,
@@ -33,6 +33,7 @@ class RuntimeServer:
         }
         self.peer = Peer(channel, handlers)
         self._agent = AgentState(self.peer, tasks)
+        self._agent.has_apps = has_apps
         self._kernel = OnDemand(tasks, Kernel.is_alive)
         self._introduced: Kernel | None = None
         """The kernel whose variables the model believes it has, and whose guide it has seen."""
@@ -80,7 +81,7 @@ class RuntimeServer:
             kernel = await self._kernel.get(open_kernel)
             preface = []
             if kernel is not self._introduced:
-                preface = [*([_LOST_EARLIER] if self._introduced else []), guide()]
+                preface = [*([_LOST_EARLIER] if self._introduced else []), guide(self._agent.has_apps)]
                 self._agent.shown.clear()
             cell = self._agent.cell = Cell(
                 self._agent, (arguments.timeout_ms or DEFAULT_TIMEOUT_MS) / 1000, reports_operations=reports
@@ -111,7 +112,7 @@ def _caller(call: mcp.CallParams) -> str | None:
     return None
 
 
-async def serve() -> None:
+async def serve(has_apps: bool = True) -> None:
     async with stdio_channel(*take_stdio()) as channel, background() as tasks:
         on_exit_signal(channel.closed.set)
-        await RuntimeServer(channel, tasks).peer.serve()
+        await RuntimeServer(channel, tasks, has_apps=has_apps).peer.serve()
