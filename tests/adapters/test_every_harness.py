@@ -28,7 +28,7 @@ def test_a_form_is_filled_and_the_model_receives_the_screenshot(harness, home, s
     assert end_reasons(home, 1) == ["stop"]
     request = json.dumps(harness.model.requests[0])
     assert MISSING in request
-    assert "host_event" not in request
+    assert "host_event" not in request and "browser_js" not in json.dumps(harness.model.requests[0]["tools"])
 
 
 def test_with_no_screen_the_model_is_told_that_nobody_can_approve(harness, home, site):

@@ -65,7 +65,7 @@ def test_opt_ins_need_their_flags(home):
     home.cu(*SETUP, "--unattended", "--approval", "auto", **moved)
     assert server(home.path / "moved/.claude.json")["env"]["CU_POLICY"] == "auto"
     allowed = json.loads((home.path / "moved/settings.json").read_text())["permissions"]["allow"]
-    assert allowed == ["mcp__cu__js", "mcp__cu__js_reset"]
+    assert allowed == ["mcp__cu__js", "mcp__cu__js_reset", "mcp__cu__browser_js"]
 
 
 def test_with_no_terminal_it_names_the_flags(home):

@@ -49,7 +49,10 @@ class ClaudeCode(Harness):
             "projects": {str(home.project): {"hasTrustDialogAccepted": True}},
         }
         home.write(".claude.json", json.dumps(state, indent=2))
-        permissions = {"defaultMode": "default", "allow": ["mcp__cu__js", "mcp__cu__js_reset"]}
+        permissions = {
+            "defaultMode": "default",
+            "allow": ["mcp__cu__js", "mcp__cu__js_reset", "mcp__cu__browser_js"],
+        }
         home.write(".claude/settings.json", json.dumps({"permissions": permissions}, indent=2))
 
     def start_afresh(self, terminal):

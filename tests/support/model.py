@@ -116,7 +116,11 @@ class AnthropicModel(ScriptedModel):
             if isinstance(part, str):
                 block, delta = {"type": "text", "text": ""}, {"type": "text_delta", "text": part}
             else:
-                name = self.tool_prefix + part.tool if part.tool in ("js", "js_reset") else part.tool
+                name = (
+                    self.tool_prefix + part.tool
+                    if part.tool in ("js", "js_reset", "browser_js")
+                    else part.tool
+                )
                 block = {"type": "tool_use", "id": f"toolu_{uuid.uuid4().hex}", "name": name, "input": {}}
                 delta = {"type": "input_json_delta", "partial_json": json.dumps(part.arguments)}
             yield {"type": "content_block_start", "index": index, "content_block": block}

@@ -37,7 +37,7 @@ def cu_plan_setup(context: SetupContext) -> list[Edit]:
     }
     edits: list[Edit] = [SetValue(file.path, SERVER, server, file.format)]
     if context.pre_allow:
-        for tool in ("mcp__cu__js", "mcp__cu__js_reset"):
+        for tool in ("mcp__cu__js", "mcp__cu__js_reset", "mcp__cu__browser_js"):
             edits.append(AddToList(file.path, ("permissions", "allow"), tool, file.format))
     return [*edits, *file.other_registrations("mcpServers")]
 

@@ -1,17 +1,16 @@
 """Claude Code. One relay serves all its agents, and a call does not say whose it is, so a mod reports that."""
 
-import shutil
 from collections.abc import Sequence
 
 from cu_adapter_claude_code import config, hooks, reports
-from cu_core import Caller, Check, Edit, Harness, HostTool, SetupContext, ToolCall, hookimpl
+from cu_core import Caller, Check, Edit, Harness, HostTool, SetupContext, ToolCall, find_program, hookimpl
 
 # Otherwise the tools hide behind a search, and a long result is moved to a file.
 TOOL_META = {"anthropic/alwaysLoad": True, "anthropic/maxResultSizeChars": 200_000}
 
 
 def _is_installed() -> bool:
-    return shutil.which("claude") is not None or config.state_file().exists()
+    return find_program("claude") is not None or config.state_file().exists()
 
 
 @hookimpl

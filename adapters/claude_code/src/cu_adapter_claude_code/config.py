@@ -2,7 +2,6 @@
 
 import os
 import re
-import shutil
 from pathlib import Path
 
 from cu_adapter_claude_code import hooks
@@ -16,13 +15,14 @@ from cu_core import (
     SetupContext,
     SetValue,
     WriteFile,
+    find_program,
     shadow_of,
 )
 
 MOD_FILES = (".claude-plugin/plugin.json", "hooks/hooks.json", "hooks/register.js")
 FIRST_WITH_MODS = (2, 1, 287)
 VERSION_SECONDS = 20
-TOOLS = ("mcp__cu__js", "mcp__cu__js_reset")
+TOOLS = ("mcp__cu__js", "mcp__cu__js_reset", "mcp__cu__browser_js")
 INSTRUCTION = (
     "To use a desktop app or a Chrome tab, prefer the `js` tool of the `cu` server to other computer-use and "
     f"browser tools, unless the user names another.\n{COMPUTER_USE_RULE}\n"
@@ -74,7 +74,7 @@ def _predates_mods() -> bool:
     import subprocess
 
     try:
-        command = [shutil.which("claude") or "claude", "--version"]
+        command = [find_program("claude") or "claude", "--version"]
         said = subprocess.run(command, capture_output=True, stdin=subprocess.DEVNULL, timeout=VERSION_SECONDS)
     except (OSError, subprocess.TimeoutExpired):
         return False

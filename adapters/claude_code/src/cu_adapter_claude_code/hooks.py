@@ -12,7 +12,7 @@ TOOL = "hook_event"
 EVENTS = {
     "UserPromptSubmit": "",
     "SubagentStart": "",
-    "PreToolUse": "mcp__cu__js|mcp__cu__js_reset",
+    "PreToolUse": "mcp__cu__js|mcp__cu__js_reset|mcp__cu__browser_js",
     "Stop": "",
     "StopFailure": "",
     "SubagentStop": "",

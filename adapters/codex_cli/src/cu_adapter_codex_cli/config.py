@@ -17,7 +17,7 @@ from cu_core import (
 )
 
 SERVER = ("mcp_servers", "cu")
-TOOLS = ("js", "js_reset")
+TOOLS = ("js", "js_reset", "browser_js")
 # Otherwise the model sees one line about the tools, and must call them from its own JavaScript.
 OFFERED_UP_FRONT = ("code_mode", "deferred")
 # Codex starts a server with little more than HOME and PATH.

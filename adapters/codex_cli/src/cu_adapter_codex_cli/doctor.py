@@ -61,7 +61,8 @@ def _hooks(codex: str, context: SetupContext) -> Check:
 
 def _stale_daemons() -> list[Check]:
     """Codex's terminal leaves a daemon running, and every later server gets that daemon's display."""
-    if sys.platform != "linux" or not (display := os.environ.get("DISPLAY")):
+    display = os.environ.get("DISPLAY")
+    if not display or sys.platform != "linux":
         return []
     import psutil
 

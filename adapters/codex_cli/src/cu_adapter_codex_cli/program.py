@@ -2,13 +2,12 @@
 
 import json
 import re
-import shutil
 import subprocess
 import threading
 from pathlib import Path
 from typing import Any
 
-from cu_core import CuError
+from cu_core import CuError, find_program
 
 OLDEST = (0, 157, 1)
 """The first version known to accept `mcp_tool` hooks. An older one may reject the whole hooks file."""
@@ -17,7 +16,7 @@ WAIT_SECONDS = 30
 
 
 def find() -> str | None:
-    return shutil.which("codex")
+    return find_program("codex")
 
 
 def version() -> tuple[int, ...] | None:

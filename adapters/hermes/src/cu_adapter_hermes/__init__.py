@@ -1,6 +1,5 @@
 """Hermes. Its own MCP client drops images and gives up after three script errors, so a plugin is the client."""
 
-import shutil
 from collections.abc import Sequence
 
 from cu_adapter_hermes import config
@@ -17,6 +16,7 @@ from cu_core import (
     HostTool,
     SetupContext,
     ToolCall,
+    find_program,
     hookimpl,
 )
 
@@ -24,7 +24,7 @@ _sessions = Sessions()
 
 
 def _is_installed() -> bool:
-    return shutil.which("hermes") is not None or config.settings_file().exists()
+    return find_program("hermes") is not None or config.settings_file().exists()
 
 
 @hookimpl

@@ -6,9 +6,9 @@ from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from cu_core import AddToList, ConfigFile, Edit, Format, Note, SetupContext, SetValue
+from cu_core import AddToList, ConfigFile, Edit, Format, Note, SetupContext, SetValue, find_program
 
-TOOLS = ("js", "js_reset")
+TOOLS = ("js", "js_reset", "browser_js")
 TIMEOUT_MS = 3_600_000
 """This is long because a person may take minutes over a dialog. The relay has its own limit for a cell."""
 
@@ -46,9 +46,8 @@ class Client(NamedTuple):
         return project / self.instructions[1] if project else self.folder() / self.instructions[0]
 
     def is_installed(self) -> bool:
-        import shutil
 
-        return any(map(shutil.which, self.programs)) or self.file(None).path.exists()
+        return any(map(find_program, self.programs)) or self.file(None).path.exists()
 
     def file(self, project: Path | None) -> ConfigFile:
         paths = [
@@ -122,7 +121,9 @@ CLIENTS = {
         format="jsonc",
         # A list in Cursor's permissions.json would replace the one that the user keeps in its settings.
         pre_allow=lambda file: [
-            Note("To pre-allow the tools, add cu:js and cu:js_reset to Cursor's MCP allowlist.")
+            Note(
+                "To pre-allow the tools, add cu:js, cu:js_reset and cu:browser_js to Cursor's MCP allowlist."
+            )
         ],
     ),
     "copilot": Client(
@@ -136,7 +137,8 @@ CLIENTS = {
         format="jsonc",
         pre_allow=lambda file: [
             Note(
-                "To pre-allow the tools, start it as: copilot --allow-tool 'cu(js)' --allow-tool 'cu(js_reset)'"
+                "To pre-allow the tools, start it as: "
+                "copilot --allow-tool 'cu(js)' --allow-tool 'cu(js_reset)' --allow-tool 'cu(browser_js)'"
             )
         ],
         entry=lambda context: {"type": "stdio", **_command_and_args(context)},

@@ -1,15 +1,14 @@
 """Pi and Oh My Pi. Their own MCP clients can show no question and report no turn, so an extension does both."""
 
-import shutil
 from collections.abc import Sequence
 
 from cu_adapter_pi import config, reports
-from cu_core import Caller, Check, Edit, Harness, HostTool, SetupContext, ToolCall, hookimpl
+from cu_core import Caller, Check, Edit, Harness, HostTool, SetupContext, ToolCall, find_program, hookimpl
 
 
 def _harness(name: str, title: str, *variables: str) -> Harness:
     def is_installed() -> bool:
-        return shutil.which(name) is not None or config.agent_dir(name).is_dir()
+        return find_program(name) is not None or config.agent_dir(name).is_dir()
 
     return Harness(name, title, is_installed, has_project_scope=True, config_variables=variables)
 

@@ -60,7 +60,8 @@ def plan(context: SetupContext) -> list[Edit]:
         if (shadow := shadow_of(settings, context)) and shadow.hidden.suffix == ".yaml":
             settings = shadow.hidden
         edits += [
-            SetValue(settings, ("tools", "approval", tool), "allow", "yaml") for tool in ("js", "js_reset")
+            SetValue(settings, ("tools", "approval", tool), "allow", "yaml")
+            for tool in ("js", "js_reset", "browser_js")
         ]
     if context.harness == "pi" and context.project:
         edits.append(Note("Pi loads a project's extensions once you trust the project."))

@@ -15,7 +15,7 @@ from typing import Any
 from . import asking
 from .relay import Json, Relay, RelayError
 
-TOOLS = ("js", "js_reset")
+TOOLS = ("js", "js_reset", "browser_js")
 FORWARDED_HOOKS = ("on_session_end", "api_request_error", "on_session_finalize", "subagent_start")
 FORWARDED_FIELDS = (
     "session_id",
@@ -42,7 +42,7 @@ class Plugin:
         """The context variables of each session that has a call running. Hermes tells from them which chat to ask in."""
         self.schemas: dict[str, Json] = {name: {"name": name} for name in TOOLS}
 
-    def is_available(self) -> bool:
+    def is_available(self, name: str) -> bool:
         """Hermes asks this just before it reads the schemas, so a run that needs no tools starts no relay."""
         try:
             for tool in self._relay.request("tools/list", {}, patient=False)["tools"]:
@@ -51,7 +51,9 @@ class Plugin:
         except RelayError as error:
             logging.getLogger(__name__).warning("Computer use is unavailable (%s). Run `cu doctor`.", error)
             return False
-        return True
+        return (
+            "description" in self.schemas[name]
+        )  # The relay lists browser_js only beside a runtime with no tabs.
 
     def forward(self, event: str, /, **fields: Any) -> None:
         report = {"event": event, **{name: fields[name] for name in FORWARDED_FIELDS if name in fields}}
@@ -121,7 +123,9 @@ def _for_hermes(result: Json) -> str | Json:
 def register(context: Any) -> None:
     plugin = Plugin(context)
     for name, schema in plugin.schemas.items():
-        context.register_tool(name, "cu", schema, partial(plugin.call, name), check_fn=plugin.is_available)
+        context.register_tool(
+            name, "cu", schema, partial(plugin.call, name), check_fn=partial(plugin.is_available, name)
+        )
     context.register_middleware("tool_execution", _with_ids)
     context.register_hook("pre_llm_call", plugin.start_turn)
     for hook in FORWARDED_HOOKS:

@@ -74,6 +74,7 @@ class _Connection:
                 stdout=subprocess.PIPE,
                 stderr=subprocess.PIPE,
                 start_new_session=True,
+                creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),  # Keeps Ctrl+C from it on Windows.
             )
         except OSError as error:
             raise RelayError(f"cu could not be started: {error}") from None

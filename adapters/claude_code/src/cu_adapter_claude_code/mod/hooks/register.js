@@ -111,7 +111,12 @@ export const register = on => {
   })
   on(
     'tool.call',
-    { tool: ['mcp__cu__js', 'mcp__cu__js_reset', 'mcp__plugin_cu_cu__js', 'mcp__plugin_cu_cu__js_reset'] },
+    {
+      tool: [
+        'mcp__cu__js', 'mcp__cu__js_reset', 'mcp__cu__browser_js',
+        'mcp__plugin_cu_cu__js', 'mcp__plugin_cu_cu__js_reset', 'mcp__plugin_cu_cu__browser_js',
+      ],
+    },
     async ($, e, next) => {
       await report($, { event: 'tool.call', agent: e.agentId, call: e.tool_use_id })
       return next(e)
