@@ -21,6 +21,7 @@ from cu_core.desktop.engine import (
     Tree,
     Window,
     WindowGone,
+    menu_titles,
 )
 from cu_core.desktop.input_queue import input_turn
 from cu_core.desktop.lines import WindowIndexes, one_line
@@ -159,7 +160,8 @@ class AppWindow:
             await self._engine.select_text(front, node, TextRange(*part))
 
     async def perform(self, index: int, action: str) -> None:
-        async with self._acting(index, use=self._use_of(index)) as front:
+        use = use_of_control(titles[-1]) if (titles := menu_titles(action)) else self._use_of(index)
+        async with self._acting(index, use=use) as front:
             await self._engine.perform(front, await self._node(front, index), action)
 
     def _use_of(self, at: At) -> Use:

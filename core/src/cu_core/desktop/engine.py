@@ -7,6 +7,7 @@ from msgspec import Struct
 
 from cu_core.errors import Gone
 from cu_core.system.installed_apps import InstalledApp
+from cu_core.ui.cards import MASK as MASK
 from cu_core.ui.keys import Chord, Modifier
 from cu_core.ui.pointer import Button, Way
 
@@ -14,7 +15,6 @@ if TYPE_CHECKING:
     from PIL.Image import Image
 
 NO_SURFACE = "precondition failed: no Computer Use surface."
-MASK = "••••"
 
 
 class WindowGone(Gone):
@@ -95,6 +95,12 @@ class TextRange(Struct, frozen=True):
 
     start: int
     end: int
+
+
+def menu_titles(action: str) -> tuple[str, ...]:
+    """The titles in a window's action such as `menu File > Save`. Any other action has none."""
+    kind, _, path = action.strip().partition(" ")
+    return tuple(filter(None, map(str.strip, path.split(">")))) if kind.lower() == "menu" else ()
 
 
 class Engine(Protocol):

@@ -137,7 +137,7 @@ async def select_text(
 @app_operation("app.performSecondaryAction", "act")
 async def perform(window: AppWindow, index: Index, action: str) -> None:
     """`activate`, `expand`, `collapse`, `showMenu` or one of the element's own, which a wrong name lists. Index 0
-    takes `raise` and `close`.
+    takes `raise` and `close`, and on macOS and Windows a path such as `menu File > Save`.
     """
     await window.perform(index, action)
 

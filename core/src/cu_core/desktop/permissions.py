@@ -19,7 +19,7 @@ def granted() -> dict[str, bool]:
 
         status = current_mac_os_permission_status()
         return {ACCESSIBILITY: status.accessibility, SCREEN_RECORDING: status.screen_recording}
-    else:  # noqa: RET505
+    else:
         return {}
 
 

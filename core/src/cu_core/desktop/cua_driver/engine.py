@@ -7,50 +7,69 @@ import os
 import sys
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
+from functools import partial
 from typing import Any
 
 import anyio
+import anyio.lowlevel
 from PIL import Image
 
 from cu_core.desktop import permissions
-from cu_core.desktop.cua_driver.tree import parse_state
-from cu_core.desktop.engine import NO_SURFACE, Click, Node, Point, Scroll, TextRange, Tree, Window
+from cu_core.desktop.cua_driver import menus
+from cu_core.desktop.cua_driver.keys import Keyboard
+from cu_core.desktop.cua_driver.layouts import Layout, current_layout
+from cu_core.desktop.cua_driver.menus import MenuPath
+from cu_core.desktop.cua_driver.refusals import SUSPECTED_NO_OP, Refusal, why_no_tree
+from cu_core.desktop.cua_driver.tree import give_keys, parse_state
+from cu_core.desktop.engine import (
+    NO_SURFACE,
+    Click,
+    Node,
+    Point,
+    Scroll,
+    TextRange,
+    Tree,
+    Window,
+    menu_titles,
+)
 from cu_core.desktop.identity import Identities
-from cu_core.errors import CuError
+from cu_core.errors import CuError, Refused
+from cu_core.system.installed_apps import InstalledApp
 from cu_core.ui.keys import Chord
 
 CALL_SECONDS = 20
+_IN_SIGHT = {"max_elements": 1000, "timeout_ms": 5000}
+_WHOLE = {"max_elements": 5000, "timeout_ms": 15_000}
+_READS = ("list_windows", "get_window_state")
 LINE_PIXELS = 20
 MAX_CARET_STEPS = 40
 FOREGROUND = "The window was brought to the front for this input, which may have taken the user's focus."
-_QUIET = {
+_SETTINGS = {
+    # Under a framework Python the driver looks for consent under Python.app, finds none, and would refuse to capture.
+    "CUA_DRIVER_ALLOW_CAPTURE_CONSENT_ALERT": "1",
     "CUA_DRIVER_RS_TELEMETRY_ENABLED": "0",
     "CUA_TELEMETRY_ENABLED": "0",
     "CUA_DRIVER_RS_UPDATE_CHECK": "0",
     "DO_NOT_TRACK": "1",
 }
-_IS_MAC = sys.platform == "darwin"
-_KEYS = {
-    " ": "space",
-    "Page_Up": "pageup",
-    "Page_Down": "pagedown",
-    "KP_Enter": "return",
-    "Delete": "forward_delete" if _IS_MAC else "delete",
-    "super": "cmd" if _IS_MAC else "super",
-}
-
-
-class _NeedsForeground(CuError):
-    """The driver cannot deliver this input while the window is in the background."""
+TEXT_PIECE = 200
+"""Typed as keys, a character takes about 46 ms, and the driver types on after its call has timed out."""
+_MENUS_BY_PATH = (
+    'Closed menus are not listed. Choose from one with performSecondaryAction(0, "menu File > Save As...").'
+)
 
 
 class DriverEngine:
     """The `Engine` of macOS and Windows, which turns each operation into calls of cua-driver's tools."""
 
-    def __init__(self, driver: Any) -> None:
+    def __init__(self, driver: Any, system: str = sys.platform, layout: Layout = current_layout) -> None:
         self.notes: list[str] = []
         self._driver = driver
         self._identities = Identities()
+        self._system = system
+        self._keyboard = Keyboard(system, layout)
+        self._open_menu: tuple[int, str] | None = None
+        """The window, and the title of the menu whose items its reads list. No menu opens on the user's screen."""
 
     def is_connected(self) -> bool:
         return True
@@ -68,30 +87,33 @@ class DriverEngine:
             for each in sorted(listed, key=lambda each: -(each.get("z_index") or 0))
             # macOS lists every offscreen buffer too.
             if each.get("pid") and (each.get("title") or each.get("is_on_screen"))
-            if (app := self._identities.of(each["pid"]))
+            if (app := self._app_of(each["pid"], each["window_id"]))
         ]
 
     async def read(self, window: Window, *, whole: bool) -> Tree:
         _require(permissions.ACCESSIBILITY)
-        budget = (
-            {"max_elements": 5000, "timeout_ms": 15_000}
-            if whole
-            else {"max_elements": 1000, "timeout_ms": 5000}
-        )
-        state = _data(
-            await self._on(window, "get_window_state", tree_format="both", include_screenshot=False, **budget)
-        )
+        read = partial(self._on, window, "get_window_state", tree_format="both", include_screenshot=False)
+        opened = [self._open_menu[1]] if self._open_menu and self._open_menu[0] == window.id else []
+        walked = None
+        if self._system == "darwin" and (
+            whole or opened
+        ):  # First, since each read makes earlier tokens stale.
+            walked = menus.menu_bar(parse_state(_data(await read(query=menus.QUERY, **_WHOLE))))
+        state = _data(await read(**(_WHOLE if whole else _IN_SIGHT)))
         root = parse_state(state)
+        if self._system == "darwin" and (bar := menus.menu_bar(root)):
+            menus.fill_in(bar, walked, [title.name for title in bar.children] if whole else opened)
+            give_keys(root)
         root.name = root.name or window.title
         if not root.children:
-            return Tree(
-                root, "This window publishes no accessibility tree, so use getScreenshot(), points and keys."
-            )
-        return Tree(root, "Some elements are left out. Use find(text)." if state.get("truncated") else "")
+            return Tree(root, why_no_tree(state.get("degraded_reason") or ""))
+        remarks = ["Some elements are left out. Use find(text)."] * bool(state.get("truncated"))
+        return Tree(root, " ".join(remarks + [_MENUS_BY_PATH] * (whole and self._system == "win32")))
 
     async def refresh(self, window: Window, node: Node) -> Node | None:
         """Read the whole window again, since each read makes the driver's earlier element tokens stale."""
-        for whole in (False, True):
+        is_menu_item = isinstance(node.handle, MenuPath) and len(node.handle.titles) > 1
+        for whole in (True,) if is_menu_item else (False, True):
             tree = await self.read(window, whole=whole)
             found = next((each for each in tree.root.walk() if each.key == node.key), None)
             if found or not tree.remark:
@@ -113,7 +135,18 @@ class DriverEngine:
 
     async def click(self, window: Window, at: Node | Point, click: Click) -> bool:
         _refuse_holding(click.seconds)
-        held = {"modifier": [_key(each) for each in click.modifiers]} if click.modifiers else {}
+        if isinstance(at, Node) and isinstance(menu := at.handle, MenuPath):
+            if menu.has_items:
+                self._open_menu = (window.id, menu.titles[0])
+            else:
+                await self._choose(window, menu.titles)
+            return menu.has_items
+        held: dict[str, object] = {}
+        if click.modifiers:
+            held["modifier"] = [self._keyboard.names[each] for each in click.modifiers]
+            if self._system == "win32":  # In the background, Windows would click without them.
+                held["delivery_mode"] = "foreground"
+                self.notes.append(FOREGROUND)
         if isinstance(at, Node) and (click.button, click.count) in (("right", 1), ("left", 2)) and not held:
             await self._input(window, "right_click" if click.count == 1 else "double_click", **_aim(at))
         else:
@@ -133,14 +166,26 @@ class DriverEngine:
 
     async def press_key(self, window: Window, chord: Chord, seconds: float) -> None:
         _refuse_holding(seconds)
-        held = [*chord.modifiers, *["shift"] * (len(chord.key) == 1 and chord.key.isupper())]
-        if held:
-            await self._input(window, "hotkey", keys=[_key(each) for each in (*held, chord.key)])
-        else:
-            await self._input(window, "press_key", key=_key(chord.key))
+        match self._keyboard.keys_for(chord):
+            case str(character):
+                await self._input(window, "type_text", text=character)
+            case [key]:
+                await self._input(window, "press_key", key=key)
+            case keys:
+                await self._input(window, "hotkey", keys=keys)
 
     async def type_text(self, window: Window, text: str) -> None:
-        if (await self._input(window, "type_text", text=text)).get("effect") != "confirmed":
+        effects, sent = set(), 0
+        try:
+            for start in range(0, len(text), TEXT_PIECE):
+                await anyio.lowlevel.checkpoint()  # A stop or a timeout takes effect between pieces.
+                piece = text[start : start + TEXT_PIECE]
+                effects.add((await self._input(window, "type_text", text=piece)).get("effect"))
+                sent += len(piece)
+        finally:
+            if 0 < sent < len(text):
+                self.notes.append(f"The first {sent} characters had been typed. Do not type those again.")
+        if effects != {"confirmed"}:
             self.notes.append("The text was sent, but nothing confirms that it arrived. Check that it did.")
 
     async def paste(self, window: Window, text: str) -> None:
@@ -160,7 +205,8 @@ class DriverEngine:
                 f"on this system selectText reaches all of a value, or {MAX_CARET_STEPS} characters from either "
                 "end. Use setValue, or drag across the text."
             )
-        await self._input(window, "hotkey", **_aim(node), keys=["cmd" if _IS_MAC else "ctrl", "a"])
+        for keys in self._keyboard.select_all():
+            await self._input(window, "hotkey", **_aim(node), keys=keys)
         if not is_all:
             toward, away = ("Right", "Left") if back else ("Left", "Right")
             steps = [
@@ -177,7 +223,12 @@ class DriverEngine:
                 await self._on(window, "bring_to_front")
                 self.notes.append("The window was raised, and has the user's focus.")
             case "close", True:
-                await self._input(window, "hotkey", keys=["cmd", "w"] if _IS_MAC else ["alt", "f4"])
+                chord = Chord(("super",), "w") if self._system == "darwin" else Chord(("alt",), "F4")
+                await self.press_key(window, chord, 0)
+            case _, True if titles := menu_titles(action):
+                if self._system == "darwin" and not menus.is_offered(titles):
+                    raise Refused("that menu belongs to the system, and not to this app")
+                await self._choose(window, titles)
             case "showmenu", False:
                 await self.click(window, node, Click("right"))
             case "activate" | "open", False:
@@ -185,24 +236,57 @@ class DriverEngine:
             case "press" | "expand" | "collapse", False:
                 await self.click(window, node, Click())
             case _, is_window:
-                known = "raise, close" if is_window else "press, activate, expand, collapse, showMenu"
+                known = (
+                    "raise, close, menu TITLE > ITEM"
+                    if is_window
+                    else "press, activate, expand, collapse, showMenu"
+                )
                 raise CuError(f"this {node.role} has no action {action!r}. Its actions: {known}.")
+
+    def _app_of(self, pid: int, window_id: int) -> InstalledApp | None:
+        app = self._identities.of(pid)
+        if sys.platform == "win32" and app and app.id.lower().endswith("\\applicationframehost.exe"):
+            from cu_core.system.windows_apps import framed_process
+
+            framed = framed_process(window_id, pid)
+            return self._identities.of(framed) if framed else None
+        return app
+
+    async def _choose(self, window: Window, titles: Sequence[str]) -> None:
+        await self._input(window, "invoke_menu", path=titles)
 
     async def _input(self, window: Window, tool: str, **arguments: object) -> Any:
         """Send input in the background, or with the window in front if the driver needs that."""
         _require(permissions.ACCESSIBILITY)
+        self._open_menu = None
+        arguments.update(pid=window.pid, window_id=window.id)
         # Input is never cancelled half way, which could leave a key down.
         with anyio.CancelScope(shield=True):
             try:
-                return _data(await self._on(window, tool, **arguments))
-            except _NeedsForeground:
+                result = await self._send(tool, arguments)
+            except Refusal as refusal:
+                if not refusal.needs_foreground or "delivery_mode" in arguments:
+                    raise refusal.error from None
                 self.notes.append(FOREGROUND)
-                return _data(await self._on(window, tool, **arguments, delivery_mode="foreground"))
+                if tool == "invoke_menu":  # It has no mode of delivery.
+                    await self._on(window, "bring_to_front")
+                else:
+                    arguments["delivery_mode"] = "foreground"
+                result = await self._call(tool, **arguments)
+        if (outcome := _data(result)).get("effect") == "suspected_noop":
+            self.notes.append(SUSPECTED_NO_OP)
+        return outcome
 
     async def _on(self, window: Window, tool: str, **arguments: object) -> Any:
         return await self._call(tool, pid=window.pid, window_id=window.id, **arguments)
 
     async def _call(self, tool: str, **arguments: object) -> Any:
+        try:
+            return await self._send(tool, arguments)
+        except Refusal as refusal:
+            raise refusal.error from None
+
+    async def _send(self, tool: str, arguments: dict[str, object]) -> Any:
         from cua_driver import DriverError
 
         with anyio.move_on_after(CALL_SECONDS):
@@ -211,10 +295,16 @@ class DriverEngine:
             except DriverError as error:
                 raise CuError(f"cua-driver failed in {tool}: {error}") from None
             if result.is_error:
-                failure = _NeedsForeground if result.error_code == "background_unavailable" else CuError
-                raise failure(f"cua-driver refused {tool}: {result.text}")
+                raise Refusal(tool, result.error_code, result.text)
+            if tool not in _READS and (effect := _data(result).get("effect")) in ("partial", "refused"):
+                raise Refusal(tool, effect, result.text)
             return result
-        raise CuError(f"the app is not responding: cua-driver's {tool} took over {CALL_SECONDS} s")
+        late = (
+            ""
+            if tool in _READS
+            else ". The input may still arrive, so read the window before you send it again"
+        )
+        raise CuError(f"the app is not responding: cua-driver's {tool} took over {CALL_SECONDS} s{late}")
 
 
 def _data(result: Any) -> Any:
@@ -224,13 +314,9 @@ def _data(result: Any) -> Any:
 def _aim(at: Node | Point) -> dict[str, object]:
     if isinstance(at, Point):
         return {"x": at.x, "y": at.y}
-    if at.handle is None:
+    if not isinstance(at.handle, dict):
         raise CuError(f"this {at.role} is not a control. Use the control around it, or a point.")
     return {"element_token": at.handle["element_token"]}
-
-
-def _key(name: str) -> str:
-    return _KEYS.get(name, name.lower())
 
 
 def _refuse_holding(seconds: float) -> None:
@@ -245,12 +331,12 @@ def _require(permission: str) -> None:
 
 @asynccontextmanager
 async def open_driver_engine() -> AsyncIterator[DriverEngine]:
-    os.environ.update(_QUIET)
+    os.environ.update(_SETTINGS)
     try:
         from cua_driver import CuaDriver
     except (ImportError, OSError) as error:
         raise CuError(f"{NO_SURFACE} cua-driver cannot be loaded ({error}). Reinstall cu.") from None
-    driver = CuaDriver.create()
+    driver = CuaDriver.create(embedded=True)  # Not an installed CuaDriver.app, with permissions of its own.
     try:
         yield DriverEngine(driver)
     finally:
