@@ -118,8 +118,10 @@ async def _dialog_for(request: ApprovalRequest) -> DialogProgram | None:
     if sys.platform == "darwin":
         # Only a login at the screen is an Aqua session: not SSH, and not cron.
         session = await anyio.run_process(["/bin/launchctl", "managername"], check=False)
-        return macos_dialog(request) if session.stdout.strip() == b"Aqua" else None
-    elif sys.platform == "win32":  # noqa: RET505
+        return (
+            macos_dialog(request) if session.stdout.strip() == b"Aqua" or _is_tmux_at_the_screen() else None
+        )
+    elif sys.platform == "win32":
         return None if os.environ.get("SSH_CONNECTION") else windows_dialog(request)
     elif not (os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY")):
         return None
@@ -127,6 +129,12 @@ async def _dialog_for(request: ApprovalRequest) -> DialogProgram | None:
     if "KDE" in os.environ.get("XDG_CURRENT_DESKTOP", ""):
         dialogs.reverse()
     return next((dialog for dialog in dialogs if shutil.which(dialog.command[0])), None)
+
+
+def _is_tmux_at_the_screen() -> bool:
+    """A tmux server calls its session Background, also for the user who is logged in at the Mac's screen."""
+    is_local_tmux = bool(os.environ.get("TMUX")) and not os.environ.get("SSH_CONNECTION")
+    return is_local_tmux and os.stat("/dev/console").st_uid == os.stat(Path.home()).st_uid
 
 
 def _is_private_desktop() -> bool:

@@ -19,8 +19,10 @@ from websockets.exceptions import InvalidStatus, WebSocketException
 from cu_core.approvals.protected import awaiting_chrome_consent
 from cu_core.browser.chromium.browser import Browser, Identity
 from cu_core.browser.chromium.cdp import CdpConnection
+from cu_core.browser.chromium.locate import closed_folder
 from cu_core.browser.chromium.options import AttachOptions
 from cu_core.browser.errors import BrowserUnavailable
+from cu_core.contract.checks import FULL_DISK_ACCESS_FIX
 from cu_core.errors import CuError
 from cu_core.system.launching import spoken_command
 from cu_core.system.tasks import background
@@ -69,6 +71,10 @@ async def _connect(options: AttachOptions) -> tuple[ClientConnection, str, str]:
     else:
         places = _announced(options.folders)
     why = "no browser has remote debugging turned on"
+    if not places and (closed := closed_folder(options.folders)):
+        raise BrowserUnavailable(
+            f"cu may not read {closed}, so it cannot find the browser. {FULL_DISK_ACCESS_FIX}"
+        )
     for url, profile in places:
         try:
             with awaiting_chrome_consent():

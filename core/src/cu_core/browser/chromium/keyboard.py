@@ -1,11 +1,11 @@
 """Sends keys to a tab as a US keyboard would."""
 
-import sys
 from collections.abc import Iterable
 
 import anyio
 
 from cu_core.browser.chromium.cdp import CdpSession
+from cu_core.browser.chromium.mac_editing import editing_commands, is_on_a_mac
 from cu_core.ui.keys import Chord, Modifier
 
 NO_KEY = Chord((), "Unidentified")
@@ -43,8 +43,6 @@ _LAYOUT = [
 ]  # fmt: skip
 _SHIFTED = {plain: shifted for plain, shifted, _, _ in _LAYOUT}
 _KEYS = {**{key: (key, code, number) for *keys, code, number in _LAYOUT for key in keys}, **_NAMED}
-# On macOS the menu bar handles these shortcuts, and synthetic keys do not reach it, so the command is sent by name.
-_MAC_COMMANDS = {"a": "selectAll", "c": "copy", "x": "cut", "v": "paste", "z": "undo", "Z": "redo"}
 
 
 def modifier_bits(held: Iterable[Modifier]) -> int:
@@ -63,8 +61,8 @@ async def insert_text(session: CdpSession, text: str) -> None:
     await session.call("Input.dispatchKeyEvent", **up)
 
 
-def shortcut(key: str) -> Chord:
-    return Chord(("super" if sys.platform == "darwin" else "ctrl",), key)
+async def shortcut(session: CdpSession, key: str) -> Chord:
+    return Chord(("super" if await is_on_a_mac(session) else "ctrl",), key)
 
 
 def has_key(character: str) -> bool:
@@ -73,6 +71,8 @@ def has_key(character: str) -> bool:
 
 async def press(session: CdpSession, chord: Chord, hold_ms: float = 0) -> None:
     events = _events(chord)
+    if commands := await editing_commands(session, chord):
+        events[len(events) // 2 - 1]["commands"] = commands
     downs, (*ups, last) = events[: len(events) // 2], events[len(events) // 2 :]
     for event in downs:
         session.send("Input.dispatchKeyEvent", **event)
@@ -108,6 +108,4 @@ def _events(chord: Chord) -> list[dict[str, object]]:
     text = "\r" if key == "Enter" else key if len(key) == 1 else ""
     if text and set(chord.modifiers) <= {"shift"}:
         downs[-1].update(type="keyDown", text=text)
-    if sys.platform == "darwin" and {"super", "ctrl"} & set(chord.modifiers) and key in _MAC_COMMANDS:
-        downs[-1]["commands"] = [_MAC_COMMANDS[key]]
     return downs + ups

@@ -15,6 +15,7 @@ from cu_core.browser.chromium import ownership
 from cu_core.browser.chromium.browser import Browser, Identity
 from cu_core.browser.chromium.cdp import CdpConnection
 from cu_core.browser.chromium.confinement import clear_copies, confined_folder
+from cu_core.browser.chromium.mac_launch import keychain_flags
 from cu_core.browser.chromium.options import LaunchOptions
 from cu_core.browser.chromium.profile import make_profile, quieten
 from cu_core.browser.errors import PAGE_OUT_OF_REACH, BrowserUnavailable
@@ -72,6 +73,7 @@ def browser_command(options: LaunchOptions, profile: Path) -> list[str]:
         options.program,
         f"--user-data-dir={profile}",
         *_FLAGS,
+        *(keychain_flags(profile) if sys.platform == "darwin" else ()),
         *(_HEADLESS_FLAGS if options.headless else ("--window-size=1280,900",)),
         *(() if options.sandbox else ("--no-sandbox",)),
         *((f"--remote-debugging-port={options.port}",) if options.port else ()),
@@ -146,7 +148,7 @@ def _spawn(command: list[str], environment: dict[str, str]) -> AbstractAsyncCont
         from cu_core.browser.chromium.launch_windows import spawn_with_pipes
 
         return spawn_with_pipes(command, environment, CLOSE_SECONDS)
-    else:  # noqa: RET505
+    else:
         return spawn(
             [*_ON_DESCRIPTORS_3_AND_4, *command], environment, delimiter=b"\0", grace_seconds=CLOSE_SECONDS
         )

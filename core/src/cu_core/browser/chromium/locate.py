@@ -1,11 +1,13 @@
 """Finds a browser that speaks CDP: Chrome, Chromium, Edge or Brave."""
 
 import os
-import shutil
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
+from cu_core.browser.chromium.mac_launch import browsers_for_testing
 from cu_core.errors import CuError
+from cu_core.system import paths
+from cu_core.system.launching import find_program
 
 _LINUX_COMMANDS = (
     "google-chrome", "google-chrome-stable", "chromium", "chromium-browser",
@@ -29,11 +31,11 @@ _WINDOWS_FILES = (
 
 def find_browser(configured: str | None) -> str:
     if configured:
-        if found := shutil.which(os.path.expanduser(configured)):
+        if found := find_program(os.path.expanduser(configured)):
             return os.path.abspath(found)
         raise CuError(f"the chrome_path setting (CU_CHROME_PATH) names {configured}, which is not a program")
     for candidate in _candidates():
-        if found := shutil.which(candidate):
+        if found := find_program(candidate):
             return found
     raise CuError(
         "no browser found. Install Chrome, Chromium, Edge or Brave, "
@@ -43,6 +45,7 @@ def find_browser(configured: str | None) -> str:
 
 def _candidates() -> Iterator[str]:
     if sys.platform == "darwin":
+        yield from browsers_for_testing(paths.state_dir() / paths.BROWSER_PROFILE)
         folders = ("/Applications", os.path.expanduser("~/Applications"))
         yield from (f"{folder}/{app}.app/Contents/MacOS/{app}" for app in _MAC_APPS for folder in folders)
     elif sys.platform == "win32":
@@ -69,3 +72,15 @@ def user_data_dirs() -> list[str]:
         flatpaks = (os.path.expanduser(f"~/.var/app/{app}/config/{name}") for app, name in _FLATPAKS.items())
         names = [*_FLATPAKS.values(), snap, *flatpaks]
     return [os.path.join(root, name) for name in names]
+
+
+def closed_folder(folders: Iterable[str]) -> str | None:
+    """The first of these data folders that the system keeps from cu, as macOS 27 does by default."""
+    for folder in folders:
+        try:
+            os.listdir(folder)
+        except PermissionError:
+            return folder
+        except OSError:
+            continue
+    return None

@@ -13,7 +13,7 @@ MAX_UNDOS = 3
 
 async def _copied(access: TabAccess, document: Document, index: int | None) -> str | None:
     """It leaves the text selected."""
-    await press_chord(access, index, keyboard.shortcut("a"))
+    await press_chord(access, index, await keyboard.shortcut(document.session, "a"))
     await activity.keep_pace(document)
     text: str | None = await document.call("copyFromEditor")
     # With nothing to select, an editor copies its one empty line.
@@ -46,7 +46,7 @@ async def replace_text(access: TabAccess, document: Document, index: int, text: 
     is_kept = held is not None and held.split() == text.split()
     for _ in range(0 if is_kept else MAX_UNDOS):
         if now != before:
-            await press_chord(access, index, keyboard.shortcut("z"))
+            await press_chord(access, index, await keyboard.shortcut(document.session, "z"))
             now = await _copied(access, document, index)
     await press_chord(access, index, Chord((), "Right"))
     if not is_kept:
