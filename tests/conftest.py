@@ -1,3 +1,5 @@
+import sys
+
 import hypothesis
 import pytest
 
@@ -53,8 +55,8 @@ def site():
 
 @pytest.fixture
 def other_site():
-    """Another site to the browser, so that its frames run in another process."""
-    yield from _closing(Site("127.0.0.2"))
+    """Another site to the browser, so that its frames run in another process. A Mac has no 127.0.0.2."""
+    yield from _closing(Site("localhost" if sys.platform == "darwin" else "127.0.0.2"))
 
 
 @pytest.fixture(scope="module")

@@ -11,9 +11,20 @@ from pathlib import Path
 import psutil
 
 ROOT = Path(__file__).parents[2]
-CU = Path(sys.executable).with_name("cu")
+CU = Path(sys.executable).with_name("cu.exe" if sys.platform == "win32" else "cu")
 PATIENCE = 90
 """Seconds. Only a failing test waits this long."""
+
+
+def _windows_environment(home):
+    kept = ("SYSTEMROOT", "SYSTEMDRIVE", "WINDIR", "COMSPEC", "PATHEXT", "PROGRAMFILES", "PROGRAMFILES(X86)")
+    folders = {"APPDATA": "AppData/Roaming", "LOCALAPPDATA": "AppData/Local", "TEMP": "tmp", "TMP": "tmp"}
+    return {
+        **{name: os.environ[name] for name in kept if name in os.environ},
+        **{name: str(home / folder) for name, folder in folders.items()},
+        "USERPROFILE": str(home),
+        "PATH": os.path.join(os.environ["SYSTEMROOT"], "System32"),
+    }
 
 
 class Home:
@@ -32,6 +43,14 @@ class Home:
             "LANG": "C.UTF-8",
             "TERM": "xterm-256color",
         }
+        if sys.platform != "linux":
+            self.env.update(
+                CI="true", CU_HEADLESS="on"
+            )  # There is no display to unset, so these keep windows away.
+        if sys.platform == "darwin":
+            self.env["PATH"] += ":/opt/homebrew/bin"
+        if sys.platform == "win32":
+            self.env.update(_windows_environment(self.path))
 
     def write(self, name, content):
         path = self.path / name
@@ -47,7 +66,7 @@ class Home:
             [str(word) for word in command],
             input=stdin,
             capture_output=True,
-            text=True,
+            encoding="utf-8",
             env={**self.env, **variables},
             cwd=self.project,
             timeout=timeout,
@@ -61,7 +80,7 @@ class Home:
         """Live processes that were started under this home, which are therefore this test's own."""
         found = []
         for process in psutil.process_iter():
-            with contextlib.suppress(psutil.Error):
+            with contextlib.suppress(psutil.Error, OSError):
                 command = " ".join(process.cmdline())
                 # Chrome overwrites its environment with its title, but names its profile there.
                 ours = process.environ().get("HOME") == str(self.path) or f"={self.path}/" in command

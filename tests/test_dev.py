@@ -1,0 +1,35 @@
+"""`./dev` and the choice of tests on another system, with that system's name faked."""
+
+import os
+import sys
+
+import pytest
+
+from support import systems
+from support.home import ROOT
+
+
+@pytest.mark.parametrize(("name", "programs"), [("Darwin", "bin"), ("MINGW64_NT-10.0", "Scripts")])
+def test_dev_asks_for_no_debian_package_elsewhere(home, name, programs):
+    for file in ("dev", "pyproject.toml", "constraints.txt"):
+        home.write(f"project/{file}", (ROOT / file).read_bytes())
+    home.write("project/tests/system-packages/base.txt", "absent /no/such/file\n")
+    fakes = {"fake/uname": f"echo {name}", "fake/apt-get": "exit 9", f"project/.venv/{programs}/uv": ":"}
+    for path, script in {**fakes, f"project/.venv/{programs}/pytest": 'echo ran "$@"'}.items():
+        home.write(path, f"#!/bin/sh\n{script}\n").chmod(0o755)
+    done = home.run(
+        "sh", "dev", "test", "one.py", PATH=f"{home.path}/fake:{os.defpath}", PYTHON=sys.executable
+    )
+    assert (done.returncode, done.stdout) == (0, "ran one.py\n"), done.stderr
+
+
+def test_the_tests_of_another_system_are_counted_and_not_imported(home):
+    done = home.run(
+        sys.executable, "-m", "pytest", "-q", "-p", "no:cacheprovider", ROOT / "tests/windows/test_apps.py"
+    )
+    assert "3 tests need another system" in done.stdout and "3 deselected" in done.stdout
+
+
+def test_each_pattern_names_a_file():
+    patterns = [*systems.FILES, *(each.partition("::")[0] for each in systems.TESTS)]
+    assert [each for each in patterns if not any((ROOT / "tests").glob(each))] == []

@@ -1,0 +1,1 @@
+"""Runs the tests for Windows on Linux, in a Windows Python under Wine."""
