@@ -9,7 +9,19 @@ import anyio
 
 from cu_core.clipboard.uses import NO_USE, Use, use_of_button, use_of_chord, use_of_control
 from cu_core.desktop.cells import CellRange, Entry
-from cu_core.desktop.engine import MASK, Click, Drag, Engine, Node, Point, Scroll, TextRange, Tree, Window
+from cu_core.desktop.engine import (
+    MASK,
+    Click,
+    Drag,
+    Engine,
+    Node,
+    Point,
+    Scroll,
+    TextRange,
+    Tree,
+    Window,
+    menu_titles,
+)
 from cu_core.desktop.front import FrontFinder, HandleClosed
 from cu_core.desktop.input_queue import input_turn
 from cu_core.desktop.lines import WindowIndexes, one_line
@@ -196,7 +208,10 @@ class AppWindow:
             await self._engine.select_text(front, node, TextRange(*part))
 
     async def perform(self, index: int, action: str) -> None:
-        async with self._acting(index, use=use_of_control(self._command(index))) as front:
+        titles = menu_titles(action)
+        async with self._acting(
+            index, use=use_of_control(titles[-1] if titles else self._command(index))
+        ) as front:
             await self._engine.perform(front, await self.node(front, index), action)
 
     async def close(self) -> None:

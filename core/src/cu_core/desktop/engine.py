@@ -8,6 +8,7 @@ from msgspec import Struct
 from cu_core.desktop.cells import CellRange, Entry
 from cu_core.errors import Gone
 from cu_core.system.installed_apps import InstalledApp
+from cu_core.ui.cards import MASK as MASK
 from cu_core.ui.keys import Chord, Modifier
 from cu_core.ui.pointer import Button, Way
 
@@ -15,7 +16,6 @@ if TYPE_CHECKING:
     from PIL.Image import Image
 
 NO_SURFACE = "precondition failed: no Computer Use surface."
-MASK = "••••"
 
 
 class Advice(str):
@@ -122,6 +122,12 @@ class TextRange(Struct, frozen=True):
 
     start: int
     end: int
+
+
+def menu_titles(action: str) -> tuple[str, ...]:
+    """The titles in a window's action such as `menu File > Save`. Any other action has none."""
+    kind, _, path = action.strip().partition(" ")
+    return tuple(filter(None, map(str.strip, path.split(">")))) if kind.lower() == "menu" else ()
 
 
 class Engine(Protocol):

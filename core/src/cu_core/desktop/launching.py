@@ -13,6 +13,7 @@ from cu_core.approvals.private_files import forbidden_by_name, forbidden_on_disk
 from cu_core.desktop.engine import Engine, Window
 from cu_core.errors import BadInput, CuError, Refused, TimedOut
 from cu_core.system.installed_apps import InstalledApp
+from cu_core.system.process_groups import apart
 
 LAUNCH_SECONDS = 25
 WORKING_SECONDS = 120
@@ -54,12 +55,11 @@ class Launcher:
         try:
             return subprocess.Popen(
                 command,
-                env=self._environment,
                 cwd=Path.home(),
                 stdin=subprocess.DEVNULL,
                 stdout=subprocess.DEVNULL,
                 stderr=subprocess.DEVNULL,
-                start_new_session=True,
+                **apart(self._environment),
             )
         except OSError as error:
             raise CuError(f"{app.id} could not be launched: {error.filename}: {error.strerror}") from None
@@ -106,9 +106,9 @@ def launch_command(app: InstalledApp, file: str | None = None) -> Sequence[str]:
     `file` is an absolute path, so no app can take it for an option.
     """
     files, flags = [file] if file else [], [CHROMIUM_TREE] * _is_chromium(app)
-    if app.path.endswith(".app"):
+    if app.path.endswith(".app") and app.is_installed:
         return ["/usr/bin/open", "-g", "-a", app.path, *files, *["--args", *flags] * len(flags)]
-    if not (app.command and (app.path.endswith(".desktop") or os.name == "nt")):
+    if not (app.command and app.is_installed):
         raise CuError(f"{app.id} has no window and is not an installed app, so cu does not launch it")
     if file and app.file_place is None and os.name != "nt":
         raise BadInput(f"{app.id} is not started with a file. Open it from inside the app.")
@@ -143,7 +143,14 @@ def main_window(windows: Sequence[Window]) -> Window | None:
 
 def _is_of(window: Window, app: InstalledApp) -> bool:
     """An office suite has one program for several entries, and opens a file in whichever suits it."""
-    return window.app.id == app.id or bool(app.command and window.app.executable == app.executable)
+    return belongs_to(window, app) or bool(app.command and window.app.executable == app.executable)
+
+
+def belongs_to(window: Window, app: InstalledApp) -> bool:
+    """On Windows, calc.exe and notepad.exe only start a Store app, whose program has a name that begins the same."""
+    program = Path(window.app.id.lower())
+    is_stub = app.path.endswith(".exe") and program.name.startswith(Path(app.path).stem.lower())
+    return window.app.id == app.id or (is_stub and "windowsapps" in program.parts)
 
 
 def _is_chromium(app: InstalledApp) -> bool:

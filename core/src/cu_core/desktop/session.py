@@ -11,7 +11,7 @@ from cu_core.clipboard.guard import ClipboardGuard
 from cu_core.desktop import private
 from cu_core.desktop.app_window import AppWindow
 from cu_core.desktop.engine import Advice, Engine, FocusNotice, Window
-from cu_core.desktop.launching import Launcher, main_window
+from cu_core.desktop.launching import Launcher, belongs_to, main_window
 from cu_core.errors import CuError, Gone
 from cu_core.system.installed_apps import InstalledApp, find_app, installed_apps
 from cu_core.system.launching import clean_environment
@@ -72,7 +72,7 @@ class Desktop:
         except CuError as error:
             running = ", ".join(sorted({window.app.id for window in windows})) or "none"
             raise CuError(f"{error} Running apps: {running}.") from None
-        return app, main_window([window for window in windows if window.app.id == app.id])
+        return app, main_window([window for window in windows if belongs_to(window, app)])
 
     def untold(self, notes: Iterable[str]) -> list[str]:
         """The notes that are worth the agent's reading."""
