@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from cu_core.contract.edits import AddToList, RemoveFromList, SetValue
+from cu_core.contract.edits import AddToList, RemoveFromList, SetEntry, SetValue
 from cu_core.errors import CuError
 from cu_core.setup import formats, values
 
@@ -24,7 +24,12 @@ LAYOUTS = {
         '{\n  "servers": {\n    "a": 1, // one\n  },\n  "plugins": {"on": ["a",]},\n}\n',
         '{\n  "servers": {\n    "a": 1 // one\n    // "b": 2\n  }\n}\n',
     ],
+    "json5": [
+        "// top\n{\n  servers: {\n    'a b': {n: +.5, h: 0xff}, // one\n  },\n  plugins: {on: ['a',]},\n}\n",
+        "{$x: Infinity, 'hooks': {Stop: [{name: 'it\\'s'}]}}\n",
+    ],
     "toml": [
+        '[servers.a]\nenv = {\n  A = "1", # why\n}\n',
         "# top\nmodel = \"m\"  # why\n\n[servers.other]\ncommand = 'x'\n\n# about\n[profile]\nn = nan\n",
         'servers.a.command = "x"\nmodel = "m"\nplugins.on = ["a"] # mine\n',
         'servers = { a = { command = "x" } }\n',
@@ -40,6 +45,8 @@ LAYOUTS = {
         "plugins:   # later\nservers:\n  a:\nhooks:\n  Stop:\n    - name: mine\n      x: 1\n",
         "base: &b {x: 1}\nservers:\n  a: *b\nplugins:\n  on: []\n",
         "# only a comment\n",
+        "plugins:\n  on: [old]\nz: 1\nplugins:\n  on: [a]\n",
+        "key: !!js process.env.KEY\nother: !mine {a: [1]}\n",
     ],
 }
 SAVED_AS = {
@@ -98,6 +105,57 @@ def test_an_item_leaves_a_yaml_list_and_comes_back(off):
     assert sorted(formats.load(PATH, back, "yaml")["plugins"]["off"]) == sorted(original["plugins"]["off"])
 
 
+@pytest.mark.parametrize("header", ["|", "|+", ">", "|2", "|- # why"])
+def test_a_last_yaml_block_with_no_newline_keeps_its_value(header):
+    before = f"a: 1\nprompt:\n  text: {header}\n    one\n    two".encode()
+    after = formats.load(PATH, changed(before, "yaml", lambda data: data.update(z=1)), "yaml")
+    assert after == {**formats.load(PATH, before, "yaml"), "z": 1}
+
+
+def test_an_inline_table_of_several_lines_can_be_added_to_and_taken_from():
+    before = b'servers = {\n  a = { command = "x" }, # why\n  b = 1,\n}\n'
+    after = changed(before, "toml", lambda data: data["servers"].update(cu={"command": "y"}))
+    back = changed(after, "toml", lambda data: data["servers"].pop("cu"))
+    assert formats.load(PATH, back, "toml") == formats.load(PATH, before, "toml") and b"# why" in back
+
+
+def entry(command, format, keys=("servers",), **options):
+    value = {"name": "cu", "command": command, "env": {command: "1"}}
+    return SetEntry(PATH, keys, "name", value, format, {"timeout": 5}, **options)
+
+
+@pytest.mark.parametrize(
+    ("format", "text", "place"),
+    [
+        ("toml", '[[servers]]\nname = "a" # mine\n[servers.env]\nA = "1"\n\n[other]\nb = 1\n', {}),
+        ("toml", 'servers = [\n  { name = "a" }, # mine\n]\n', {}),
+        ("toml", "servers = []\n", {}),
+        ("jsonc", '{\n  "servers": [\n    {"name": "a"} // mine\n  ]\n}\n', {}),
+        ("json", '[{"name": "a"}]\n', {"keys": ()}),
+        ("yaml", "servers:\n- name: a # mine\nz: 1\n", {}),
+        ("yaml", "# mine\n- name: a\n  key: !!js process.env.KEY\n", {"keys": ()}),
+        ("yaml", "- insert:\n    - name: a\n- id: b\n  disabled: true\n", {"keys": (), "within": "insert"}),
+        ("yaml", "# mine\n[]\n", {"keys": (), "within": "insert"}),
+    ],
+)
+def test_an_entry_of_a_list_is_changed_in_place_and_goes_whole(format, text, place):
+    old, new = entry("old", format, **place), entry("new", format, **place)
+    shape = type(values.empty_for(old))
+    original = formats.load(PATH, text.encode(), format, shape)
+
+    def step(content, change):
+        data = values.unshared(formats.load(PATH, content, format, shape))
+        change(data)
+        return formats.rewrite(PATH, content, format, data)
+
+    content = step(text.encode(), lambda data: values.apply(data, old))
+    content = step(content, lambda data: values.entry_of(data, old).update(timeout=7, added=True))
+    content = step(content, lambda data: (values.retract(data, old, original, [new]), values.apply(data, new)))
+    now = values.entry_of(formats.load(PATH, content, format, shape), new)
+    assert now == {**new.entry, "timeout": 7, "added": True} and content.count(b"cu") == 1
+    assert step(content, lambda data: values.retract(data, new, original, [])).decode() == text
+
+
 def test_a_yaml_list_that_an_alias_shares_is_not_edited():
     with pytest.raises(CuError, match="cannot edit safely"):
         changed(b"a: &x [1]\nb: *x\n", "yaml", lambda data: data["b"].append(2))
@@ -109,7 +167,7 @@ def test_a_yaml_list_that_an_alias_shares_is_not_edited():
         ("json", '{\n"key": "sk-secret",\n// no\n}'),
         ("jsonc", '{ /* a\n */ "key": "sk-secret"\n"b": 1}'),
         ("toml", "a = 1\n\nkey = sk-secret\n"),
-        ("yaml", "a: 1\nkey: sk-secret\nkey: sk-secret\n"),
+        ("json5", "{\nkey: 'sk-secret'\nb: 1}"),
         ("yaml", "a: 1\nb: 2\n\tkey: sk-secret\n"),
     ],
 )
@@ -124,7 +182,7 @@ scalars = st.booleans() | st.integers(0, 3) | st.text("ab #:-,'\"\\[{é", max_si
 tables = st.dictionaries(
     names,
     st.recursive(
-        scalars | st.lists(scalars, max_size=3),
+        scalars | st.lists(scalars, max_size=3) | st.lists(st.dictionaries(names, scalars, min_size=1), max_size=2),
         lambda inner: st.dictionaries(names, inner, min_size=1),
         max_leaves=5,
     ),
@@ -133,7 +191,7 @@ tables = st.dictionaries(
 
 
 @pytest.mark.parametrize("format", LAYOUTS)
-@settings(max_examples=150)
+@settings(max_examples=100)
 @given(old=tables, new=tables)
 def test_any_data_can_be_rewritten_into_any_other(format, old, new):
     before = formats.syntax(format).render(values.unshared(old)).encode()

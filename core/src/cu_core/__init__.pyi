@@ -23,6 +23,7 @@ from .contract.edits import Edit as Edit
 from .contract.edits import Format as Format
 from .contract.edits import Note as Note
 from .contract.edits import RemoveFromList as RemoveFromList
+from .contract.edits import SetEntry as SetEntry
 from .contract.edits import SetupContext as SetupContext
 from .contract.edits import SetValue as SetValue
 from .contract.edits import TextBlock as TextBlock

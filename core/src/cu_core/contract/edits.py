@@ -1,5 +1,7 @@
 """What an adapter is told at setup, and the edits that it can ask for."""
 
+import shlex
+import sys
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, Literal
@@ -8,7 +10,7 @@ from msgspec import Struct
 
 from cu_core.system.launching import spoken_command
 
-Format = Literal["json", "jsonc", "toml", "yaml"]
+Format = Literal["json", "jsonc", "json5", "toml", "yaml"]
 """`jsonc` is JSON that may hold comments and trailing commas."""
 
 
@@ -26,6 +28,24 @@ class SetupContext(Struct, frozen=True):
     """The project's folder under `--scope project`; None for the user's own configuration."""
     instructions: bool = True
     """False under `--no-instructions`: add no text to the harness's instruction files."""
+
+    def hook_words(self, event: str) -> list[str]:
+        """The command that passes a hook's payload to `cu_translate_hook`, which is told `event`."""
+        program = self.command[: list(self.command).index("serve")]
+        home = self.environment.get("CU_HOME")  # A hook is not started with the server's variables.
+        return [*program, "hook", self.harness, event, *([home] if home else [])]
+
+    def hook_command(self, event: str, *, powershell: bool = False) -> str:
+        """`hook_words` as a line for sh. On Windows it is for cmd, or with `powershell` for that."""
+        words = self.hook_words(event)
+        if sys.platform != "win32":
+            return shlex.join(words)
+        elif powershell:  # noqa: RET505
+            return " ".join(["&", *("'" + word.replace("'", "''") + "'" for word in words)])
+        else:
+            from subprocess import list2cmdline
+
+            return list2cmdline(words)
 
     @property
     def is_project_gone(self) -> bool:
@@ -49,10 +69,15 @@ class WriteFile(Struct, frozen=True, tag=True):
 
     path: Path
     content: str
+    optional: bool = False
+    """True for a file that cu works without, such as instructions. If it cannot be written, setup goes on with a note."""
 
 
 class TextBlock(Struct, frozen=True, tag=True):
-    """Our one passage in a Markdown file of the user's, kept between two marker comments."""
+    """Our one passage in a Markdown file of the user's, kept between two marker comments.
+
+    If the file cannot be edited, setup goes on with a note.
+    """
 
     path: Path
     text: str
@@ -81,6 +106,25 @@ class AddToList(Struct, frozen=True, tag=True):
     format: Format = "json"
 
 
+class SetEntry(Struct, frozen=True, tag=True):
+    """Our entry in a list whose entries are told apart by one key, such as TOML's `[[servers]]` with their `name`.
+
+    It is merged, so keys that the user added to it stay. If it was not there before, uninstalling removes all of it.
+    """
+
+    path: Path
+    keys: tuple[str, ...]
+    """Where the list is. Empty if the whole file is the list."""
+    key: str
+    """The key of `entry` that identifies it."""
+    entry: dict[str, Any]
+    format: Format = "json"
+    defaults: dict[str, Any] = {}
+    """More of the entry, such as a timeout. A value that the user chose stays."""
+    within: str | None = None
+    """For a list whose items each hold a list of entries, the key under which they do."""
+
+
 class RemoveFromList(Struct, frozen=True, tag=True):
     """Takes an item out of a list in a file of the user's, if it is there. Uninstalling puts it back."""
 
@@ -98,7 +142,7 @@ class Note(Struct, frozen=True):
     """Whether `cu uninstall` shows it, in place of `cu setup`."""
 
 
-ValueEdit = SetValue | AddToList | RemoveFromList
+ValueEdit = SetValue | SetEntry | AddToList | RemoveFromList
 FileEdit = WriteFile | TextBlock | ValueEdit
 Edit = FileEdit | Note
 """Anything that `cu_plan_setup` may return in its list."""

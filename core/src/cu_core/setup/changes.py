@@ -7,7 +7,7 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from cu_core.contract.edits import FileEdit, RemoveFromList, SetValue, TextBlock, ValueEdit, WriteFile
+from cu_core.contract.edits import FileEdit, RemoveFromList, SetEntry, SetValue, TextBlock, ValueEdit, WriteFile
 from cu_core.errors import FileProblem
 from cu_core.setup import blocks, formats, values
 from cu_core.setup.record import Installation, ManagedFile, Record
@@ -25,6 +25,14 @@ class Change(Struct, frozen=True):
     """What to record; None once nothing of ours is in the file."""
     displaces_edits: bool = False
     """Whether the user had changed a file or an entry of ours that is now replaced or removed."""
+    skipped: str | None = None
+    """Why an optional edit is left out."""
+
+    @property
+    def cautions(self) -> list[str]:
+        """The lines that are sentences for the user, and not part of the diff."""
+        kept = ["It was edited since setup. A copy will be kept."] if self.displaces_edits else []
+        return [line for line in self.lines if not line.startswith(("+ ", "- "))] + kept
 
 
 def work_out(record: Record, old: Installation | None, new: Installation | None) -> list[Change]:
@@ -35,7 +43,7 @@ def work_out(record: Record, old: Installation | None, new: Installation | None)
     # Dotfiles often link one file under several names, such as AGENTS.md and GEMINI.md.
     files = {os.path.realpath(edit.path): edit.path for edit in [*added, *dropped]}
     return [
-        _change(
+        _change_unless_optional(
             path,
             next((record.files[name] for name in names_on_record(record, path)), None),
             *(
@@ -58,9 +66,8 @@ def describe(changes: Sequence[Change]) -> list[str]:
     for change in changes:
         if change.before != change.after:
             verb = "create" if change.before is None else "delete" if change.after is None else "change"
-            lines += [f"{verb} {change.path}", *(f"  {line}" for line in change.lines)]
-            if change.displaces_edits:
-                lines.append("  It was edited since setup. A copy will be kept.")
+            diff = [line for line in change.lines if line not in change.cautions]
+            lines += [f"{verb} {change.path}", *(f"  {line}" for line in [*change.cautions, *diff])]
     return lines
 
 
@@ -68,8 +75,8 @@ def by_hand(edits: Sequence[FileEdit]) -> str:
     """What to paste, for a user whose files cu may not write."""
     passages = []
     for path in dict.fromkeys(edit.path for edit in edits):
-        data: values.Data = {}
         mine = [edit for edit in edits if edit.path == path]
+        data = values.empty_for(_of_values(mine)[0]) if _of_values(mine) else None
         for edit in mine:
             if isinstance(edit, WriteFile):
                 passages.append(f"Save as {path}:\n{edit.content.rstrip()}")
@@ -84,6 +91,30 @@ def by_hand(edits: Sequence[FileEdit]) -> str:
                 f"Merge into {path}:\n{formats.syntax(_of_values(mine)[0].format).render(data).rstrip()}"
             )
     return "\n\n".join(passages)
+
+
+def _change_unless_optional(
+    path: Path,
+    managed: ManagedFile | None,
+    held: list[FileEdit],
+    dropped: list[FileEdit],
+    shared: list[FileEdit],
+    added: list[FileEdit],
+) -> Change:
+    """A file of instructions that cannot be edited is skipped, unless that would leave our text in it for good."""
+    is_optional = all(
+        isinstance(edit, TextBlock) or (isinstance(edit, WriteFile) and edit.optional) for edit in added or dropped
+    )
+    if not (is_optional and (added or managed is None)):
+        return _change(path, managed, held, dropped, shared, added)
+    try:
+        change = _change(path, managed, held, dropped, shared, added)
+        folder = next(filter(os.path.exists, Path(os.path.realpath(path)).parents))
+        if change.before != change.after and not os.access(folder, os.W_OK):
+            raise FileProblem(path, f"{folder} is read-only, so {path.name} was left alone")
+    except FileProblem as error:
+        return Change(path, None, None, [], managed, skipped=str(error))
+    return change
 
 
 def _change(
@@ -121,14 +152,14 @@ def _loses_additions(path: Path, before: bytes, after: bytes, dropped: list[Valu
     """Whether an entry of ours goes that the user had changed. They may have kept a key only there."""
     if not dropped:
         return False
-    ours: values.Data = {}
+    ours = values.empty_for(dropped[0])
     for edit in dropped:
         values.apply(ours, edit)
-    old, new = (formats.load(path, content, dropped[0].format) for content in (before, after))
+    old, new = (formats.load(path, content, dropped[0].format, type(ours)) for content in (before, after))
     return any(
-        isinstance(entry := values.get(old, edit.keys), dict)
-        and not isinstance(values.get(new, edit.keys), dict)
-        and not values.same(entry, values.get(ours, edit.keys))
+        isinstance(entry := values.entry_of(old, edit), dict)
+        and not isinstance(values.entry_of(new, edit), dict)
+        and not values.same(entry, values.entry_of(ours, edit))
         for edit in dropped
     )
 
@@ -151,8 +182,9 @@ def _edit(
         after = formats.edit_text(path, content or b"", lambda text: blocks.replace(path, text, passage))
         lines = [f"{'+' if added else '-'} {line}" for line in edit.text.strip().splitlines()]
     else:
-        data = values.unshared(formats.load(path, content or b"", edit.format))
-        was = formats.load(path, original or b"", edit.format)
+        shape = type(values.empty_for(edit))
+        data = values.unshared(formats.load(path, content or b"", edit.format, shape))
+        was = formats.load(path, original or b"", edit.format, shape)
         lines = [
             line
             for each in _of_values(dropped)
@@ -161,23 +193,27 @@ def _edit(
         for each in _of_values(added):
             lines += _displaced_server(data, each, is_first=not dropped) + values.apply(data, each)
         after, lines = formats.rewrite(path, content or b"", edit.format, data), values.joined(lines)
-    is_needless = original is None and after.strip() in (b"", b"{}")
+    is_needless = original is None and after.strip() in (b"", b"{}", b"[]")
     return None if is_needless else after, lines
 
 
 def _displaced_server(data: values.Data, edit: ValueEdit, *, is_first: bool) -> list[str]:
     """A line for the preview, if the user has a server of their own under our name."""
-    if not (isinstance(edit, SetValue) and isinstance(edit.value, dict) and "command" in edit.value):
+    if isinstance(edit, SetEntry):
+        return _displaced_server(values.alone(data, edit), values.as_set_values(edit)[0], is_first=is_first)
+    if not (isinstance(edit, SetValue) and isinstance(edit.value, dict)):
+        return []
+    if (program := next((key for key in ("command", "cmd") if key in edit.value), None)) is None:
         return []
     if not isinstance(theirs := values.get(data, edit.keys), dict):
         return []
     name = ".".join(edit.keys)
-    if any(key.lower().endswith("url") for key in map(str, theirs)):
+    if any(key.lower().endswith(("url", "uri")) for key in map(str, theirs)):
         # Codex does not start at all with an entry that has both a URL and a command.
         raise FileProblem(
             edit.path, f"{edit.path} was left alone: {name} is a remote server. Give it another name."
         )
-    is_displaced = is_first and theirs.get("command") not in (None, edit.value["command"])
+    is_displaced = is_first and theirs.get(program) not in (None, edit.value[program])
     return (
         [f"{name} is already a server of yours. It is replaced, and uninstalling puts it back."]
         if is_displaced

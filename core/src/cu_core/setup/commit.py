@@ -84,6 +84,7 @@ def _save(record: Record) -> None:
         record_store().path.unlink(missing_ok=True)
         return
     with record_store().editing() as stored:
+        stored.version = Record().version
         stored.installations, stored.files, stored.folders = (
             record.installations,
             record.files,

@@ -5,7 +5,7 @@ import os
 import re
 from collections.abc import Collection
 
-from cu_core.contract.edits import AddToList, FileEdit, SetValue, WriteFile
+from cu_core.contract.edits import AddToList, FileEdit, SetEntry, SetValue, WriteFile
 from cu_core.settings import Settings
 from cu_core.setup import values
 from cu_core.setup.lookup import ConfigFile
@@ -50,9 +50,12 @@ def remembered_variables(installation: Installation, *, without: Collection[str]
 def _is_intact(edit: FileEdit, variable: str) -> bool:
     """Whether the parts of `edit` that name the variable are still in its file."""
     mention = re.compile(rf"\b{variable}\b")
-    if isinstance(edit, SetValue):
+    if isinstance(edit, SetValue | SetEntry):
+        data = ConfigFile(edit.path, edit.format).read()
+        if isinstance(edit, SetEntry):
+            data, edit = values.alone(data, edit), values.as_set_values(edit)[0]
         return all(
-            values.same(ConfigFile(edit.path, edit.format).read(*keys), value)
+            values.same(values.get(data, keys), value)
             for keys, value in values.leaves(edit.keys, edit.value)
             if mention.search(json.dumps([keys, value]))
         )

@@ -23,7 +23,7 @@ class ConfigFile(Struct, frozen=True):
         from cu_core.setup import formats
 
         try:
-            value: Any = formats.load(self.path, self.path.read_bytes(), self.format)
+            value: Any = formats.load(self.path, self.path.read_bytes(), self.format, object)
         except (OSError, FileProblem):
             return None
         for key in keys:
@@ -34,7 +34,9 @@ class ConfigFile(Struct, frozen=True):
         """A note for each LCU or codex-cu entry in the table or list at `keys`."""
         entries = self.read(*keys)
         if not isinstance(entries, dict):
-            entries = dict.fromkeys(map(str, entries if isinstance(entries, list) else ()))
+            items = entries if isinstance(entries, list) else ()
+            # Only the name of an entry is shown, since the rest may hold a key.
+            entries = {str(item.get("name", item.get("source")) if isinstance(item, dict) else item): item for item in items}
         notes = []
         for name, entry in entries.items():
             launch = [entry.get("command"), entry.get("args")] if isinstance(entry, dict) else ""

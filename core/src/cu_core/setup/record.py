@@ -68,6 +68,8 @@ class ManagedFile(Struct, frozen=True):
 class Record(Versioned):
     """Every installation, with the files and folders that they touched."""
 
+    version: int = 2
+    """Version 1 reads as it is. It had no `SetEntry` and no `WriteFile.optional`."""
     installations: list[Installation] = []
     files: dict[str, ManagedFile] = {}
     folders: list[str] = []

@@ -6,11 +6,12 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from cu_core.contract.edits import AddToList, RemoveFromList, SetValue, ValueEdit
+from cu_core.contract.edits import AddToList, RemoveFromList, SetEntry, SetValue, ValueEdit
 from cu_core.errors import FileProblem
 
 Keys = tuple[str | int, ...]
-Data = dict[str, Any]
+Data = Any
+"""A whole file: a mapping or, for edits with no keys, a list."""
 _ABSENT: Any = object()
 _ITEM = "lists"
 
@@ -35,7 +36,14 @@ def nested(keys: Keys, value: Any) -> Any:
     return {keys[0]: nested(keys[1:], value)} if keys else value
 
 
+def empty_for(edit: ValueEdit) -> Data:
+    """What a file that does not exist yet holds."""
+    return {} if edit.keys or isinstance(edit, SetValue) else []
+
+
 def apply(data: Data, edit: ValueEdit) -> list[str]:
+    if isinstance(edit, SetEntry):
+        return _apply_entry(data, edit)
     if isinstance(edit, SetValue):
         if not edit.overwrite and get(data, edit.keys) is not _ABSENT:
             return []
@@ -47,15 +55,11 @@ def apply(data: Data, edit: ValueEdit) -> list[str]:
                 lines += [f"- {_spoken(keys)}"] if present is not _ABSENT else []
                 lines.append(_line("+", keys, "=", value))
         return lines
-    items = get(data, edit.keys)
-    if items is _ABSENT or items is None:
-        items = []
-    if not isinstance(items, list):
-        raise FileProblem(edit.path, f"{edit.path} was left alone: {_spoken(edit.keys)} is not a list")
+    items = _list(data, edit)
     if (edit.item in items) == isinstance(edit, AddToList):
         return []
     if isinstance(edit, AddToList):
-        _holder(data, edit.keys, edit)[edit.keys[-1]] = [*items, unshared(edit.item)]
+        _append(data, edit, edit.item)
         return [_line("+", edit.keys, _ITEM, edit.item)]
     items[:] = [item for item in items if item != edit.item]
     return [_line("-", edit.keys, _ITEM, edit.item)]
@@ -63,6 +67,8 @@ def apply(data: Data, edit: ValueEdit) -> list[str]:
 
 def retract(data: Data, edit: ValueEdit, original: Data, staying: Sequence[ValueEdit]) -> list[str]:
     """Undoes what no edit in `staying` asks for too. `original` is the file without cu."""
+    if isinstance(edit, SetEntry):
+        return _retract_entry(data, edit, original, staying)
     was, present = get(original, edit.keys), get(data, edit.keys)
     if not isinstance(edit, SetValue):
         if edit in staying or not isinstance(present, list):
@@ -93,6 +99,80 @@ def retract(data: Data, edit: ValueEdit, original: Data, staying: Sequence[Value
             _restore(data, keys, original)
             lines.append(_line("-", keys, "=", value))
     return lines
+
+
+def entry_of(data: Data, edit: ValueEdit) -> Any:
+    """What stands in the place that `edit` sets. For an edit that sets no such place, the list."""
+    if isinstance(edit, SetEntry):
+        return next((entry for _, entry in _matches(data, edit)), _ABSENT)
+    return get(data, edit.keys)
+
+
+def as_set_values(edit: SetEntry) -> list[SetValue]:
+    """The same edit, of data that holds only the entry, under its label."""
+    label = (_label(edit),)
+    defaults = leaves(label, edit.defaults) if edit.defaults else ()
+    return [
+        SetValue(edit.path, label, edit.entry),
+        *(SetValue(edit.path, keys, value, overwrite=False) for keys, value in defaults),
+    ]
+
+
+def alone(data: Data, edit: SetEntry) -> Data:
+    """The data that `as_set_values` is for. It shares the entry with `data`."""
+    return {_label(edit): entry for _, entry in _matches(data, edit)[:1]}
+
+
+def _label(edit: SetEntry) -> str:
+    return f"{'.'.join(edit.keys)}[{edit.key}={edit.entry[edit.key]}]"
+
+
+def _matches(data: Data, edit: SetEntry) -> list[tuple[list[Any], Data]]:
+    """Each entry that has our key, with the list that holds it."""
+    lists = [items] if isinstance(items := get(data, edit.keys), list) else []
+    if lists and edit.within:
+        lists = [inner for item in items if isinstance(inner := get(item, (edit.within,)), list)]
+    return [(each, entry) for each in lists for entry in each if get(entry, (edit.key,)) == edit.entry[edit.key]]
+
+
+def _apply_entry(data: Data, edit: SetEntry) -> list[str]:
+    view = alone(data, edit)
+    is_new = not view
+    lines = [line for each in as_set_values(edit) for line in apply(view, each)]
+    if is_new:
+        entry = view[_label(edit)]
+        _append(data, edit, {edit.within: [entry]} if edit.within else entry)
+    return lines
+
+
+def _retract_entry(data: Data, edit: SetEntry, original: Data, staying: Sequence[ValueEdit]) -> list[str]:
+    view, was = alone(data, edit), alone(original, edit)
+    needed = [each for other in staying if isinstance(other, SetEntry) for each in as_set_values(other)]
+    lines = [line for each in as_set_values(edit) for line in retract(view, each, was, needed)]
+    if lines and not view:
+        for holder, entry in _matches(data, edit):
+            holder.remove(entry)
+            if edit.within and not holder:
+                items = get(data, edit.keys)
+                items[:] = [item for item in items if get(item, (edit.within,)) is not holder]
+        _prune(data, edit.keys, original)
+    return lines
+
+
+def _list(data: Data, edit: ValueEdit) -> list[Any]:
+    items = get(data, edit.keys)
+    if items is _ABSENT or items is None:
+        return []
+    if not isinstance(items, list):
+        raise FileProblem(edit.path, f"{edit.path} was left alone: {_spoken(edit.keys)} is not a list")
+    return items
+
+
+def _append(data: Data, edit: ValueEdit, item: Any) -> None:
+    if edit.keys:
+        _holder(data, edit.keys, edit)[edit.keys[-1]] = [*_list(data, edit), unshared(item)]
+    else:
+        data.append(unshared(item))
 
 
 def joined(lines: list[str]) -> list[str]:
@@ -146,7 +226,8 @@ def leaves(keys: tuple[str, ...], value: Any) -> Iterator[tuple[tuple[str, ...],
 
 
 def _spoken(keys: tuple[str, ...]) -> str:
-    return ".".join(key if re.fullmatch(r"[\w$-]+", key) else json.dumps(key) for key in keys)
+    plain = r"[\w$-]+|[\w.]*\[\w+=[\w-]+\]"
+    return ".".join(key if re.fullmatch(plain, key) else json.dumps(key) for key in keys) or "the file"
 
 
 def _line(sign: str, keys: tuple[str, ...], link: str, value: Any) -> str:

@@ -1,6 +1,7 @@
 """Edits JSON text in place. The edits also respect comments and trailing commas."""
 
 import json
+from contextlib import suppress
 from typing import Any
 
 import tree_sitter_javascript
@@ -12,10 +13,10 @@ _PARSER = Parser(Language(tree_sitter_javascript.language()))
 
 
 def parse(text: str) -> Any:
-    return json.loads(text) if text.strip() else {}
+    return json.loads(text) if text.strip() else None
 
 
-def render(data: dict[str, Any]) -> str:
+def render(data: Any) -> str:
     return json.dumps(data, indent=2, ensure_ascii=False)
 
 
@@ -29,7 +30,7 @@ def put(text: str, keys: Keys, value: Any) -> str:
 
 
 def append(text: str, keys: Keys, item: Any) -> str:
-    document = _Document(text)
+    document = _Document(text, "{}" if keys else "[]")
     return document.append(document.find(keys), item)
 
 
@@ -54,11 +55,16 @@ def as_expression(text: str) -> tuple[bytes, Node]:
     return source, _PARSER.parse(source).root_node
 
 
+def is_empty(program: Node) -> bool:
+    """Whether it holds nothing but comments."""
+    return not any(node.type in ("object", "array") for node in _top_level(program))
+
+
 class _Document:
-    def __init__(self, text: str) -> None:
+    def __init__(self, text: str, empty: str = "{}") -> None:
         self._source, program = as_expression(text)
-        if not any(node.type == "object" for node in _top_level(program)):  # Empty, or only comments.
-            self._source, program = as_expression(text + "{}\n")
+        if is_empty(program):
+            self._source, program = as_expression(f"{text}{empty}\n")
         self._root = _top_level(program)[0]
         members = _members(self._root)
         self._indent = self.margin(members[0]) if members else "  "
@@ -68,7 +74,7 @@ class _Document:
         for key in keys:
             if (member := _member(node, key)) is None:
                 raise KeyError(key)
-            node = _members(member)[1]
+            node = member if isinstance(key, int) else _members(member)[1]
         return node
 
     def margin(self, node: Node) -> str:
@@ -119,8 +125,17 @@ def _members(node: Node) -> list[Node]:
 def _member(container: Node, key: str | int) -> Node | None:
     if isinstance(key, int):
         return _members(container)[key]
-    named = [pair for pair in _members(container) if json.loads(_members(pair)[0].text or b"") == key]
+    named = [pair for pair in _members(container) if _name(_members(pair)[0]) == key]
     return named[-1] if named else None
+
+
+def _name(key: Node) -> Any:
+    text = (key.text or b"").decode()
+    with suppress(ValueError):
+        return json.loads(text)
+    import json5
+
+    return next(iter(json5.loads(f"{{{text}: 0}}")))
 
 
 def _comma(member: Node, direction: str) -> Node | None:

@@ -1,17 +1,17 @@
 """Edits TOML a statement at a time. tomli-w renders our tables; no other line is rendered again."""
 
-import tomllib
 from collections import Counter
 from collections.abc import Callable, Iterator
 from typing import Any
 
+import tomli
 import tomli_w
 import tomlkit
 from msgspec import Struct
 
 from cu_core.setup.values import Keys, nested
 
-parse = tomllib.loads
+parse = tomli.loads  # Not tomllib, which refuses TOML 1.1 before Python 3.15.
 
 
 def render(data: dict[str, Any]) -> str:
@@ -42,7 +42,8 @@ def put(text: str, keys: Keys, value: Any) -> str:
         if _is_under(each.keys, parent) and _is_under(parent, each.table)
     ]
     is_table = isinstance(value, dict) or (value and isinstance(value, list) and isinstance(value[0], dict))
-    if is_table or (parent and not beside):
+    is_in_an_entry = any(isinstance(key, int) for key in parent)  # No header can name one entry of several.
+    if (is_table and not is_in_an_entry) or (parent and not beside):
         return _add_table(statements, parent, _as_tables(keys, value))
     table = statements[beside[-1]].table if beside else ()
     statements.insert(beside[-1] + 1 if beside else 0, _Statement(_pair(keys[len(table) :], value), table))
@@ -77,7 +78,7 @@ def _statements(text: str) -> Iterator[_Statement]:
         chunk += line + "\n"
         try:
             parsed = parse(chunk)
-        except tomllib.TOMLDecodeError:
+        except tomli.TOMLDecodeError:
             continue
         if not parsed:
             yield _Statement(chunk, table)
@@ -102,7 +103,7 @@ def _split_pair(pair: str) -> tuple[Keys, int]:
         end = pair.index("=", end) + 1
         try:
             return _names(parse(pair[:end] + "0")), end
-        except tomllib.TOMLDecodeError:
+        except tomli.TOMLDecodeError:
             continue  # That sign was inside a quoted key.
 
 
@@ -162,7 +163,7 @@ def _pair(keys: Keys, value: Any) -> str:
 
 def _inline(value: Any) -> str:
     if isinstance(value, dict):
-        return "{ " + ", ".join(_pair((key,), each).rstrip() for key, each in value.items()) + " }"
+        return ("{ " + ", ".join(_pair((key,), each).rstrip() for key, each in value.items()) + " }") if value else "{}"
     if isinstance(value, list):
         return f"[{', '.join(map(_inline, value))}]"
     return render({"v": value}).removeprefix("v = ").rstrip()

@@ -7,16 +7,35 @@ import warnings
 from typing import Any
 
 from ruamel.yaml import YAML
+from ruamel.yaml.constructor import SafeConstructor
 from ruamel.yaml.error import MarkedYAMLError, YAMLError
 from ruamel.yaml.nodes import MappingNode, ScalarNode
 
 from cu_core.setup.values import Keys
 
 
+class _Lenient(SafeConstructor):
+    """Takes what harnesses take: a repeated key, of which the last wins, and tags of their own, such as `!!js`."""
+
+    def check_mapping_key(self, *arguments: Any, **options: Any) -> bool:
+        return True
+
+
+def _plain(node: Any) -> Any:
+    if isinstance(node, ScalarNode):
+        return str(node.tag), node.value
+    return tuple(map(_plain, node if isinstance(node, tuple) else node.value))
+
+
+_Lenient.add_constructor(None, lambda constructor, node: _plain(node))
+
+
 def parse(text: str) -> Any:
+    yaml = YAML(typ="safe", pure=True)
+    yaml.Constructor = _Lenient
     try:
         with warnings.catch_warnings(action="ignore"):
-            data = YAML(typ="safe", pure=True).load(text)
+            return yaml.load(text)
     except MarkedYAMLError as error:
         # Its own message quotes the file, which may hold a key.
         problem = re.sub(r" with value .*", "", error.problem or "", flags=re.DOTALL)
@@ -24,7 +43,17 @@ def parse(text: str) -> Any:
     except YAMLError as error:
         line = text.count("\n", 0, getattr(error, "position", 0)) + 1
         raise ValueError(f"a character that YAML does not allow (at line {line})") from None
-    return {} if data is None else data
+
+
+def with_last_block_stripped(text: str) -> str:
+    """A block that ends the file with no newline gains one when a line follows it, unless it is marked `-`."""
+    node = _find(text, ())
+    while node is not None and not isinstance(node, ScalarNode) and node.value:
+        node = node.value[-1][1] if isinstance(node, MappingNode) else node.value[-1]
+    if not (isinstance(node, ScalarNode) and node.style in ("|", ">")):
+        return text
+    start = node.start_mark.index
+    return text[:start] + re.sub(r"([|>])[+-]?(\d?)[+-]?", r"\1\2-", text[start:], count=1)
 
 
 def render(data: Any, indent: int = 2, *, flow: bool = False) -> str:
@@ -39,6 +68,8 @@ def put(text: str, keys: Keys, value: Any) -> str:
     parent = _find(text, keys[:-1])
     if parent is None or isinstance(parent, ScalarNode):
         return text + render({keys[-1]: value})
+    if isinstance(keys[-1], int):
+        raise KeyError(keys)  # An entry of a list is edited key by key.
     if (pair := _pair(parent, keys[-1])) is None:
         return _add(text, parent, {keys[-1]: value})
     colon = text.index(":", pair[0].end_mark.index) + 1
@@ -55,7 +86,12 @@ def put(text: str, keys: Keys, value: Any) -> str:
 
 
 def append(text: str, keys: Keys, item: Any) -> str:
-    return _add(text, _find(text, keys), [item])
+    items = _find(text, keys)
+    if keys or (items is not None and items.value):
+        return _add(text, items, [item])
+    if items is not None:  # The whole file is `[]`, to which nobody could add a line.
+        text = text[: items.start_mark.index] + text[items.end_mark.index :].removeprefix("\n")
+    return text + render([item])
 
 
 def remove(text: str, keys: Keys) -> str:
@@ -63,11 +99,15 @@ def remove(text: str, keys: Keys) -> str:
     member = parent.value[keys[-1]] if isinstance(keys[-1], int) else _pair(parent, keys[-1])
     if member is None:
         raise KeyError(keys)
+    if len(parent.value) == 1 and keys == (0,) and not parent.flow_style:
+        return text[: parent.start_mark.index] + "[]\n" + text[_line_end(text, _end(member)) :]
     if len(parent.value) == 1 and len(keys) > 1:
         return put(text, keys[:-1], {} if isinstance(parent, MappingNode) else [])
     start, end = _start(member), _end(member)
     if not parent.flow_style:
         start = text.rindex("-", 0, start) if isinstance(keys[-1], int) else start
+        if text[text.rfind("\n", 0, start) + 1 : start].strip():  # It follows the dash of the entry that it opens.
+            return text[:start] + text[_line_end(text, end) :].lstrip(" ")
         return text[: text.rfind("\n", 0, start) + 1] + text[_line_end(text, end) :]
     index = parent.value.index(member)
     if index:
@@ -101,14 +141,17 @@ def _find(text: str, keys: Keys) -> Any:
     except YAMLError as error:
         raise ValueError(error) from None
     for key in keys:
-        if (pair := _pair(node, key)) is None:
+        if isinstance(key, int):
+            node = node.value[key]
+        elif pair := _pair(node, key):
+            node = pair[1]
+        else:
             raise KeyError(key)  # It came from a merge.
-        node = pair[1]
     return node
 
 
 def _pair(mapping: Any, key: str | int) -> Any:
-    return next((pair for pair in mapping.value if pair[0].value == key), None)
+    return next((pair for pair in reversed(mapping.value) if pair[0].value == key), None)
 
 
 def _start(member: Any) -> int:
