@@ -38,7 +38,7 @@ export default [
       'no-restricted-globals': ['error', ...replaceable.map(name => ({ name, message: 'A cell can replace it: import it from builtins.js.' }))],
     },
   },
-  { files: ['adapters/pi/**/*.js', 'tests/**/*.mjs'], languageOptions: { globals: globals.nodeBuiltin } },
+  { files: ['adapters/pi/**/*.js', 'adapters/mcp_clients/**/*.js', 'tests/**/*.mjs'], languageOptions: { globals: globals.nodeBuiltin } },
   { files: ['adapters/claude_code/**/*.js'], languageOptions: { globals: readonly('h') } },
   {
     files: ['core/src/cu_core/approvals/scripts/*.js'],

@@ -1,18 +1,21 @@
 import base64
 import contextlib
+import re
 import shutil
 import sys
 import tomllib
 
 import pytest
+from ruamel.yaml import YAML
 
+from cu_core.setup.packages import OWN_PACKAGES
 from support.client import Client
 from support.harness import filling, opening
 from support.home import ROOT
 from support.installs import checked
 from support.mcp_clients import Qwen
 from support.packages import UV, copy_checkout
-from support.plugins import RECORDER, recorded
+from support.plugins import RECORDER, add_plugin, end_reasons, recorded
 from support.site import FORM
 from support.terminal import Terminal
 
@@ -33,6 +36,13 @@ def test_the_root_repeats_its_parts_exactly():
         name: module for part in adapters for name, module in part["entry-points"]["cu.adapters"].items()
     }
     assert root["entry-points"]["cu.adapters"] == entry_points
+
+
+def test_the_release_workflow_builds_every_package_and_publishes_only_when_told():
+    jobs = YAML(typ="safe").load(ROOT / ".github/workflows/release.yml")["jobs"]
+    folders = re.search(r"for package in (.*?);", jobs["build"]["steps"][3]["run"])[1].split()
+    built = {project(folder)["name"] for pattern in folders for folder in ROOT.glob(pattern)}
+    assert built == OWN_PACKAGES and "vars.PUBLISH_TO_PYPI" in jobs["publish"]["if"]
 
 
 @pytest.fixture
@@ -99,14 +109,19 @@ def core_alone(environment, checkout, *extra):
 
 
 @pytest.mark.install
-def test_an_adapter_s_wheel_joins_core_and_leaves_it_whole(home, checkout, tmp_path):
-    programs = core_alone(tmp_path / "env", checkout)
-    checked(UV, "build", "--wheel", "-o", tmp_path / "dist", checkout / "adapters/pi")
+def test_an_adapter_installs_from_the_folder_of_wheels_and_leaves_core_whole(home, checkout, tmp_path):
+    checked(sys.executable, checkout / "scripts/wheels.py", tmp_path / "dist")
+    shutil.rmtree(checkout)
+    checked(sys.executable, "-m", "venv", tmp_path / "env")
+    programs = tmp_path / "env/bin"
+    documented = re.search(r"`pip (install --no-index .*?)`", (ROOT / "docs/install.md").read_text())[1]
+    checked(programs / "pip", *documented.split(), cwd=tmp_path)
+    home.write("bin/hermes", "#!/bin/sh\n").chmod(0o755)
     home.write("bin/pi", "#!/bin/sh\n").chmod(0o755)
     home.env["PATH"] += f":{home.path / 'bin'}"
-    assert "pi needs the package cu-adapter-pi" in home.run(programs / "cu", "setup", "--dry-run").stdout
-
-    checked(programs / "pip", "install", "--no-index", "--find-links", tmp_path / "dist", "cu-adapter-pi")
+    assert (
+        "hermes needs the package cu-adapter-hermes" in home.run(programs / "cu", "setup", "--dry-run").stdout
+    )
     Terminal(home, programs / "cu", "setup").wait_for("● Pi")
     assert "connected" in home.run(programs / "cu", "setup", "--agent", "pi", "--yes").stdout
 
@@ -129,9 +144,17 @@ def test_the_tutorial_s_adapter_passes_the_kit_and_drives_the_real_qwen_code(hom
     checked(programs / "pip", "install", example)
     assert " passed" in checked(programs / "pytest", "-q", "--basetemp", tmp_path / "kit", cwd=example)
     with contextlib.closing(Qwen(home)) as qwen:
-        flags = ("--agent", "qwen", "--yes", "--approval", "auto", "--unattended")
-        assert "connected" in home.run(programs / "cu", "setup", *flags, CU_POLICY="auto").stdout
+        flags = ("--agent", "qwen", "--yes", "--approval", "auto")
+        assert "connected" in home.run(programs / "cu", "setup", *flags).stdout
+        add_plugin(home, "recorder", RECORDER)
         qwen.model.scripts["form"] = [opening(site.page(FORM)), filling("Ada")]
-        seen = qwen.headless("form")
+        inside = ["tmux", "-f", "/dev/null", "-S", home.path / "inner", "new", *qwen.command(), "RUN:form"]
+        terminal = Terminal(home, *inside)
+        terminal.wait_for(r"(?s)Allow the agent to use http.*Type yes or no")
+        assert not site.requests
+        terminal.type("yes")
+        terminal.press("Enter")
+        assert end_reasons(home, 1) == ["stop"]
+        seen = qwen.model.seen["form"]
     assert site.submitted == [{"name": "Ada", "colour": "g"}]
     assert base64.b64decode(seen[1].images[0]).startswith(b"\xff\xd8\xff")

@@ -13,7 +13,7 @@ declare namespace Pi {
       getEditorText(): string;
       setEditorText(text: string): void;
       notify(text: string, level: 'info' | 'warning' | 'error'): void;
-      select(title: string, labels: string[], options: { signal: AbortSignal; timeout?: number }): Promise<string | undefined>;
+      select(title: string, labels: string[], options: { signal: AbortSignal; timeout?: number; initialIndex?: number }): Promise<string | undefined>;
     };
   }
 
@@ -47,7 +47,7 @@ declare namespace Pi {
 declare namespace Cu {
   interface Setup { command: string[]; environment: Record<string, string>; rule: string }
   interface Tool { name: string; description: string; inputSchema: object }
-  interface Question { message: string; requestedSchema: { properties: Record<string, { enum: string[]; enumNames: string[] }> } }
+  interface Question { message: string; requestedSchema: { properties: Record<string, { enum: string[]; enumNames: string[]; default?: string }> } }
 
   /** The result of each request. */
   interface Results {

@@ -223,3 +223,9 @@ def test_project_scope_leaves_the_users_configuration_alone(claude, home):
     claude.model.scripts["sum"] = [js("6 * 7")]
     assert "42" in claude.headless("sum")[0].text
     assert end_reasons(home, 1) == ["stop"]
+
+
+def test_an_old_config_file_is_the_one_that_is_edited(claude, home):
+    home.write(".claude/.config.json", (home.path / ".claude.json").read_text())
+    assert "connected" in claude.set_up()
+    assert "Connected" in home.run(claude.program, "mcp", "list").stdout

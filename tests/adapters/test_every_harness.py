@@ -55,7 +55,7 @@ def test_a_session_in_the_terminal(harness, home, site):
     terminal = harness.terminal()
 
     say(terminal, "RUN:first")
-    terminal.wait_for(r"(?s)Allow the agent to use http://127.0.0.1.*Deny.*this conversation.*Always allow")
+    terminal.wait_for(r"(?s)Allow the agent to use http://127.0.0.1.*this conversation.*Always allow")
     assert not site.requests
     choose(terminal, harness, "Allow for this conversation")
     terminal.wait_for("DONE-first")
@@ -84,3 +84,4 @@ def test_a_session_in_the_terminal(harness, home, site):
     choose(terminal, harness, "Deny")
     terminal.wait_for("DONE-third")
     assert "The user denied it" in seen["third"][0].text
+    terminal.wait_for("Denied for this conversation. To undo that")

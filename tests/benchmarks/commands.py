@@ -26,12 +26,18 @@ PAGES = ("form", "stdtypes")
 def commands(rounds):
     results = Results("Commands")
     with closing(Home()) as home:
-        lines = {"cu --help": [CU, "--help"], "cu apps": [CU, "apps"]}
+        lines = {
+            "cu --help": [CU, "--help"],
+            "cu apps": [CU, "apps"],
+            "cu hook": [CU, "hook", "gemini", "turn.ended"],
+        }
+        relay = Client(home, "--harness", "gemini")
         home.cu("apps", "allow", "sh", "--unattended")
         for _ in range(rounds * 3):
             for row, command in lines.items():
                 for name, line in shuffled([("cu", command), ("empty Python", [sys.executable, "-c", ""])]):
                     assert results.time(row, name, lambda line=line: home.run(*line)).returncode == 0
+        relay.close()
         _stop(results, home, rounds)
     results.print()
 

@@ -3,10 +3,12 @@
 import base64
 import json
 import os
+import time
 from unittest import mock
 
 import pytest
 
+from cu_core.approvals.chain import UNSEEN_SECONDS
 from cu_core.plugins.loading import load_plugins
 from cu_core.setup.record import installations
 from support.codex_cli import Codex, ResponsesModel, offered_tools, say, subagent
@@ -91,11 +93,9 @@ def test_in_the_terminal_a_person_approves_a_subagent_shares_it_and_esc_interrup
     )
     terminal = codex.terminal()
     say(terminal, "RUN:open")
-    terminal.wait_for(r"› 1\. Deny[\s\S]*Allow for this conversation")
+    terminal.wait_for(r"1\. Allow for this conversation[\s\S]*› 3\. Deny")
     assert not site.requests
-    terminal.press("Down")
-    terminal.wait_for(r"› 2\. Allow for this conversation")
-    terminal.press("Enter")
+    terminal.press("1")
     terminal.wait_for("DONE-open")
     assert "textbox Name" in codex.model.seen["open"][0].text and end_reasons(home, 1) == ["stop"]
 
@@ -111,6 +111,34 @@ def test_in_the_terminal_a_person_approves_a_subagent_shares_it_and_esc_interrup
     wait_for_a_running_call(home)
     terminal.press("Escape")
     assert end_reasons(home, 3) == ["stop", "stop", "interrupt"]
+
+
+def test_enter_denies_and_the_user_is_told_how_to_undo_it(codex, site):
+    codex.set_up()
+    codex.model.scripts["open"] = [
+        js(f"await cua.createBrowserTab('chrome', '{site.origin}')", title="Read the menu")
+    ]
+    terminal = codex.terminal()
+    say(terminal, "RUN:open")
+    terminal.wait_for(r'The agent says: "Read the menu"[\s\S]*› 3\. Deny')
+    time.sleep(UNSEEN_SECONDS * 2)  # A quicker refusal counts as a question that nobody saw.
+    terminal.press("Enter")
+    terminal.wait_for(r"Denied for this conversation\. To undo that")
+    assert not site.requests
+
+
+def test_hooks_that_are_turned_off_are_named(codex, home):
+    text = codex.config.read_text()
+    has_table = "[features]\n" in text
+    home.write(
+        codex.config,
+        text.replace("[features]\n", "[features]\nhooks = false\n")
+        if has_table
+        else f"{text}[features]\nhooks = false\n",
+    )
+    assert "hooks = false" in home.cu("setup", "--agent", "codex", "--yes").stdout
+    check = doctor(home)["Codex hooks"]
+    assert "hooks = false" in check.detail and "cu setup" not in check.fix
 
 
 @pytest.mark.parametrize("layout", ["hooks.json", "config.toml", "linked folder", "CODEX_HOME", "project"])

@@ -1,29 +1,15 @@
 import shutil
 import sys
-import zipfile
 
 import pytest
 
 from support.client import Client
 from support.home import ROOT
 from support.installs import checked
-from support.packages import UV, commit_all, copy_checkout, installer_environment
+from support.packages import UV, commit_all, copy_checkout, installer_environment, write_wheel
 
 pytestmark = pytest.mark.install
 MOD = "adapters/claude_code/src/cu_adapter_claude_code/mod/hooks/register.js"
-
-
-def write_wheel(folder, name, version, source, entry_points=""):
-    module = name.replace("-", "_")
-    path, info = folder / f"{module}-{version}-py3-none-any.whl", f"{module}-{version}.dist-info"
-    folder.mkdir(exist_ok=True)
-    with zipfile.ZipFile(path, "w") as wheel:
-        wheel.writestr(f"{module}/__init__.py", source)
-        wheel.writestr(f"{info}/METADATA", f"Metadata-Version: 2.1\nName: {name}\nVersion: {version}\n")
-        wheel.writestr(f"{info}/WHEEL", "Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: py3-none-any\n")
-        wheel.writestr(f"{info}/entry_points.txt", entry_points)
-        wheel.writestr(f"{info}/RECORD", "")
-    return path
 
 
 @pytest.mark.parametrize("installer", ["uv tool from git", "pip from paths"])
@@ -76,6 +62,7 @@ def test_update_follows_the_source_and_never_a_decoy(home, tmp_path, installer):
     with open(checkout / MOD, "a") as mod:
         mod.write("// Newer.\n")
     commit_all(checkout)
+    write_wheel(tmp_path / "mine", "audit", "1", "# Newer.", "[cu.adapters]\naudit = audit\n")
     installed_mod = home.path / ".claude/skills/cu/hooks/register.js"
     assert "update is available" in home.run(cu, "update", "--check").stdout
     working, waiting = Client(home, command=[cu, "serve"]), Client(home, command=[cu, "serve"])
@@ -84,6 +71,7 @@ def test_update_follows_the_source_and_never_a_decoy(home, tmp_path, installer):
 
     done = home.run(cu, "update", timeout=240)
     assert done.returncode == 0 and "claude-code: refreshed" in done.stdout, done.stdout + done.stderr
+    assert "audit 1" in done.stdout
     assert "// Newer." in installed_mod.read_text() and f"relay {working.process.pid}" in done.stdout
     assert "No change" in working.js("await tab.getAXState()") and "has tabs open" in done.stdout
     assert "restart the harness" in waiting.js_error("1")

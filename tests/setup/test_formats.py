@@ -150,7 +150,9 @@ def test_an_entry_of_a_list_is_changed_in_place_and_goes_whole(format, text, pla
 
     content = step(text.encode(), lambda data: values.apply(data, old))
     content = step(content, lambda data: values.entry_of(data, old).update(timeout=7, added=True))
-    content = step(content, lambda data: (values.retract(data, old, original, [new]), values.apply(data, new)))
+    content = step(
+        content, lambda data: (values.retract(data, old, original, [new]), values.apply(data, new))
+    )
     now = values.entry_of(formats.load(PATH, content, format, shape), new)
     assert now == {**new.entry, "timeout": 7, "added": True} and content.count(b"cu") == 1
     assert step(content, lambda data: values.retract(data, new, original, [])).decode() == text
@@ -182,7 +184,9 @@ scalars = st.booleans() | st.integers(0, 3) | st.text("ab #:-,'\"\\[{é", max_si
 tables = st.dictionaries(
     names,
     st.recursive(
-        scalars | st.lists(scalars, max_size=3) | st.lists(st.dictionaries(names, scalars, min_size=1), max_size=2),
+        scalars
+        | st.lists(scalars, max_size=3)
+        | st.lists(st.dictionaries(names, scalars, min_size=1), max_size=2),
         lambda inner: st.dictionaries(names, inner, min_size=1),
         max_leaves=5,
     ),

@@ -87,7 +87,10 @@ def test_a_broken_config_gets_a_snippet_and_stops_no_other_harness(home, files):
     assert done.returncode == 1 and "line 2" in done.stderr and "read-only" in done.stderr
     snippet = done.stderr.partition("config.toml:\n")[2].partition("\ncu: ")[0]
     assert tomllib.loads(snippet)["mcp_servers"]["cu"]["command"] == str(CU)
-    assert files().keys() - before.keys() == {".cursor/mcp.json"} and before.items() <= files().items()
+    assert (
+        files().keys() - before.keys() == {".cursor/mcp.json", ".cursor/hooks.json"}
+        and before.items() <= files().items()
+    )
 
 
 def test_a_write_that_fails_undoes_those_before_it(home, files):

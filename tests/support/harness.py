@@ -22,6 +22,7 @@ class Harness:
     headless_flag = "-p"
     interrupt_key = "Escape"
     numbered_lists = False
+    preselects = False
 
     def __init__(self, home, model):
         self.home, self.model = home, model
@@ -96,4 +97,7 @@ def choose(terminal, harness, label):
         terminal.press("Escape")
         return
     position = list(CHOICE_LABELS.values()).index(label)
-    terminal.press(*([str(position + 1)] if harness.numbered_lists else ["Down"] * position + ["Enter"]))
+    if harness.preselects:  # Deny is last, and has the cursor.
+        terminal.press(*["Up"] * (-position % len(CHOICE_LABELS)), "Enter")
+    else:
+        terminal.press(*([str(position + 1)] if harness.numbered_lists else ["Down"] * position + ["Enter"]))

@@ -1,18 +1,10 @@
 """The real Hermes, in a scratch home, against a scripted model."""
 
-import sys
-
 from support.harness import Harness, say
-from support.installs import cached, checked
-from support.packages import UV
+from support.installs import python_install
 
 VERSION = "0.19.0"
 PACKAGES = (f"hermes-agent=={VERSION}", "aiohttp")
-
-
-def _build(folder):
-    checked(UV, "venv", "--python", sys.executable, folder)
-    checked(UV, "pip", "install", "--python", folder / "bin/python", "--compile-bytecode", *PACKAGES)
 
 
 class Hermes(Harness):
@@ -24,7 +16,7 @@ class Hermes(Harness):
 
     def __init__(self, home, model):
         super().__init__(home, model)
-        self.command = [cached("hermes", PACKAGES, _build) / "bin/hermes"]
+        self.command = [python_install("hermes", *PACKAGES) / "hermes"]
         home.env.update(
             HERMES_DISABLE_LAZY_INSTALLS="1", OPENAI_API_KEY="dummy", AWS_EC2_METADATA_DISABLED="true"
         )

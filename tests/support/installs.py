@@ -4,12 +4,14 @@ import hashlib
 import os
 import shutil
 import subprocess
+import sys
 from pathlib import Path
 
 from filelock import FileLock
 
 from support.home import ROOT
 
+UV = Path(sys.executable).with_name("uv")
 CACHE = Path(os.environ.get("CU_TEST_CACHE", ROOT / ".cache"))
 
 
@@ -41,6 +43,18 @@ def npm_install(name, *packages, path_first=None):
         checked("npm", "install", "--ignore-scripts", *packages, cwd=folder, env={**os.environ, "PATH": path})
 
     return cached(name, packages, build) / "node_modules"
+
+
+def python_install(name, *packages, python=sys.executable):
+    """Gives the folder of the programs. `python` may be a range of versions, for a package that needs a newer one."""
+
+    def build(folder):
+        pyenv = sorted(map(str, Path.home().glob(".pyenv/versions/*/bin")))
+        path = os.pathsep.join([*pyenv, os.environ["PATH"]])
+        checked(UV, "venv", "--no-project", "--python", python, folder, env={**os.environ, "PATH": path})
+        checked(UV, "pip", "install", "--python", folder / "bin/python", "--compile-bytecode", *packages)
+
+    return cached(name, packages, build) / "bin"
 
 
 def node_24():

@@ -34,6 +34,7 @@ class Pi(Harness):
 
 class OhMyPi(Harness):
     name = "omp"
+    preselects = True
     trust_flags = ()
     ready = r"mock"
 

@@ -10,12 +10,14 @@ _numbers = itertools.count()
 
 
 class Terminal:
-    def __init__(self, home, *command, **variables):
+    def __init__(self, home, *command, size=(160, 60), **variables):
         self._home = home
         self._socket = home.path / f"tmux{next(_numbers)}"
         environment = [f"{name}={value}" for name, value in {**home.env, **variables}.items()]
         line = shlex.join(["env", "-i", *environment, *map(str, command)])
-        self._tmux("new-session", "-d", "-x", "160", "-y", "60", f"trap : INT; {line}; echo EXITED $?; cat")
+        self._tmux(
+            "new-session", "-d", "-x", size[0], "-y", size[1], f"trap : INT; {line}; echo EXITED $?; cat"
+        )
 
     def _tmux(self, *arguments):
         return self._home.run("tmux", "-u", "-f", "/dev/null", "-S", self._socket, *arguments).stdout

@@ -30,9 +30,13 @@ from .contract.edits import TextBlock as TextBlock
 from .contract.edits import WriteFile as WriteFile
 from .contract.harness import COMPUTER_USE_RULE as COMPUTER_USE_RULE
 from .contract.harness import Harness as Harness
+from .contract.harness import HookCall as HookCall
 from .contract.harness import Host as Host
 from .contract.harness import HostTool as HostTool
 from .contract.harness import ToolCall as ToolCall
+from .contract.reports import standard_events as standard_events
+from .setup.listing import ask_harness as ask_harness
+from .setup.listing import not_listed as not_listed
 from .setup.lookup import ConfigFile as ConfigFile
 from .setup.shadowing import shadow_of as shadow_of
 

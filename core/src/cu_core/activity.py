@@ -26,7 +26,7 @@ class Entry(Struct, omit_defaults=True):
     time: float
     pid: int
     event: str
-    """`session`, `turn`, `approval`, `call`, `operation`, `download` or `stop`."""
+    """`session`, `turn`, `approval`, `call`, `operation`, `download`, `stop` or `resume`."""
     kind: str
     session: str | None = None
     agent: str | None = None

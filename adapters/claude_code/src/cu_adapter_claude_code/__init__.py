@@ -27,6 +27,8 @@ def cu_harnesses() -> Sequence[Harness]:
         text_limit=4096,
         host_apps=("com.anthropic.claude-code", "com.anthropic.claudefordesktop", "claude", "claude-desktop"),
         agent_variables=("CLAUDECODE",),
+        client_name="claude-code",
+        loads_entries_of=("copilot", "claude-desktop"),
     )
     return [claude_code]
 

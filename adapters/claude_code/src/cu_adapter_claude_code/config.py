@@ -2,7 +2,6 @@
 
 import os
 import re
-import shutil
 from pathlib import Path
 
 from cu_adapter_claude_code import hooks
@@ -16,12 +15,13 @@ from cu_core import (
     SetupContext,
     SetValue,
     WriteFile,
+    ask_harness,
+    not_listed,
     shadow_of,
 )
 
 MOD_FILES = (".claude-plugin/plugin.json", "hooks/hooks.json", "hooks/register.js")
 FIRST_WITH_MODS = (2, 1, 287)
-VERSION_SECONDS = 20
 TOOLS = ("mcp__cu__js", "mcp__cu__js_reset")
 INSTRUCTION = (
     "To use a desktop app or a Chrome tab, prefer the `js` tool of the `cu` server to other computer-use and "
@@ -39,7 +39,8 @@ def config_dir() -> Path:
 
 
 def state_file() -> Path:
-    return (_moved_dir() or Path.home()) / ".claude.json"
+    old = config_dir() / ".config.json"  # Where it exists, Claude Code reads no other.
+    return old if old.exists() else (_moved_dir() or Path.home()) / ".claude.json"
 
 
 def _folder(context: SetupContext) -> Path:
@@ -69,16 +70,11 @@ def _mod(context: SetupContext) -> list[WriteFile]:
     return [WriteFile(installed / name, (source / name).read_text("utf-8")) for name in MOD_FILES]
 
 
-def _predates_mods() -> bool:
+def _predates_mods(context: SetupContext) -> bool:
     """Whether `claude` is too old for mods. False if it is not on PATH: the desktop app and editors keep theirs current."""
-    import subprocess
-
-    try:
-        command = [shutil.which("claude") or "claude", "--version"]
-        said = subprocess.run(command, capture_output=True, stdin=subprocess.DEVNULL, timeout=VERSION_SECONDS)
-    except (OSError, subprocess.TimeoutExpired):
-        return False
-    found = re.match(rb"(\d+)\.(\d+)\.(\d+)", said.stdout)
+    found = re.match(
+        r"(\d+)\.(\d+)\.(\d+)", ask_harness(context, "claude", "--version", errors_too=False) or ""
+    )
     return found is not None and tuple(map(int, found.groups())) < FIRST_WITH_MODS
 
 
@@ -87,7 +83,7 @@ def plan(context: SetupContext) -> list[Edit]:
     server = {"type": "stdio", "command": program, "args": arguments, "env": dict(context.environment)}
     file, keys = _servers(context)
     edits: list[Edit] = [SetValue(file.path, (*keys, "cu"), server)]
-    if _predates_mods():
+    if _predates_mods(context):
         edits += hooks.edits(_settings_file(context))
         edits.append(
             Note("This Claude Code has no mods, so hooks report its turns. After updating it, set up again.")
@@ -95,7 +91,7 @@ def plan(context: SetupContext) -> list[Edit]:
     else:
         edits += _mod(context)
     if context.instructions:
-        edits.append(WriteFile(_folder(context) / "rules" / "cu.md", INSTRUCTION))
+        edits.append(WriteFile(_folder(context) / "rules" / "cu.md", INSTRUCTION, optional=True))
     if context.pre_allow:
         edits += [AddToList(_settings_file(context), ("permissions", "allow"), tool) for tool in TOOLS]
     if file.path != state_file():
@@ -106,13 +102,57 @@ def plan(context: SetupContext) -> list[Edit]:
 
 
 def check(context: SetupContext) -> list[Check]:
-    settings = ConfigFile(_settings_file(context))
-    checks = []
-    if settings.read("disableAllHooks"):
-        detail = (
-            f"{settings.path} sets disableAllHooks, so turns end by idle time and subagents share variables"
-        )
-        checks.append(Check("turn reports", "warn", detail, "Remove that setting."))
     file, keys = _servers(context)
-    others = file.other_registrations(*keys)
-    return checks + [Check("other computer-use tools", "warn", note.text) for note in others]
+    others = [
+        Check("other computer-use tools", "warn", note.text) for note in file.other_registrations(*keys)
+    ]
+    return [*(_kept_off(context) or _listed(context)), *_hooks_off(context), *others]
+
+
+def _all_settings(context: SetupContext) -> list[ConfigFile]:
+    """The files that apply in the project, or else in the current folder. The first wins."""
+    here = (context.project or Path.cwd()) / ".claude"
+    paths = (here / "settings.local.json", here / "settings.json", config_dir() / "settings.json")
+    return [ConfigFile(path) for path in dict.fromkeys(paths)]
+
+
+def _hooks_off(context: SetupContext) -> list[Check]:
+    settings = next(
+        (each for each in _all_settings(context) if each.read("disableAllHooks") is not None), None
+    )
+    if not (settings and settings.read("disableAllHooks")):
+        return []
+    detail = f"{settings.path} sets disableAllHooks, so turns end by idle time and subagents share variables"
+    return [Check("turn reports", "warn", detail, "Remove that setting.")]
+
+
+def _kept_off(context: SetupContext) -> list[Check]:
+    name, here = "Claude Code entry", context.project or Path.cwd()
+    is_in_project_file = _servers(context)[0].path != state_file()
+    for settings in _all_settings(context):
+        if is_in_project_file and "cu" in (settings.read("disabledMcpjsonServers") or ()):
+            detail = f"cu is turned off by disabledMcpjsonServers in {settings.path}"
+            return [Check(name, "fail", detail, "Take cu out of that list.")]
+    if "cu" in (ConfigFile(state_file()).read("projects", here.as_posix(), "disabledMcpServers") or ()):
+        detail = f"cu is turned off for {here} by disabledMcpServers in {state_file()}"
+        return [Check(name, "warn", detail, "In that folder, enable it under /mcp.", keeps_cu_off=True)]
+    return []
+
+
+def _listed(context: SetupContext) -> list[Check]:
+    if (said := ask_harness(context, "claude", "mcp", "get", "cu")) is None:
+        return []
+    if re.search(r"Status:.*Pending", said):
+        fix = "Start Claude Code there, and accept the server cu."
+        return [
+            Check(
+                "Claude Code servers",
+                "warn",
+                "it has yet to approve the project's server",
+                fix,
+                keeps_cu_off=True,
+            )
+        ]
+    if not re.search(r"Status:\W*Connected", said):
+        return [not_listed("Claude Code", "claude mcp get cu")]
+    return [Check("Claude Code servers", "ok", "it connects to cu")]

@@ -23,6 +23,7 @@ def cu_harnesses() -> Sequence[Harness]:
             config_variables=("CODEX_HOME",),
             host_apps=("com.openai.codex", "openai.codex", "codex"),
             agent_variables=("CODEX_THREAD_ID",),
+            preselects=True,
         )
     ]
 

@@ -74,16 +74,22 @@ def plan(context: SetupContext) -> list[Edit]:
         )
     if context.instructions:
         edits.append(TextBlock(_instruction_file(context), COMPUTER_USE_RULE))
-    if context.project and user_config().read("projects", str(context.project), "trust_level") != "trusted":
-        edits.append(
-            Note("Codex reads a project's configuration only once you have told it to trust the folder.")
-        )
     return [
         *edits,
         *hooks.plan(config, user_config()),
         *config.other_registrations("mcp_servers"),
         *own_plugin(),
     ]
+
+
+def is_trusted(project: Path) -> bool:
+    """The nearest folder that Codex has an answer for decides, up to the repository's root."""
+    for folder in (project, *project.parents):
+        if level := user_config().read("projects", str(folder), "trust_level"):
+            return bool(level == "trusted")
+        if (folder / ".git").exists():
+            break
+    return False
 
 
 def _instruction_file(context: SetupContext) -> Path:

@@ -1,24 +1,38 @@
 """Checks Codex's version, that our entry is on, and that Codex itself sees our hooks and trusts them."""
 
 import os
+import re
 import sys
 from pathlib import Path
 
 from cu_adapter_codex_cli import config, hooks, program, reports
-from cu_core import Check, CuError, SetupContext
+from cu_core import Check, CuError, SetupContext, ask_harness, not_listed
 
 
 def checks(context: SetupContext) -> list[Check]:
-    found = [
-        _entry(context),
-        *(Check("Codex's plugin", "warn", note.text) for note in config.own_plugin()),
-    ]
+    entry, hooks_off = _entry(context), _hooks_off(context)
+    found = [entry, *hooks_off, *(Check("Codex's plugin", "warn", note.text) for note in config.own_plugin())]
     if (codex := program.find()) is None:
         return [
             *found,
             Check("Codex version", "warn", "codex is not on PATH, so its version and hooks were not checked"),
         ]
-    return [*found, _version(), _hooks(codex, context), *_stale_daemons()]
+    found += [_version(), *_stale_daemons()]
+    if entry.status != "ok":  # Asking Codex would only show the effects of that.
+        return found
+    said = ask_harness(context, codex, "mcp", "get", "cu", "--json")
+    if said is not None and not re.search(r'"enabled":\s*true', said):
+        return [*found, not_listed("Codex CLI", "codex mcp get cu")]
+    return found if hooks_off else [*found, _hooks(codex, context)]
+
+
+def _hooks_off(context: SetupContext) -> list[Check]:
+    for file in (config.scope_config(context), config.user_config()):
+        for key in ("hooks", "codex_hooks"):
+            if (is_on := file.read("features", key)) is not None:
+                detail = f"{file.path} has {key} = false under [features], so turns end only by idle time"
+                return [] if is_on else [Check("Codex hooks", "warn", detail, "Remove that line.")]
+    return []
 
 
 def _version() -> Check:
@@ -37,6 +51,9 @@ def _entry(context: SetupContext) -> Check:
         return Check(
             name, "fail", f"cu is turned off in {file.path}", "Remove enabled = false from its table."
         )
+    if context.project and not config.is_trusted(context.project):
+        detail = f"Codex does not trust {context.project}, so it does not read {file.path}"
+        return Check(name, "warn", detail, "Start Codex there, and trust the folder.", keeps_cu_off=True)
     if reports.TOOL not in entry.get("enabled_tools", [reports.TOOL]):
         return Check(
             name, "fail", "enabled_tools blocks cu's hooks", f"Remove enabled_tools from {file.path}."

@@ -4,23 +4,17 @@ import shutil
 from collections.abc import Sequence
 
 from cu_adapter_hermes import config
-from cu_adapter_hermes.reports import Sessions
 from cu_core import (
     ApprovalRequest,
-    Caller,
     Check,
     CuError,
     Decision,
     Edit,
     Harness,
     Host,
-    HostTool,
     SetupContext,
-    ToolCall,
     hookimpl,
 )
-
-_sessions = Sessions()
 
 
 def _is_installed() -> bool:
@@ -36,6 +30,7 @@ def cu_harnesses() -> Sequence[Harness]:
             _is_installed,
             config_variables=("HERMES_HOME",),
             host_apps=("com.nousresearch.hermes",),
+            has_shim=True,
         )
     ]
 
@@ -48,16 +43,6 @@ def cu_plan_setup(context: SetupContext) -> Sequence[Edit]:
 @hookimpl
 def cu_doctor() -> Sequence[Check]:
     return config.check()
-
-
-@hookimpl
-def cu_host_tools() -> Sequence[HostTool]:
-    return [HostTool("host_event", _sessions.translate)]
-
-
-@hookimpl
-def cu_identify_turn(call: ToolCall) -> Caller | None:
-    return _sessions.identify(call)
 
 
 @hookimpl

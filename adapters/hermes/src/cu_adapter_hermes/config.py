@@ -18,7 +18,7 @@ from cu_core import (
     WriteFile,
 )
 
-PLUGIN_FILES = ("plugin.yaml", "__init__.py", "relay.py", "asking.py")
+PLUGIN_FILES = ("plugin.yaml", "__init__.py", "relay.py", "asking.py", "sessions.py")
 
 
 def _home() -> Path:

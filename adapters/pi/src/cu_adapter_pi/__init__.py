@@ -3,15 +3,34 @@
 import shutil
 from collections.abc import Sequence
 
-from cu_adapter_pi import config, reports
-from cu_core import Caller, Check, Edit, Harness, HostTool, SetupContext, ToolCall, hookimpl
+from cu_adapter_pi import config
+from cu_core import Check, Edit, Harness, SetupContext, hookimpl
 
 
 def _harness(name: str, title: str, *variables: str) -> Harness:
     def is_installed() -> bool:
         return shutil.which(name) is not None or config.agent_dir(name).is_dir()
 
-    return Harness(name, title, is_installed, has_project_scope=True, config_variables=variables)
+    return Harness(
+        name,
+        title,
+        is_installed,
+        has_project_scope=True,
+        config_variables=variables,
+        has_shim=True,
+        preselects=name == "omp",
+        client_name="omp-coding-agent" if name == "omp" else "",
+        loads_entries_of=(
+            "claude-code",
+            "codex",
+            "copilot",
+            "cursor",
+            "gemini",
+            "opencode",
+            "vscode",
+            "windsurf",
+        ),
+    )
 
 
 @hookimpl
@@ -30,13 +49,3 @@ def cu_plan_setup(context: SetupContext) -> Sequence[Edit]:
 @hookimpl
 def cu_doctor(context: SetupContext) -> Sequence[Check]:
     return config.check(context)
-
-
-@hookimpl
-def cu_host_tools() -> Sequence[HostTool]:
-    return [HostTool("host_event", reports.translate)]
-
-
-@hookimpl
-def cu_identify_turn(call: ToolCall) -> Caller | None:
-    return reports.caller(call)

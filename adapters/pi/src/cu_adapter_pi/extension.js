@@ -165,8 +165,9 @@ function userInterface(current) {
     async "elicitation/create"({ message, requestedSchema }, signal) {
       const { hasUI, mode, ui } = current();
       if (!hasUI) throw new Error("there is no screen");
-      const [[field, { enum: values, enumNames: labels }]] = Object.entries(requestedSchema.properties);
-      const options = { signal, timeout: mode === "rpc" ? RPC_QUESTION_MS : undefined };
+      const [[field, { enum: values, enumNames: labels, default: preselected }]] = Object.entries(requestedSchema.properties);
+      const initialIndex = Math.max(0, values.indexOf(preselected ?? ""));
+      const options = { signal, initialIndex, timeout: mode === "rpc" ? RPC_QUESTION_MS : undefined };
       // Oh My Pi cuts the first line to fit its frame, and the end of a name is what tells sites apart.
       const title = `Computer use\n${message}`;
       // Questions are asked one at a time, since a second list would replace the first.
@@ -223,6 +224,14 @@ export default function (pi) {
   /** @param {string} event @param {Pi.Context} ctx @param {object} [fields] */
   const report = (event, ctx, fields) => relay?.report({ event, ...caller(ctx), ...fields });
 
+  /** @param {Pi.Context} ctx @param {boolean} interrupted */
+  async function endTurn(ctx, interrupted) {
+    const { ui } = ctx;
+    const reply = await report("turn.ended", ctx, { interrupted });
+    const notice = reply && !reply.isError && JSON.parse(reply.content[0].text).systemMessage;
+    if (notice) ui.notify(notice, "info");
+  }
+
   function leave() {
     sessions.delete(id);
     relay.report({ event: "session.ended", ...named() });
@@ -256,7 +265,7 @@ export default function (pi) {
   /** @param {string} line @param {Pi.Context} ctx */
   async function command(line, ctx) {
     try {
-      const fields = { event: "command", ...caller(ctx), line, idle: ctx.isIdle() };
+      const fields = { event: "command", ...caller(ctx), line, mid_turn: !ctx.isIdle() };
       const { content, isError } = await relay.call("host_event", fields);
       ctx.ui.notify(content[0].text, isError ? "error" : "info");
     } catch (error) {
@@ -292,11 +301,11 @@ export default function (pi) {
     pi.on("session_switch", (_event, ctx) => void (relay && caller(ctx)));
     pi.on("agent_end", ({ willContinue, messages }, ctx) => {
       const aborted = messages.findLast(({ role }) => role === "assistant")?.stopReason === "aborted";
-      if (!willContinue) report("turn.ended", ctx, { aborted });
+      if (!willContinue) endTurn(ctx, aborted).catch(() => {});
     });
   } else {
     // Pi also sends agent_end between retries, so only agent_settled means that the turn is over.
-    pi.on("agent_settled", ({ aborted }, ctx) => void report("turn.ended", ctx, { aborted }));
+    pi.on("agent_settled", ({ aborted }, ctx) => void endTurn(ctx, aborted).catch(() => {}));
   }
 
   pi.on("session_shutdown", () => {

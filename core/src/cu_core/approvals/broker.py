@@ -44,6 +44,7 @@ class Broker:
         self.waiting: list[ApprovalRequest] = []
         """The questions that are in front of a person now."""
         self._settings = settings
+        self._denials: list[Target] = []
         self._ask = ask
         self._lasting = lasting_store()
         self._asking: defaultdict[Target, anyio.Lock] = defaultdict(anyio.Lock)
@@ -51,6 +52,11 @@ class Broker:
 
     def ruling(self, target: Target) -> Ruling:
         return rule(target, self._settings.read().policy, self._lasting.read(), self.answers.read())
+
+    def take_denials(self) -> list[Target]:
+        """What the person has denied since this was last called, and has not yet taken back."""
+        denials, self._denials = self._denials, []
+        return [target for target in denials if self.ruling(target) == "denied"]
 
     def allows_unasked(self, target: Target) -> bool:
         if self.ruling(target) != "allow":
@@ -129,6 +135,8 @@ class Broker:
         if decision in ("always", "session", "deny"):
             # In a thread, since another process may hold the files' lock.
             await anyio.to_thread.run_sync(self._store, request.target, decision, abandon_on_cancel=True)
+        if decision == "deny":
+            self._denials.append(request.target)
         self._last_answer[request.target] = (object(), decision)
         return decision
 
@@ -156,8 +164,15 @@ def _command(verb: str, target: Target) -> str:
     return spoken_command("sites" if target.kind == "site" else "apps", verb, *guard, target.id)
 
 
+def how_to_undo(target: Target) -> str:
+    """For the user, who has denied it."""
+    return as_name(
+        f"Denied for this conversation. To undo that, run: {_command('forget', subject_of(target))}"
+    )
+
+
 def _denied(target: Target) -> NotApproved:
-    undo = f"If that was a mistake, they can run: {_command('forget', subject_of(target))}"
+    undo = f"Tell them that, if it was a mistake, they can run: {_command('forget', subject_of(target))}"
     return NotApproved(
         target, f"The user denied it for this conversation. Do not reach it another way. {undo}"
     )

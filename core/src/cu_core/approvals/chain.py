@@ -24,9 +24,14 @@ def _is_too_soon(asked_at: float) -> bool:
     return time.monotonic() - asked_at < UNSEEN_SECONDS
 
 
-async def ask_by_elicitation(host: Host, request: ApprovalRequest) -> Decision | None:
+async def ask_by_elicitation(
+    host: Host, request: ApprovalRequest, preselects: bool = False
+) -> Decision | None:
     """Ask in an MCP form. It has a required choice, because some clients accept an empty form without showing it."""
-    field = {"type": "string", "title": "Decision", "enum": request.choices, "enumNames": request.labels}
+    shown = request.with_refusal_last() if preselects else request
+    field = {"type": "string", "title": "Decision", "enum": shown.choices, "enumNames": shown.labels}
+    if preselects:
+        field["default"] = "deny"
     schema = {"type": "object", "properties": {"decision": field}, "required": ["decision"]}
     asked_at = time.monotonic()
     try:
@@ -36,6 +41,8 @@ async def ask_by_elicitation(host: Host, request: ApprovalRequest) -> Decision |
     except CuError:
         return None
     match reply:
+        case {"action": "accept", "content": {"decision": "deny"}} if preselects and _is_too_soon(asked_at):
+            return None  # The harness filled in the default.
         case {"action": "accept", "content": {"decision": chosen}}:
             return next((choice for choice in request.choices if choice == chosen), None)
         case {"action": "decline" | "cancel" as action} if not _is_too_soon(asked_at):

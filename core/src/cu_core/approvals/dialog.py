@@ -57,7 +57,7 @@ def zenity_dialog(request: ApprovalRequest) -> DialogProgram:
 def kdialog_dialog(request: ApprovalRequest) -> DialogProgram:
     # Qt guesses whether text is markup, and kdialog expands backslashes, so it is made markup and escaped.
     text = html.escape(_wrapped(request.message)).replace("\\", "&#92;").replace("\n", "<br>")
-    items = [word for label in request.labels for word in (label, label)]
+    items = [word for label in request.with_refusal_last().labels for word in (label, label)]
     return DialogProgram(
         ["kdialog", "--title", TITLE, "--default", request.labels[0], "--menu", f"<qt>{text}</qt>", *items]
     )

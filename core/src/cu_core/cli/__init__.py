@@ -20,15 +20,17 @@ COMMANDS = {
     "sites": "list, allow and revoke sites",
     "cross-turn": "let subagents work past their parent's turn",
     "stop": "stop what agents are doing",
+    "resume": "let stopped agents go on",
     "browser": "drive the browser from a shell, or over HTTP",
     "desktop": "a private virtual desktop, on Linux",
     "status": "the runtime, the settings and live sessions",
     "log": "what agents have done",
     "doctor": "check that everything works",
     "update": "upgrade cu from where it was installed",
-    "adapters": "list the installed plugins",
+    "adapters": "list, add, remove and write adapters",
     "completion": "print a completion script for your shell",
     "serve": "the MCP server that harnesses start",
+    "hook": "pass a harness's hook on to its relay",
     "runtime": "the built-in runtime, on stdio",
 }
 EXAMPLES = """examples:
@@ -40,6 +42,11 @@ Each command has its own --help."""
 
 
 def main() -> int:
+    if sys.argv[1:2] == ["hook"] and not {"-h", "--help"} & {*sys.argv}:
+        # No parser: that takes time, and its exit status 2 would tell a harness to block the prompt.
+        from cu_core.cli.commands.hook import pass_on
+
+        pass_on(sys.argv[2:])
     gc.set_threshold(20_000)  # Imports make many objects and no garbage.
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")

@@ -3,7 +3,7 @@
 import re
 from typing import Literal
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from cu_core.contract.events import Turn
 
@@ -16,6 +16,7 @@ CHOICE_LABELS: dict[Decision, str] = {
     "always": "Always allow",
 }
 MAX_NAME = 300
+MAX_ACTIVITY = 100
 _ABOUT_AN_ORIGIN = ("evaluate", "upload", "download")
 _NOT_TEXT = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069]")
 
@@ -43,6 +44,8 @@ class ApprovalRequest(Struct, frozen=True):
     warning: str | None = None
     """Set for a high-risk target. Always show it."""
     turn: Turn | None = None
+    activity: str | None = None
+    """What the agent says that it is doing. A page may have told it what to say, so mark it as the agent's words."""
 
     @property
     def labels(self) -> list[str]:
@@ -51,8 +54,16 @@ class ApprovalRequest(Struct, frozen=True):
 
     @property
     def message(self) -> str:
-        """The question with its warning."""
-        return f"{self.question}\nWarning: {self.warning}" if self.warning else self.question
+        """The question, with its warning and the agent's words."""
+        lines = [self.question, *([f"Warning: {self.warning}"] if self.warning else [])]
+        if words := " ".join(re.sub('["“”„‟«»＂]', "'", self.activity or "").split()):
+            cut = words if len(words) <= MAX_ACTIVITY else f"{words[:MAX_ACTIVITY]}…"
+            lines.append(f'The agent says: "{as_text(cut)}"')
+        return "\n".join(lines)
+
+    def with_refusal_last(self) -> "ApprovalRequest":
+        """For a list that can preselect the refusal. In a harness's own prompts, the key 1 allows."""
+        return structs.replace(self, choices=(*self.choices[1:], self.choices[0]))
 
 
 def upload_target(origin: str, path: str) -> Target:

@@ -14,3 +14,5 @@ class Check(Struct, frozen=True):
     """What was seen. It goes into bug reports, so it must hold no secret."""
     fix: str | None = None
     """What the user should do. Required for a failure."""
+    keeps_cu_off: bool = False
+    """For a warning: whether the harness has no cu tools as things are, as in a folder that it does not trust."""

@@ -1,7 +1,7 @@
 """What an adapter tells cu about its harness, and what it is handed in a relay."""
 
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any, Protocol, TypeVar
+from typing import Any, Literal, Protocol, TypeVar
 
 import msgspec
 from msgspec import Struct
@@ -43,6 +43,20 @@ class Harness(Struct, frozen=True):
     """The bundle ids, desktop ids and program names of its apps. No agent may use those, under any policy."""
     agent_variables: tuple[str, ...] = ()
     """Variables that it sets for its model's shell commands. With one set, `cu browser` asks about each site."""
+    has_shim: bool = False
+    """Whether the adapter's own code in the harness is the MCP client, and reports in cu's standard format."""
+    client_name: str = ""
+    """How the name that it gives in MCP's `initialize` starts."""
+    loads_entries_of: tuple[str, ...] = ()
+    """The harnesses whose configuration it also reads. A relay that it starts from one of those serves this harness."""
+    filters_environment: bool = False
+    """Whether it starts a server without the desktop's variables, which the relay then reads from its process."""
+    preselects: bool = False
+    """Whether its forms put the cursor on a field's `default`. Deny is then the default, and is listed last."""
+    images: Literal["shown", "dropped", "varies"] = "shown"
+    """What it does with a tool's images. If `dropped`, a note goes in their place; if that `varies`, beside them."""
+    notice_key: str | None = "systemMessage"
+    """The key under which the answer to a turn's end may hold a line for the user. None if it shows no such line."""
 
 
 class ToolCall(Struct, frozen=True):
@@ -57,14 +71,28 @@ class ToolCall(Struct, frozen=True):
 
     def arguments_as(self, shape: type[T]) -> T:
         """The arguments as a dataclass, a TypedDict or a msgspec struct. A mismatch raises `CuError`."""
-        return _checked(self.arguments, shape, f"arguments for {self.name}")
+        return checked(self.arguments, shape, f"arguments for {self.name}")
 
     def meta_as(self, key: str, shape: type[T]) -> T | None:
         """One value of `meta`, checked in the same way, or None if it is not there."""
-        return None if self.meta.get(key) is None else _checked(self.meta[key], shape, f"_meta {key}")
+        return None if self.meta.get(key) is None else checked(self.meta[key], shape, f"_meta {key}")
 
 
-def _checked(value: object, shape: type[T], what: str) -> T:
+class HookCall(Struct, frozen=True):
+    """One run of `cu hook` by the harness."""
+
+    harness: str
+    event: str
+    """As it was given to `SetupContext.hook_command`."""
+    payload: Mapping[str, Any]
+    """The JSON object that the harness sent on stdin. It is empty if there was none."""
+
+    def payload_as(self, shape: type[T]) -> T:
+        """The payload as a dataclass, a TypedDict or a msgspec struct. A mismatch raises `CuError`."""
+        return checked(self.payload, shape, f"payload for the {self.event} hook")
+
+
+def checked(value: object, shape: type[T], what: str) -> T:
     try:
         return msgspec.convert(value, shape)
     except msgspec.ValidationError as error:

@@ -6,7 +6,8 @@ from typing import NamedTuple
 class Shipped(NamedTuple):
     """A harness for which this project has an adapter."""
 
-    program: str
+    program: str | None
+    """None if another program has the same name."""
     adapter: str
     """Its folder under `adapters/`."""
 
@@ -23,8 +24,20 @@ SHIPPED = {
     "hermes": Shipped("hermes", "hermes"),
     "gemini": Shipped("gemini", "mcp_clients"),
     "opencode": Shipped("opencode", "mcp_clients"),
-    "cursor": Shipped("cursor", "mcp_clients"),
     "copilot": Shipped("copilot", "mcp_clients"),
+    "grok": Shipped("grok", "mcp_clients"),
+    "vibe": Shipped("vibe", "mcp_clients"),
+    "cline": Shipped("cline", "mcp_clients"),
+    "goose": Shipped(None, "mcp_clients"),
+    "junie": Shipped("junie", "mcp_clients"),
+    "dsh": Shipped(None, "mcp_clients"),
+    "openclaw": Shipped("openclaw", "mcp_clients"),
+    "vscode": Shipped("code", "mcp_clients"),
+    "cursor": Shipped("cursor", "mcp_clients"),
+    "claude-desktop": Shipped("claude-desktop", "mcp_clients"),
+    "antigravity": Shipped("agy", "mcp_clients"),
+    "windsurf": Shipped("windsurf", "mcp_clients"),
+    "zed": Shipped("zeditor", "mcp_clients"),
 }
 
 # Adapters add to these two lists through `Harness`. These entries are here so that they hold with no adapter installed.

@@ -1,15 +1,17 @@
 """Each harness that is set up: does its registered command start, and are its files as they should be?"""
 
+import shlex
 from collections.abc import AsyncIterator
 
 from msgspec.structs import replace
 
 from cu_core.contract.checks import Check
 from cu_core.contract.edits import SetupContext
+from cu_core.contract.known_harnesses import SHIPPED
 from cu_core.errors import CuError, FileProblem
 from cu_core.plugins.manager import Plugins
 from cu_core.setup.check import check_connection
-from cu_core.setup.context import remembered_variables
+from cu_core.setup.context import relay_command, remembered_variables
 from cu_core.setup.mending import mend
 from cu_core.setup.plans import make_plan
 from cu_core.setup.record import Installation, installations
@@ -38,9 +40,41 @@ async def harness_checks(plugins: Plugins) -> AsyncIterator[Check]:
     for installation in installations():
         with installation.located() as context:
             context = replace(context, environment=remembered_variables(installation))
-            checks = [await _connection(context), _files(plugins, context), *plugins.doctor(context)]
+            checks = await _installation_checks(plugins, context)
         for check in checks:
             yield check
+
+
+def adapter_checks(plugins: Plugins, context: SetupContext) -> list[Check]:
+    """What the adapter finds once the files are right. Running setup again would then change nothing."""
+    instead = "cu's files are right, so look for a setting or a policy of the harness that overrides them."
+    return [
+        replace(check, fix=instead) if check.fix == context.fix else check
+        for check in plugins.doctor(context)
+    ]
+
+
+async def _installation_checks(plugins: Plugins, context: SetupContext) -> list[Check]:
+    """Stops at the first failure, since the later checks would only fail for the same cause."""
+    if context.harness not in plugins.harnesses():
+        if any(plugin.error for plugin in plugins.all):
+            return [Check(f"{context.harness} adapter", "warn", "it is not loaded, so nothing was checked")]
+        removal = spoken_command("uninstall", "--agent", context.harness)
+        spec = context.harness if context.harness in SHIPPED else "PACKAGE"
+        fix = f"Turn it on or put it back, with: {spoken_command('adapters', 'add', spec)}. Or run: {removal}"
+        return [
+            Check(
+                f"{context.harness} adapter",
+                "fail",
+                "it is set up, but its adapter is gone or turned off",
+                fix,
+            )
+        ]
+    if (files := _files(plugins, context)).status == "fail":
+        return [files]
+    if (connection := await _connection(context)).status == "fail":
+        return [files, connection]
+    return [connection, files, *adapter_checks(plugins, context)]
 
 
 def _hidden_files(plugins: Plugins, installation: Installation) -> list[Check]:
@@ -60,7 +94,9 @@ async def _connection(context: SetupContext) -> Check:
     try:
         await check_connection(context)
     except CuError as error:
-        return Check(name, "fail", str(error), context.fix)
+        has_moved = list(context.command) != relay_command(context.harness)
+        fix = context.fix if has_moved else f"To see its error, run: {shlex.join(context.command)}"
+        return Check(name, "fail", str(error), fix)
     return Check(name, "ok", "starts with a bare environment and lists the tools")
 
 

@@ -8,6 +8,9 @@ from cu_core.drivers.trial import try_a_cell
 from cu_core.errors import CuError
 from cu_core.settings import Settings
 
+_TRIAL_OF = {"browser": "page", "display": "desktop"}
+"""The trial that fails when a need is not met. The need has said so already, in words for the user."""
+
 
 async def runtime_checks(runtimes: Mapping[str, Runtime], settings: Settings) -> AsyncIterator[Check]:
     try:
@@ -26,6 +29,7 @@ async def runtime_checks(runtimes: Mapping[str, Runtime], settings: Settings) ->
         if not any(check.status == "fail" for check in needs):  # A failed check has already said why.
             yield Check("start", "fail", str(error), "Repair that, then run cu doctor again.")
         return
+    explained = [_TRIAL_OF.get(check.name, check.name) for check in needs if check.status != "ok"]
     for check in await runtime.live_checks(settings) or [await try_a_cell(runtime)]:
-        if check not in needs:
+        if check not in needs and (check.status == "ok" or check.name not in explained):
             yield check

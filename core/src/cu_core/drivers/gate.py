@@ -33,6 +33,7 @@ class ApprovalGate:
         """What the model should be told about the requests of this call that were refused."""
         self.answered = 0
         self._turn: Turn | None = None
+        self._activity: str | None = None
         self._asking: set[anyio.CancelScope] = set()
 
     @property
@@ -43,9 +44,9 @@ class ApprovalGate:
     def is_asking(self) -> bool:
         return bool(self._asking)
 
-    def open(self, turn: Turn) -> None:
+    def open(self, turn: Turn, activity: str | None = None) -> None:
         """A call of this turn is starting. Until then, and after `close`, every request is refused."""
-        self._turn = turn
+        self._turn, self._activity = turn, activity
         self.refusals.clear()
 
     def close(self) -> None:
@@ -63,7 +64,7 @@ class ApprovalGate:
             return _REFUSED
         if not asked.is_approval:
             return self._refuse(_NOT_UNDERSTOOD)
-        request = asked.request(self._turn)
+        request = msgspec.structs.replace(asked.request(self._turn), activity=self._activity)
         with anyio.CancelScope() as question:
             self._asking.add(question)
             try:

@@ -29,6 +29,7 @@ async def ask_for_approval(
     *,
     prompts: str = "dialog",
     can_elicit: bool = False,
+    preselects: bool = False,
 ) -> Decision | None:
     """Returns None if nobody saw the question. `prompts` is the setting of that name."""
     needs_a_person = False
@@ -46,7 +47,11 @@ async def ask_for_approval(
             continue
         if decision in ("deny", "cancel") or (decision and (is_adapter or not needs_a_person)):
             return decision
-    if prompts != "dialog" and can_elicit and (decision := await ask_by_elicitation(host, request)):
+    if (
+        prompts != "dialog"
+        and can_elicit
+        and (decision := await ask_by_elicitation(host, request, preselects))
+    ):
         return decision
     if prompts == "harness":
         return None

@@ -22,8 +22,8 @@ import pluggy
 from cu_core.contract.approval import ApprovalRequest, Decision
 from cu_core.contract.checks import Check
 from cu_core.contract.edits import Edit, SetupContext
-from cu_core.contract.events import Caller, EndReason, Session, Turn
-from cu_core.contract.harness import Harness, Host, HostTool, ToolCall
+from cu_core.contract.events import Caller, EndReason, Event, Session, Turn
+from cu_core.contract.harness import Harness, HookCall, Host, HostTool, ToolCall
 from cu_core.contract.operation import Operation, Outcome
 from cu_core.contract.vision import VisionProvider
 from cu_core.drivers.runtime import Runtime
@@ -60,8 +60,8 @@ def cu_plan_setup(context: SetupContext) -> Sequence[Edit] | None:
 def cu_doctor(context: SetupContext) -> Sequence[Check] | None:
     """Look for what could keep `context.harness` from using cu, such as a setting that turns it off.
 
-    Called by `cu doctor` for each harness that is set up. cu has already launched the registered command and
-    compared the files with what `cu_plan_setup` gives, so do not repeat that.
+    Called by `cu setup` once it has written the files, and by `cu doctor`. cu has already launched the registered
+    command and compared the files with what `cu_plan_setup` gives, so do not repeat that.
     """
 
 
@@ -88,12 +88,23 @@ def cu_host_tools() -> Sequence[HostTool] | None:
 
 
 @hookspec
+def cu_translate_hook(call: HookCall) -> Sequence[Event] | None:
+    """Turn the payload of one of the harness's command hooks into events.
+
+    Called in the relay when the harness runs a `SetupContext.hook_command`. The first answer that is not None is
+    used. With no answer, the event's name and the payload are read as a report in the standard format. The harness
+    waits for this hook, so it must be quick. A slash command cannot come this way.
+    """
+
+
+@hookspec
 def cu_identify_turn(call: ToolCall) -> Caller | None:
     """Say whose call this is.
 
     Called before each `js` and `js_reset`. The first answer that is not None is used. With no answer, all
-    calls belong to one agent in one conversation, whose turns end when it is idle. Calls and reports keep
-    their order, so later ones wait for this hook. It has five seconds.
+    calls belong to one agent in one conversation, whose turns end when it is idle or when
+    every chat that reported a start has reported an end. Calls and reports keep their order, so later
+    ones wait for this hook. It has five seconds.
     """
 
 

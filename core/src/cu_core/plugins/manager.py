@@ -14,8 +14,9 @@ from cu_core.contract.approval import ApprovalRequest, Decision
 from cu_core.contract.checks import Check
 from cu_core.contract.edits import Edit, SetupContext
 from cu_core.contract.events import Caller, EndReason, Event, Session, Turn
-from cu_core.contract.harness import Harness, Host, HostTool, ToolCall
+from cu_core.contract.harness import Harness, HookCall, Host, HostTool, ToolCall
 from cu_core.contract.operation import Operation, Outcome
+from cu_core.contract.reports import standard_events
 from cu_core.contract.runtime_grants import RuntimeGrants
 from cu_core.contract.vision import VisionProvider
 from cu_core.drivers.runtime import Runtime
@@ -133,6 +134,14 @@ class Plugins:
         except (Exception, SystemExit) as error:
             cause = describe_failure(error, tool.translate.__module__, tool.translate)
             raise _reported(HookFailed(f"the host tool {tool.name} failed: {cause}")) from error
+
+    async def translate_hook(self, call: HookCall) -> list[Event]:
+        """Raises `CuError` if the payload cannot be read."""
+        for hook in self.hooks("cu_translate_hook"):
+            with _blaming(hook, "cu_translate_hook"), _time_limit():
+                if (events := await _run(hook, {"call": call})) is not None:
+                    return list(events)
+        return standard_events({**call.payload, "event": call.event})
 
     async def identify_turn(self, call: ToolCall) -> Caller | None:
         for hook in self.hooks("cu_identify_turn"):

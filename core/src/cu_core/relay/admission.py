@@ -48,6 +48,13 @@ class Admission:
         if everyone:
             self._all_stopped_until = until
 
+    def is_stopped(self, now: float) -> bool:
+        return now < max([self._all_stopped_until, *self._stopped_until.values()])
+
+    def resume(self) -> None:
+        self._stopped_until.clear()
+        self._all_stopped_until = 0.0
+
     def refusal(self, caller: Caller, now: float, *, subagents_may_outlast: bool) -> Refusal | None:
         self._saw_turn(caller)
         if now < max(self._stopped_until.get(caller.agent, 0), self._all_stopped_until):

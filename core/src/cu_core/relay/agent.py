@@ -156,7 +156,7 @@ class Agent:
 
     async def _forward(self, call: ToolCall) -> tuple[object, bool]:
         assert self.turns.open
-        self.gate.open(self.turns.open)
+        self.gate.open(self.turns.open, call.arguments.get("title"))
         try:
             driver = self._last_driver = self._turn_driver = await self._driver.get(self._open_driver)
             try:

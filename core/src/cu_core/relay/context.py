@@ -8,6 +8,7 @@ import anyio.abc
 import anyio.to_thread
 
 import cu_core
+from cu_core.contract.harness import Harness
 from cu_core.drivers.base import Driver
 from cu_core.drivers.gate import ApprovalGate
 from cu_core.drivers.link import open_link
@@ -20,6 +21,7 @@ from cu_core.wire.peer import Handler
 
 BACKSTOP_FACTOR = 10
 """Multiplies the idle time where the harness reports turn ends, since it then only has to catch lost reports."""
+_PLAIN_CLIENT = Harness("", "This MCP client", bool)
 
 
 class RelayContext:
@@ -35,6 +37,11 @@ class RelayContext:
         self._installation = _installation()
         self.runtime_tasks: anyio.abc.TaskGroup
         """Outlives the agents, so that at shutdown their runtimes can still be told that turns have ended."""
+
+    @property
+    def traits(self) -> Harness:
+        """What the adapter says of the harness. A plain MCP client has the defaults."""
+        return self.plugins.harnesses().get(self.harness or "", _PLAIN_CLIENT)
 
     def runtime(self) -> Runtime:
         return choose_runtime(self.runtimes, self.settings.read())

@@ -10,7 +10,7 @@ import anyio
 import anyio.abc
 
 from cu_core.activity import log_activity
-from cu_core.approvals.broker import Broker
+from cu_core.approvals.broker import Broker, how_to_undo
 from cu_core.approvals.stores import ConversationStore
 from cu_core.contract.approval import ApprovalRequest, Decision, Target
 from cu_core.contract.events import Caller, Session
@@ -37,8 +37,6 @@ class Conversation:
         self.agents: dict[str | None, Agent] = {}
         self.broker = Broker(context.settings, ConversationStore(session_id, os.getppid()), self._ask)
         self._context = context
-        harness = context.plugins.harnesses().get(context.harness or "")
-        self._needs_cross_turn = bool(harness and harness.subagents_need_cross_turn)
         self._admission = Admission()
         self._calls = 0
         self._is_root = False
@@ -90,6 +88,11 @@ class Conversation:
         if (agent := self.agents.get(caller.agent)) and agent.turns.is_current(caller.turn):
             agent.end_turn(reason, finish=caller.agent is not None)
 
+    def abandon_calls(self) -> None:
+        """For a harness that reports an interruption, but may leave its call running."""
+        for agent in self.agents.values():
+            agent.stop_call("The user interrupted this call.")
+
     def end(self) -> None:
         """End the conversation. Calls that are running finish first."""
         for agent in self.agents.values():
@@ -115,15 +118,33 @@ class Conversation:
         for agent in chosen:
             self._admission.stop(agent.name, until, everyone=targets is None)
             log_activity("stop", "by the user", session=self.session.id, agent=agent.name)
-            agent.stop_call(STOPPED)
+            agent.stop_call(_stopped())
             agent.end_turn("interrupt")
         return len(chosen)
 
+    @property
+    def is_stopped(self) -> bool:
+        return self._admission.is_stopped(anyio.current_time())
+
+    def resume(self) -> bool:
+        """Lift every stop. Returns whether there was one."""
+        was_stopped = self.is_stopped
+        self._admission.resume()
+        if was_stopped:
+            log_activity("resume", "by the user", session=self.session.id)
+        return was_stopped
+
+    def take_notices(self) -> list[str]:
+        """A line for each denial since the last time, on how to undo it."""
+        return [how_to_undo(target) for target in self.broker.take_denials()]
+
     def _admit(self, caller: Caller) -> None:
-        may_outlast = not self._needs_cross_turn or self._context.settings.read().cross_turn
+        may_outlast = (
+            not self._context.traits.subagents_need_cross_turn or self._context.settings.read().cross_turn
+        )
         match self._admission.refusal(caller, anyio.current_time(), subagents_may_outlast=may_outlast):
             case "stopped":
-                raise Refused(STOPPED)
+                raise Refused(_stopped())
             case "parent ended":
                 raise Refused(
                     "Computer Use is unavailable because the current turn ended. "
@@ -159,4 +180,15 @@ class Conversation:
             self._context.client,
             self._context.settings.read().prompts,
         )
-        return await ask_for_approval(request, plugins, client, prompts=prompts, can_elicit=client.can_elicit)
+        return await ask_for_approval(
+            request,
+            plugins,
+            client,
+            prompts=prompts,
+            can_elicit=client.can_elicit,
+            preselects=self._context.traits.preselects,
+        )
+
+
+def _stopped() -> str:
+    return f"{STOPPED} Tell them that they can let you go on by running: {spoken_command('resume')}"

@@ -1,16 +1,36 @@
-"""The part of a runtime's instructions and descriptions that a harness keeps from its model."""
+"""What a harness keeps from its model: part of a runtime's instructions and descriptions, or its images."""
 
 from cu_core.contract.harness import COMPUTER_USE_RULE
+from cu_core.drivers.base import with_notes
 from cu_core.errors import CuError
 from cu_core.relay.context import RelayContext
+from cu_core.wire.codec import decode, encode
 
 _MARGIN = 100
 """Room for a harness's own truncation mark, and for its counting in UTF-16."""
+_IMAGE_NOTES = {
+    "dropped": "An image is left out here, since your harness cannot show you one. Read the tree instead.",
+    "varies": "This result is an image. If you cannot see it, read the tree instead.",
+}
+
+
+def with_images_fitted(result: object, images: str) -> object:
+    """Without this, a harness that drops a screenshot gives its model an empty result, or pages of base64."""
+    if images == "shown":
+        return result
+    decoded = decode(encode(result))
+    blocks = decoded.get("content", [])
+    others = [block for block in blocks if block["type"] != "image"]
+    if len(others) == len(blocks) or (others and images == "varies"):
+        return result
+    return with_notes(
+        {**decoded, "content": others if images == "dropped" else blocks}, [_IMAGE_NOTES[images]]
+    )
 
 
 async def unseen_text(context: RelayContext) -> list[str]:
-    harness = context.plugins.harnesses().get(context.harness or "")
-    if harness is None or (harness.text_limit is None and harness.shows_instructions):
+    harness = context.traits
+    if harness.text_limit is None and harness.shows_instructions:
         return []
     try:
         surface = await context.surface()

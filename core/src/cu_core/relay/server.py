@@ -1,5 +1,6 @@
 """The MCP server that a harness talks to."""
 
+import json
 import os
 from typing import Any
 
@@ -18,17 +19,21 @@ from cu_core.contract.events import (
     TurnEnded,
     TurnStarted,
 )
-from cu_core.contract.harness import COMPUTER_USE_RULE, ToolCall
+from cu_core.contract.harness import COMPUTER_USE_RULE, HookCall, HostTool, ToolCall
+from cu_core.contract.reports import CALLER, SHIM_TOOL
 from cu_core.drivers.link import recover_runtimes
 from cu_core.drivers.runtime import Surface
 from cu_core.errors import CuError, warn
 from cu_core.plugins.loading import load_plugins
 from cu_core.plugins.manager import Plugins
 from cu_core.relay import open_turns
+from cu_core.relay.borrowing import borrower_of, has_own_relay
 from cu_core.relay.context import RelayContext
-from cu_core.relay.control import control_socket
+from cu_core.relay.control import control_socket, serve_hooks
 from cu_core.relay.conversation import Conversation
 from cu_core.relay.harness_connection import HarnessConnection
+from cu_core.relay.overflow import with_images_fitted
+from cu_core.relay.shared_turn import SharedTurn
 from cu_core.settings import Settings
 from cu_core.system.tasks import background, on_exit_signal
 from cu_core.wire import mcp
@@ -55,12 +60,14 @@ class Relay:
             harness, plugins.for_harness(harness), HarnessConnection(Peer(channel, handlers))
         )
         self._every_plugin = plugins
-        self._host_tools = self._context.plugins.host_tools()
+        self._host_tools = self._find_host_tools()
+        self._is_spare = False
+        """Whether the harness has another relay, so that this one offers nothing."""
         self._in_arrival_order = anyio.Lock(fast_acquire=True)
         """Held while a plugin's thread reads a call or a report, so that the next cannot overtake it."""
         self._conversations: dict[str, Conversation] = {}
         self._announced: dict[str, Caller] = {}
-        self._anonymous = Caller(os.urandom(12).hex())
+        self._shared_turn = SharedTurn(os.urandom(12).hex())
         self._tasks: anyio.abc.TaskGroup
 
     async def run(self) -> None:
@@ -71,6 +78,10 @@ class Relay:
         ):
             self._tasks.start_soon(self._clean_up_after_dead_relays)
             await self._context.client.peer.serve()
+
+    def _find_host_tools(self) -> dict[str, HostTool]:
+        standard = {SHIM_TOOL.name: SHIM_TOOL} if self._context.traits.has_shim else {}
+        return {**standard, **self._context.plugins.host_tools()}
 
     async def _clean_up_after_dead_relays(self) -> None:
         await recover_runtimes(self._context.runtimes)
@@ -87,13 +98,27 @@ class Relay:
             return self._context.runtimes["builtin"].surface(Settings())
 
     async def _initialize(self, params: Raw) -> object:
+        is_first = self._context.client.hello == mcp.Initialize()
         self._context.client.hello = parse_params(params, mcp.Initialize)
+        client_name = str(self._context.client.hello.client_info.get("name"))
+        if borrower := borrower_of(self._context.harness, client_name, self._every_plugin.harnesses()):
+            self._context.harness, self._context.plugins = (
+                borrower.name,
+                self._every_plugin.for_harness(borrower.name),
+            )
+            self._host_tools = self._find_host_tools()
+            self._is_spare = has_own_relay(borrower)
+        if self._is_spare:
+            return mcp.initialize_result(params, "")
+        if self._context.harness and is_first:  # Only now is it known which harness this is.
+            await self._tasks.start(serve_hooks, self._context.harness, self._hook)
         # The rule goes first, because harnesses cut long instructions.
         return mcp.initialize_result(params, f"{COMPUTER_USE_RULE}\n\n{(await self._surface()).instructions}")
 
     async def _list_tools(self, params: Raw) -> object:
-        harness = self._context.plugins.harnesses().get(self._context.harness or "")
-        extra = harness.tool_meta if harness else {}
+        if self._is_spare:
+            return {"tools": []}
+        extra = self._context.traits.tool_meta
         tools: list[dict[str, Any]] = [
             {**tool, "_meta": {**tool.get("_meta", {}), **extra}} if extra else dict(tool)
             for tool in (await self._surface()).tools
@@ -113,24 +138,44 @@ class Relay:
         try:
             if call.name in MODEL_TOOLS:
                 return await self._run(call)
-            reply = "{}"
+            reply, notices = None, []
             async with self._in_arrival_order:
                 events = await self._context.plugins.translate(self._host_tools[call.name], call)
             for event in events:
                 if isinstance(event, CommandGiven):
                     reply = await self._command(event)
                 else:
-                    self._handle(event)
-            return mcp.text_result(reply)
+                    notices += self._handle(event)
+            return mcp.text_result(json.dumps(self._answer(notices)) if reply is None else reply)
         except CuError as error:
             return mcp.text_result(str(error), is_error=True)
+
+    async def _hook(self, call: HookCall) -> dict[str, str]:
+        """Take a command hook's payload, and return what that command should print."""
+        try:
+            async with self._in_arrival_order:
+                events = await self._context.plugins.translate_hook(call)
+        except CuError as error:
+            warn(str(error))
+            return {}
+        # Any program that the harness starts can run a hook, so one cannot answer for the person or give a command.
+        reports = [event for event in events if not isinstance(event, CommandGiven | FormAnswered)]
+        return self._answer([notice for event in reports for notice in self._handle(event)])
+
+    def _answer(self, notices: list[str]) -> dict[str, str]:
+        key = self._context.traits.notice_key
+        return {key: "\n".join(notices)} if key and notices else {}
 
     async def _run(self, call: ToolCall) -> object:
         if call.name == "js":
             mcp.js_arguments(call.arguments)
         async with self._in_arrival_order:
-            caller = await self._context.plugins.identify_turn(call) or self._anonymous
-        return await self._conversation(caller.session).call(call, caller)
+            caller = await self._context.plugins.identify_turn(call)
+        if caller is None and self._context.traits.has_shim:
+            caller = call.meta_as(CALLER, Caller)
+        caller = caller or self._shared_turn.caller
+        result = await self._conversation(caller.session).call(call, caller)
+        return with_images_fitted(result, self._context.traits.images)
 
     async def _command(self, given: CommandGiven) -> str:
         from cu_core.relay.command_host import ConversationHost
@@ -144,9 +189,12 @@ class Relay:
             self._tasks.start_soon(self._conversations[session].run)
         return self._conversations[session]
 
-    def _handle(self, event: Event) -> None:
+    def _handle(self, event: Event) -> list[str]:
+        """Carry out a report. Returns the lines that the user should now be shown."""
         self._context.ends_are_reported = True
-        match event:
+        names_callers = self._context.traits.has_shim or self._context.plugins.hooks("cu_identify_turn")
+        now = anyio.current_time()
+        match event if names_callers else self._shared_turn.join(event, now, self._context.idle_seconds()):
             case CallAnnounced(call_id, caller):
                 self._announced[call_id] = caller
                 if len(self._announced) > MAX_ANNOUNCED_CALLS:
@@ -159,7 +207,12 @@ class Relay:
             case TurnStarted(caller):
                 self._conversation(caller.session).turn_started(caller)
             case TurnEnded(caller, reason):
+                if reason == "interrupt" and not names_callers:
+                    self._conversation(caller.session).abandon_calls()
                 self._conversation(caller.session).turn_ended(caller, reason)
+                if caller.agent is None:
+                    return self._conversation(caller.session).take_notices()
+        return []
 
 
 async def serve(harness: str | None) -> None:
@@ -167,6 +220,10 @@ async def serve(harness: str | None) -> None:
     plugins = load_plugins()
     if harness is not None and harness not in plugins.harnesses():
         warn(f"no installed adapter serves {harness!r}, so this is a plain MCP server")
+    elif harness is not None and plugins.harnesses()[harness].filters_environment:
+        from cu_core.relay.lineage import take_desktop_variables
+
+        take_desktop_variables()
     async with stdio_channel(*streams) as channel:
         on_exit_signal(channel.closed.set)
         await Relay(channel, harness, plugins).run()

@@ -1,19 +1,13 @@
 """What a relay says about itself, and how other cu commands ask every relay at once."""
 
 import json
-import socket
-import sys
-import time
-from contextlib import ExitStack
-from pathlib import Path
-from typing import BinaryIO, Generic, TypeVar, cast
+from typing import Generic, TypeVar
 
 import msgspec
 from msgspec import Struct
 
 from cu_core.contract.approval import Target
-from cu_core.system import paths
-from cu_core.wire.address import unix_socket
+from cu_core.relay.sockets import replies
 
 ANSWER_SECONDS = 3
 T = TypeVar("T")
@@ -43,6 +37,8 @@ class SessionStatus(Struct):
     agents: list[AgentStatus]
     waiting: list[str]
     """The questions that a person has yet to answer."""
+    stopped: bool = False
+    """Whether calls are being refused because the user stopped them."""
 
 
 class RelayStatus(Struct):
@@ -63,39 +59,12 @@ class RelayReplies(Struct, Generic[T]):
 
 
 def ask_relays(method: str, params: object, shape: type[T]) -> RelayReplies[T]:
-    """Send a request to every relay, and collect the replies.
-
-    All are asked before any is waited for, so a frozen relay delays no other. There is no event loop, since importing
-    one would slow `cu stop`.
-    """
+    """Send a request to every relay, and collect the replies."""
     answers: RelayReplies[T] = RelayReplies()
-    line = msgspec.json.encode({"id": 1, "method": method, "params": params}) + b"\n"
-    deadline = time.monotonic() + ANSWER_SECONDS
-    with ExitStack() as stack:
-        asked = {}
-        for path in (paths.state_dir() / "run").glob("relay-*.sock"):
-            try:
-                asked[int(path.stem.removeprefix("relay-"))] = stream = _open(path, stack)
-                stream[1].write(line)
-            except (ConnectionRefusedError, FileNotFoundError):
-                path.unlink(missing_ok=True)  # Its relay was killed.
-            except OSError:
-                continue  # Its relay is closing.
-        for pid, (connection, reader) in asked.items():
-            if connection:
-                connection.settimeout(max(0.05, deadline - time.monotonic()))
-            try:
-                if reply := reader.readline():
-                    answers.given.append(msgspec.convert(json.loads(reply)["result"], shape))
-            except (TimeoutError, KeyError, ValueError):
-                answers.silent.append(pid)
-            except OSError:
-                continue
+    request = msgspec.json.encode({"id": 1, "method": method, "params": params})
+    for pid, reply in replies(request, ANSWER_SECONDS):
+        try:
+            answers.given.append(msgspec.convert(json.loads(reply or "{}")["result"], shape))
+        except (KeyError, ValueError):
+            answers.silent.append(pid)
     return answers
-
-
-def _open(path: Path, stack: ExitStack) -> tuple[socket.socket | None, BinaryIO]:
-    if sys.platform == "win32":
-        return None, stack.enter_context(open(path.read_text(), "r+b", buffering=0))
-    connection = stack.enter_context(unix_socket(path, socket.socket.connect))
-    return connection, cast(BinaryIO, stack.enter_context(connection.makefile("rwb", buffering=0)))

@@ -7,7 +7,15 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from cu_core.contract.edits import FileEdit, RemoveFromList, SetEntry, SetValue, TextBlock, ValueEdit, WriteFile
+from cu_core.contract.edits import (
+    FileEdit,
+    RemoveFromList,
+    SetEntry,
+    SetValue,
+    TextBlock,
+    ValueEdit,
+    WriteFile,
+)
 from cu_core.errors import FileProblem
 from cu_core.setup import blocks, formats, values
 from cu_core.setup.record import Installation, ManagedFile, Record
@@ -103,7 +111,8 @@ def _change_unless_optional(
 ) -> Change:
     """A file of instructions that cannot be edited is skipped, unless that would leave our text in it for good."""
     is_optional = all(
-        isinstance(edit, TextBlock) or (isinstance(edit, WriteFile) and edit.optional) for edit in added or dropped
+        isinstance(edit, TextBlock) or (isinstance(edit, WriteFile) and edit.optional)
+        for edit in added or dropped
     )
     if not (is_optional and (added or managed is None)):
         return _change(path, managed, held, dropped, shared, added)

@@ -1,61 +1,92 @@
 """The questions of an interactive setup. Ctrl+C raises, and nothing here writes."""
 
+import shutil
+import sys
 import textwrap
 from collections.abc import Collection, Mapping
 
 from cu_core.contract.harness import Harness
-from cu_core.errors import CuError
 
-_RUNTIMES = {
+RUNTIMES = {
     "auto": "codex where it can drive this desktop, else builtin",
     "builtin": "cu's own; needs no account, and no other app",
     "codex": "the ChatGPT app's; needs that app, installed and signed in",
     "command": "what the runtime_command setting starts, such as over SSH",
 }
 SWITCHES = {
-    "chrome": (
-        "Use your own Chrome?",
-        "Agents then act as you on the sites that you approve. If not, they get a separate, empty profile.",
-    ),
-    "audio": (
-        "Let agents record the computer's sound?",
-        "It needs the codex runtime, and each recording still needs your approval.",
-    ),
-    "pre_allow": (
-        "Let the agent call cu without asking each time?",
-        "If not, some harnesses ask on every call. Either way, cu still asks you about each app and site.",
-    ),
-    "cross_turn": (
-        "Let subagents work after their parent's turn has ended?",
-        "{} runs every subagent in the background, so with No they are refused once the parent has answered.",
-    ),
+    "pre_allow": "Pre-allow cu's tools; cu still asks about each app and site (recommended)",
+    "chrome": "Use your own Chrome, so that agents act as you on sites that you approve",
+    "audio": "Let agents ask to record the computer's sound",
+    "cross_turn": "Let background subagents work on after their parent has answered",
 }
 
 
-def choose_harnesses(harnesses: Mapping[str, Harness], preselected: Collection[str]) -> list[str]:
+def say(text: str, indent: int = 0) -> None:
+    """Print a line. On a terminal it is wrapped between words, and a path or a command's word is never cut."""
+    margin = " " * indent
+    if sys.stdout.isatty():
+        width = shutil.get_terminal_size().columns - 1 - indent
+        lines = textwrap.wrap(
+            text, width, subsequent_indent="  ", break_long_words=False, break_on_hyphens=False
+        )
+        text = f"\n{margin}".join(lines)
+    print(margin + text, flush=True)
+
+
+def choose_harnesses(
+    harnesses: Mapping[str, Harness], set_up: Collection[str], found: Collection[str]
+) -> list[str]:
+    """Those that are set up come first, then those that were found. After a first setup, only the former are ticked."""
     import questionary
 
+    marks = {**dict.fromkeys(found, "found"), **dict.fromkeys(set_up, "set up; untick to remove")}
+    width = max(len(each.title) for each in harnesses.values())
+    order = sorted(
+        harnesses, key=lambda name: (name not in set_up, name not in found, harnesses[name].title.lower())
+    )
     options = [
-        questionary.Choice(each.title, name, checked=name in preselected) for name, each in harnesses.items()
+        questionary.Choice(
+            f"{harnesses[name].title:<{width}}  {marks.get(name, '')}".rstrip(),
+            name,
+            checked=name in (set_up or found),
+        )
+        for name in order
     ]
-    chosen: list[str] = questionary.checkbox("Which harnesses should get computer use?", options).unsafe_ask()
-    if not chosen:
-        raise CuError("no harness was chosen, so nothing was changed")
-    return chosen
+    prompt = questionary.checkbox(
+        "Which harnesses should get computer use?",
+        options,
+        instruction="(Space ticks, Enter goes on)",
+        erase_when_done=True,
+    )
+    return list(prompt.unsafe_ask())
+
+
+def choose_switches(current: Mapping[str, bool]) -> dict[str, bool]:
+    import questionary
+
+    options = [questionary.Choice(SWITCHES[key], key, checked=is_on) for key, is_on in current.items()]
+    prompt = questionary.checkbox(
+        "Which options?", options, instruction="(Space ticks, Enter goes on)", erase_when_done=True
+    )
+    chosen = prompt.unsafe_ask()
+    return {key: key in chosen for key in current}
 
 
 def choose_runtime(names: Collection[str], current: str) -> str:
+    options = {name: f"{name}: {RUNTIMES.get(name, 'from a plugin')}" for name in names}
+    return choose("Which runtime should drive the computer?", options, current if current in names else None)
+
+
+def choose(question: str, options: Mapping[str, str], default: str | None = None) -> str:
     import questionary
 
-    options = [questionary.Choice(f"{name}: {_RUNTIMES.get(name, 'from a plugin')}", name) for name in names]
-    default = current if current in names else None
-    return str(questionary.select("Which runtime should drive the computer?", options, default).unsafe_ask())
+    choices = [questionary.Choice(label, value) for value, label in options.items()]
+    return str(questionary.select(question, choices, default).unsafe_ask())
 
 
 def confirm(question: str, consequence: str = "", *, default: bool) -> bool:
     import questionary
 
-    if consequence:
-        questionary.print("\n" + textwrap.indent(consequence, "  "), style="italic")
     # Wait for Enter. Otherwise the Enter that people type after "y" would answer the next question.
-    return bool(questionary.confirm(question, default=default, auto_enter=False).unsafe_ask())
+    prompt = questionary.confirm(f"{question} {consequence}".strip(), default=default, auto_enter=False)
+    return bool(prompt.unsafe_ask())

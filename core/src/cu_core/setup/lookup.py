@@ -36,7 +36,10 @@ class ConfigFile(Struct, frozen=True):
         if not isinstance(entries, dict):
             items = entries if isinstance(entries, list) else ()
             # Only the name of an entry is shown, since the rest may hold a key.
-            entries = {str(item.get("name", item.get("source")) if isinstance(item, dict) else item): item for item in items}
+            entries = {
+                str(item.get("name", item.get("source")) if isinstance(item, dict) else item): item
+                for item in items
+            }
         notes = []
         for name, entry in entries.items():
             launch = [entry.get("command"), entry.get("args")] if isinstance(entry, dict) else ""

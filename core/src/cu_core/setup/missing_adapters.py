@@ -4,6 +4,7 @@ import shutil
 
 from cu_core.contract.known_harnesses import SHIPPED
 from cu_core.plugins.manager import Plugins
+from cu_core.system.launching import spoken_command
 
 
 def no_adapter(name: str, plugins: Plugins) -> str:
@@ -15,12 +16,13 @@ def no_adapter(name: str, plugins: Plugins) -> str:
     shipped = SHIPPED[name]
     if any(plugin.is_disabled and f"cu-adapter-{plugin.name}" == shipped.package for plugin in plugins.all):
         return f"the adapter for {name} is turned off by the disabled_plugins setting."
-    return (
-        f"{name} needs the package {shipped.package}. "
-        f"Install it beside cu, from its wheel or from a checkout: pip install ./adapters/{shipped.adapter}"
-    )
+    return f"{name} needs the package {shipped.package}. Run: {spoken_command('adapters', 'add', name)}"
 
 
 def found_without_adapter(plugins: Plugins) -> list[str]:
     served = plugins.harnesses()
-    return [name for name, each in SHIPPED.items() if name not in served and shutil.which(each.program)]
+    return [
+        name
+        for name, each in SHIPPED.items()
+        if name not in served and each.program and shutil.which(each.program)
+    ]

@@ -7,7 +7,8 @@ from msgspec import Struct, structs
 from cu_core.contract.edits import FileEdit, Note, SetupContext, WriteFile
 from cu_core.errors import CuError, FileProblem
 from cu_core.plugins.manager import Plugins
-from cu_core.setup import changes, commit
+from cu_core.setup import commit
+from cu_core.setup.changes import Change, by_hand, describe, work_out
 from cu_core.setup.context import relay_command, remembered_variables
 from cu_core.setup.missing_adapters import no_adapter
 from cu_core.setup.record import Installation, record_store
@@ -26,9 +27,12 @@ class Plan(Struct, frozen=True):
     def previous(self) -> Installation | None:
         return commit.replaced_by(record_store().read(), self.installation)
 
+    def changes(self) -> list[Change]:
+        return work_out(record_store().read(), self.previous(), self.installation)
+
     def preview(self) -> list[str]:
         """Empty if every file is already as it should be."""
-        return changes.describe(changes.work_out(record_store().read(), self.previous(), self.installation))
+        return describe(self.changes())
 
     def explain(self, error: CuError) -> str:
         """The error's message and, if a file of the user's is the cause, what to paste into it."""
@@ -38,7 +42,7 @@ class Plan(Struct, frozen=True):
         ]
         advice = f"\nNothing was changed for {self.title}. Repair that and run setup again"
         return f"{self.title}: {error}{advice}" + (
-            f", or do it by hand.\n\n{changes.by_hand(named)}\n" if named else "."
+            f", or do it by hand.\n\n{by_hand(named)}\n" if named else "."
         )
 
 

@@ -1,91 +1,81 @@
-"""Reinstalls cu's packages from where they came. Anyone could claim their names, so no index is asked for them."""
+"""Reinstalls packages from where they came. Anyone could claim their names, so no index is asked unbidden."""
 
-import json
-import shutil
+import os
+import shlex
 import subprocess
-import sys
 import tempfile
-from importlib import metadata
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+from urllib.parse import urlsplit
+from urllib.request import url2pathname
 
-from msgspec import Struct
+from cu_core.setup import installer
+from cu_core.setup.packages import Package, packages_in
 
-from cu_core.contract.known_harnesses import SHIPPED
-from cu_core.errors import CuError
-
-OWN_PACKAGES = {"cu-core", *(harness.package for harness in SHIPPED.values())}
-
-
-class Package(Struct, frozen=True):
-    """One of cu's own packages, as it is installed."""
-
-    name: str
-    version: str
-    source: str | None
-    """The path or git URL that the installer recorded (PEP 610)."""
-    contents: frozenset[str]
-
-    @property
-    def requirement(self) -> str:
-        return f"{self.name} @ {self.source}"
+GIT_SECONDS = 30
 
 
-def installed_packages(folder: str | None = None) -> list[Package]:
-    found = metadata.distributions(path=[folder] if folder else sys.path)
-    return list({each.name: _describe(each) for each in found if each.name in OWN_PACKAGES}.values())
+def fetch(requirements: Sequence[str], names: Sequence[str] = ()) -> list[Package]:
+    """What the requirements give now. Nothing is installed."""
+    with tempfile.TemporaryDirectory(prefix="cu-fetch-") as folder:
+        installer.install(requirements, ["--no-deps", "--target", folder], afresh=names)
+        return packages_in(folder)
 
 
-def outdated(packages: list[Package]) -> list[Package]:
+def outdated(packages: Sequence[Package]) -> list[Package]:
     """The packages whose sources now differ. Files are compared, since a branch can change and keep its version."""
-    with tempfile.TemporaryDirectory(prefix="cu-update-") as folder:
-        _install(packages, ["--no-deps", "--target", folder], fresh=True)
-        current = {package.name: package.contents for package in packages}
-        return [
-            package for package in installed_packages(folder) if package.contents != current[package.name]
-        ]
+    current = {package.name: package.contents for package in packages}
+    fetched = fetch([str(package.requirement) for package in packages], list(current))
+    return [package for package in fetched if package.contents != current[package.name]]
 
 
-def reinstall(packages: list[Package]) -> None:
+def reinstall(packages: Sequence[Package]) -> None:
     """Reinstall the packages together, so that an adapter's need for cu-core is met from our source and not an index."""
-    _install(packages, [], fresh=False)  # New dependencies first. If that fails, nothing has changed.
-    _install(packages, ["--no-deps"], fresh=True)
+    names = [each.name for each in packages]
+    requirements = [
+        str(each.requirement) if each.source else f"{each.name}=={each.version}" for each in packages
+    ]
+    installer.install(
+        requirements, afresh=names
+    )  # New dependencies first. If that fails, nothing has changed.
+    installer.install(requirements, ["--no-deps"], afresh=names)
 
 
-def _describe(distribution: metadata.Distribution) -> Package:
-    recorded = json.loads(distribution.read_text("direct_url.json") or "{}")
-    source = recorded.get("url")
-    if recorded.get("dir_info", {}).get("editable"):
-        raise CuError(
-            f"{distribution.name} runs straight from {source}. Update that checkout, then run cu setup."
-        )
-    if vcs := recorded.get("vcs_info"):
-        revision = vcs.get("requested_revision")
-        source = f"{vcs['vcs']}+{source}" + (f"@{revision}" if revision else "")
-    if subdirectory := recorded.get("subdirectory"):
-        source += f"#subdirectory={subdirectory}"
-    contents = frozenset(
-        f"{file} {file.hash.value}"
-        for file in distribution.files or ()
-        # The rest is written by the installer, not the package.
-        if file.hash
-        and file.parts[0].startswith("cu_")
-        and (".dist-info" not in file.parts[0] or file.name == "METADATA")
-    )
-    return Package(distribution.name, distribution.version, source, contents)
+def local_path(package: Package) -> Path | None:
+    parts = urlsplit(package.source or "")
+    return Path(url2pathname(parts.path)) if parts.scheme == "file" else None
 
 
-def _install(packages: list[Package], options: list[str], *, fresh: bool) -> None:
-    if (metadata.distribution("cu-core").read_text("INSTALLER") or "").strip() == "uv":
-        if not (uv := shutil.which("uv")):
-            raise CuError("uv installed cu, but it is not on PATH")
-        command = [uv, "pip", "install", "--python", sys.executable, "--compile-bytecode"]
-        # In both steps: uv cannot resolve against a copy that it has not read again.
-        command += [f"--reinstall-package={package.name}" for package in packages]
-    else:
-        command = [sys.executable, "-P", "-m", "pip", "install", *(["--force-reinstall"] if fresh else [])]
-    command += [*options, *(package.requirement for package in packages)]
-    # It runs outside the current folder, since uv would read a project's settings there.
-    done = subprocess.run(
-        command, capture_output=True, text=True, errors="replace", cwd=sys.prefix, check=False
-    )
-    if done.returncode:
-        raise CuError(f"the installer failed:\n{done.stderr.strip()[-2000:]}")
+def clones_behind(packages: Sequence[Package]) -> list[str]:
+    """A line for each clone that a package came from, and that its remote is ahead of."""
+    folders = (path for package in packages if (path := local_path(package)) and path.is_dir())
+    # A folder that merely lies inside some repository, such as a home of dotfiles, is no clone.
+    tracked = (folder for folder in folders if _git(folder, "ls-files", "pyproject.toml", "setup.py"))
+    lines = []
+    for clone in dict.fromkeys(
+        filter(None, (_git(folder, "rev-parse", "--show-toplevel") for folder in tracked))
+    ):
+        _git(clone, "fetch", "--quiet")
+        if count := int(_git(clone, "rev-list", "--count", "HEAD..@{upstream}") or 0):
+            pull = shlex.join(["git", "-C", clone, "pull"])
+            lines.append(
+                f"The clone at {clone} is {count} commit(s) behind its remote. To get them, first run: {pull}"
+            )
+    return lines
+
+
+def _git(folder: Path | str, *arguments: str) -> str:
+    """Empty if it fails, as it does with no git, no network or no upstream."""
+    with suppress(OSError, subprocess.SubprocessError):
+        return subprocess.run(
+            ["git", "-C", folder, *arguments],
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            text=True,
+            env={**os.environ, "GIT_TERMINAL_PROMPT": "0"},
+            timeout=GIT_SECONDS,
+            start_new_session=True,
+            check=True,
+        ).stdout.strip()
+    return ""

@@ -132,7 +132,9 @@ def _matches(data: Data, edit: SetEntry) -> list[tuple[list[Any], Data]]:
     lists = [items] if isinstance(items := get(data, edit.keys), list) else []
     if lists and edit.within:
         lists = [inner for item in items if isinstance(inner := get(item, (edit.within,)), list)]
-    return [(each, entry) for each in lists for entry in each if get(entry, (edit.key,)) == edit.entry[edit.key]]
+    return [
+        (each, entry) for each in lists for entry in each if get(entry, (edit.key,)) == edit.entry[edit.key]
+    ]
 
 
 def _apply_entry(data: Data, edit: SetEntry) -> list[str]:

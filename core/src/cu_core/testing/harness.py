@@ -1,5 +1,7 @@
 """Plays the harness's end of a real relay."""
 
+import json
+import subprocess
 import sys
 from collections.abc import AsyncIterator, Callable, Iterator, Mapping, Sequence
 from contextlib import asynccontextmanager, contextmanager
@@ -10,6 +12,7 @@ from anyio.from_thread import BlockingPortal, start_blocking_portal
 from msgspec import Raw
 
 from cu_core.approvals.chain import UNSEEN_SECONDS
+from cu_core.contract.edits import SetupContext
 from cu_core.testing.sandbox import PATIENCE
 from cu_core.wire.child import spawn
 from cu_core.wire.codec import decode
@@ -22,8 +25,19 @@ Answer = Callable[[str, dict[str, Any]], object]
 class FakeHarness:
     """A test's connection to a relay. The MCP SDK's client would not do, since it cannot answer an adapter's requests."""
 
-    def __init__(self, portal: BlockingPortal, peer: Peer) -> None:
-        self._portal, self._peer = portal, peer
+    def __init__(self, portal: BlockingPortal, peer: Peer, context: SetupContext) -> None:
+        self._portal, self._peer, self._context = portal, peer, context
+
+    def hook(self, event: str, payload: Mapping[str, Any]) -> dict[str, Any]:
+        """Run `SetupContext.hook_command(event)` as the harness would, and return the object that it prints."""
+        printed = subprocess.check_output(
+            self._context.hook_command(event),
+            shell=True,
+            input=json.dumps(payload).encode(),
+            env=self._context.environment,
+            timeout=PATIENCE,
+        )
+        return dict(json.loads(printed))
 
     def request(self, method: str, params: Mapping[str, Any]) -> dict[str, Any]:
         async def send() -> dict[str, Any]:
@@ -62,7 +76,7 @@ def fake_harness(
             yield peer
 
     with start_blocking_portal() as portal, portal.wrap_async_context_manager(connected()) as peer:
-        harness = FakeHarness(portal, peer)
+        harness = FakeHarness(portal, peer, SetupContext(command[-1], command, environment))
         hello = {"capabilities": {"elicitation": {}}, "clientInfo": {"name": "cu-kit", "version": "1"}}
         harness.request("initialize", {"protocolVersion": "2025-11-25", **hello})
         portal.call(peer.notify, "notifications/initialized", {})

@@ -10,10 +10,11 @@ from unittest import mock
 import pytest
 
 from cu_core.contract.approval import Decision
+from cu_core.contract.edits import ValueEdit, WriteFile
 from cu_core.plugins.loading import load_plugins
 from cu_core.setup.context import relay_command
-from cu_core.setup.record import installations
-from cu_core.testing import probe
+from cu_core.setup.record import Installation, installations
+from cu_core.testing import entries, probe
 from cu_core.testing.harness import FakeHarness, fake_harness
 from cu_core.testing.sandbox import Sandbox
 
@@ -24,6 +25,8 @@ class AdapterKit:
     harness: str
     existing_files: Mapping[str, str] = {}
     """The user's own configuration before setup, by path from the home folder."""
+    reports_interrupts = True
+    """False if the harness reports an interrupted turn as it does any other."""
 
     def call_meta(self, harness: FakeHarness, session: str, turn: str) -> Mapping[str, Any]:
         """The `_meta` of the harness's next `js` call. Send any report that comes before a call here."""
@@ -84,6 +87,28 @@ class AdapterKit:
         sandbox.cu("uninstall", "--agent", self.harness, "--yes")
         assert sandbox.files() == before, "uninstall left something behind"
 
+    def test_the_user_s_additions_survive_setup_and_the_entry_goes_at_uninstall(
+        self, sandbox: Sandbox
+    ) -> None:
+        self.set_up(sandbox)
+        with mock.patch.dict(os.environ, sandbox.environment, clear=True):
+            (installation,) = installations()
+        places = _places_of_the_server(installation)
+        for place in places:
+            entries.add_a_key(place)
+        if places:
+            sandbox.environment["CU_HEADLESS"] = "1"  # So that the entry has to change.
+            self.set_up(sandbox)
+        for place in places:
+            found = list(entries.server_entries(entries.read(place)))
+            assert len(found) == 1, (
+                f"{place.path} now registers cu {len(found)} times. For a list, use SetEntry."
+            )
+            assert entries.ADDED_KEY in found[0], "setup dropped a key that the user had added"
+        sandbox.cu("uninstall", "--agent", self.harness, "--yes")
+        left = [name for name, content in sandbox.files().items() if b"--harness" in (content or b"")]
+        assert not left, "uninstall left the server's entry behind"
+
     def test_project_scope_is_honoured_or_refused(self, sandbox: Sandbox) -> None:
         before = sandbox.files()
         if load_plugins().harnesses()[self.harness].has_project_scope:
@@ -106,7 +131,9 @@ class AdapterKit:
 
     def test_each_turn_ends_once_with_its_reason(self, sandbox: Sandbox) -> None:
         reports = type(self).end_turn is not AdapterKit.end_turn
-        expected = ["stop", "interrupt"] if reports else ["idle", "idle"]
+        expected = (
+            ["stop", "interrupt" if self.reports_interrupts else "stop"] if reports else ["idle", "idle"]
+        )
         with self.connect(sandbox, [], **({} if reports else {"CU_IDLE_TURN_MS": "50"})) as harness:
             for count, turn in enumerate(["turn-1", "turn-2"], 1):
                 assert "ran" in self.js(harness, turn=turn)
@@ -130,3 +157,12 @@ class AdapterKit:
                 with pytest.raises(AssertionError, match="The user denied it"):
                     self.js(harness, probe.USE_SITE)
         assert decisions == ["session"]
+
+
+def _places_of_the_server(installation: Installation) -> list[ValueEdit]:
+    """One edit for each file of the user's that registers the server. A shim has none: its own file does that."""
+    files = {edit.path: edit for edit in installation.edits if isinstance(edit, ValueEdit)}
+    places = [edit for edit in files.values() if any(entries.server_entries(entries.read(edit)))]
+    has_shim = any(isinstance(edit, WriteFile) and "--harness" in edit.content for edit in installation.edits)
+    assert places or has_shim, "no edit holds context.command"
+    return places

@@ -38,6 +38,7 @@ class Initialize(Struct, rename="camel"):
 
     protocol_version: str = ""
     capabilities: dict[str, Any] = {}
+    client_info: dict[str, Any] = {}
 
 
 class CallParams(Struct):

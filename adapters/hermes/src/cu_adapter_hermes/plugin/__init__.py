@@ -8,26 +8,16 @@ import contextvars
 import json
 import logging
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 from . import asking
 from .relay import Json, Relay, RelayError
+from .sessions import HOOKS, Sessions
 
 TOOLS = ("js", "js_reset")
-FORWARDED_HOOKS = ("on_session_end", "api_request_error", "on_session_finalize", "subagent_start")
-FORWARDED_FIELDS = (
-    "session_id",
-    "turn_id",
-    "platform",
-    "interrupted",
-    "retryable",
-    "retry_count",
-    "max_retries",
-    "parent_session_id",
-    "child_session_id",
-)
 _call_ids: contextvars.ContextVar[Json] = contextvars.ContextVar("cu_call_ids")
 
 
@@ -38,6 +28,9 @@ class Plugin:
         self._context = context
         self._setup = json.loads(Path(__file__).with_name("setup.json").read_text("utf-8"))
         self._relay = Relay(self._setup["command"], self._setup["environment"], self._ask)
+        self._sessions = Sessions()
+        self._denied_in: set[str] = set()
+        """The sessions for which cu will have a line to show, so that the end of their turn is worth waiting for."""
         self._callers: dict[str, contextvars.Context] = {}
         """The context variables of each session that has a call running. Hermes tells from them which chat to ask in."""
         self.schemas: dict[str, Json] = {name: {"name": name} for name in TOOLS}
@@ -53,9 +46,17 @@ class Plugin:
             return False
         return True
 
-    def forward(self, event: str, /, **fields: Any) -> None:
-        report = {"event": event, **{name: fields[name] for name in FORWARDED_FIELDS if name in fields}}
-        self._relay.tell("tools/call", {"name": "host_event", "arguments": report})
+    def forward(self, hook: str, /, **fields: Any) -> None:
+        if not (report := self._sessions.report(hook, fields)):
+            return
+        params = {"name": "host_event", "arguments": report}
+        if not (report["event"] == "turn.ended" and report["session"] in self._denied_in):
+            self._relay.tell("tools/call", params)
+            return
+        self._denied_in.discard(report["session"])
+        with suppress(RelayError, ValueError):
+            reply = json.loads(_text(self._relay.request("tools/call", params, patient=False)))
+            asking.tell(self._context, reply.get("systemMessage", ""))
 
     def start_turn(self, **fields: Any) -> Json | None:
         self.forward("pre_llm_call", **fields)
@@ -68,7 +69,11 @@ class Plugin:
         ids: Json = _call_ids.get({"session_id": fields.get("session_id")})
         self._callers[ids["session_id"]] = contextvars.copy_context()
         try:
-            params = {"name": name, "arguments": arguments, "_meta": {"cu/caller": ids}}
+            params = {
+                "name": name,
+                "arguments": arguments,
+                "_meta": {"cu/caller": self._sessions.caller(ids)},
+            }
             return _for_hermes(self._relay.request("tools/call", params))
         except RelayError as error:
             return json.dumps({"error": str(error)})
@@ -76,7 +81,9 @@ class Plugin:
             self._callers.pop(ids["session_id"], None)
 
     def command(self, line: str) -> str:
-        report = {"event": "command", "line": line}
+        if line.split()[:1] == ["stop"] and not self._sessions.at_terminal:
+            return "no turn was started at this terminal. In a chat, use Hermes's own /stop."
+        report = {"event": "command", "session": self._sessions.at_terminal, "line": line}
         try:
             return _text(self._relay.request("tools/call", {"name": "host_event", "arguments": report}))
         except RelayError as error:
@@ -84,7 +91,10 @@ class Plugin:
 
     def _ask(self, question: Json, withdrawn: Callable[[], bool]) -> str | None:
         caller = self._callers.get(question["session_id"])
-        return caller.copy().run(asking.ask, self._context, question, withdrawn) if caller else None
+        decision = caller.copy().run(asking.ask, self._context, question, withdrawn) if caller else None
+        if decision == "deny":
+            self._denied_in.add(question["session_id"])
+        return decision
 
 
 def _with_ids(*, args: Json, next_call: Callable[[Json], Any], **fields: Any) -> Any:
@@ -124,7 +134,7 @@ def register(context: Any) -> None:
         context.register_tool(name, "cu", schema, partial(plugin.call, name), check_fn=plugin.is_available)
     context.register_middleware("tool_execution", _with_ids)
     context.register_hook("pre_llm_call", plugin.start_turn)
-    for hook in FORWARDED_HOOKS:
+    for hook in HOOKS:
         context.register_hook(hook, partial(plugin.forward, hook))
     # Not /cu, which `hermes --tui` expands to /curator.
     context.register_command("computer-use", plugin.command, description="Computer use: stop, pick, apps")

@@ -32,6 +32,12 @@ def ask(context: Any, question: Json, withdrawn: Callable[[], bool]) -> str | No
     return _ask_in_terminal(cli, question, withdrawn)
 
 
+def tell(context: Any, line: str) -> None:
+    """Show a line in the classic terminal. Elsewhere the model passes it on."""
+    if line and context._manager._cli_ref is not None:
+        print(line)
+
+
 def _ask_in_terminal(cli: Any, question: Json, withdrawn: Callable[[], bool]) -> str:
     def show() -> Any:
         return cli._clarify_callback(question["message"], question["labels"])

@@ -1,4 +1,4 @@
-"""Register cu with your agent harnesses: choose, preview the edits, check the connection, and apply them.
+"""Register cu with your agent harnesses: choose, read a summary, and confirm. It then checks the connection.
 
 Answers are remembered, so a second run changes nothing.
 
@@ -17,16 +17,25 @@ import anyio
 
 from cu_core.approvals.presence import require_presence
 from cu_core.cli import terminal
+from cu_core.cli.commands.uninstall import remove, title_of
+from cu_core.doctor.harnesses import adapter_checks
 from cu_core.drivers.runtime import choose_runtime
 from cu_core.errors import CuError, UsageError, warn
 from cu_core.plugins.loading import load_plugins
 from cu_core.plugins.manager import Plugins
-from cu_core.settings import config_path, load_settings, save_settings
-from cu_core.setup import changes, chooser, commit
+from cu_core.settings import load_settings, save_settings
+from cu_core.setup import changes, chooser, commit, summary
 from cu_core.setup.answers import Answers
-from cu_core.setup.context import exported_variables, relay_command
+from cu_core.setup.chooser import say
+from cu_core.setup.context import exported_variables, relay_command, variable_of
 from cu_core.setup.plans import Plan, make_plan
+from cu_core.setup.record import record_store
 from cu_core.system.launching import other_cu_on_path, spoken_command
+
+_PROMPTS = {
+    True: "cu's tools are pre-allowed in {}, as recommended: cu itself asks you about each app and site.",
+    False: "{} will ask before every call. To be asked only about apps and sites, pre-allow cu's tools in the options.",
+}
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -37,7 +46,7 @@ def configure(parser: ArgumentParser) -> None:
         action="store_true",
         help="ask nothing, and turn on no opt-in; without --agent, all that are found",
     )
-    add("--dry-run", action="store_true", help="show the edits and write nothing")
+    add("--dry-run", action="store_true", help="show the full edits and write nothing")
     add("--scope", choices=["user", "project"], default="user", help="project: only for the current folder")
     add("--runtime", metavar="NAME", help="auto, builtin, codex, command, or a plugin's")
     add("--chrome", action=BooleanOptionalAction, help="use your own Chrome, with its sign-ins")
@@ -74,31 +83,49 @@ def run(arguments: Namespace) -> int:
         known = ", ".join(plugins.harnesses()) or "none is installed"
         raise UsageError(f"there is no terminal to ask on. Pass --agent NAME ({known}) and --yes.")
     if other := other_cu_on_path():
-        print(f"The cu on your PATH ({other}) is another program. Run this one as: {spoken_command()}")
+        say(f"The cu on your PATH ({other}) is another program. Run this one as: {spoken_command()}")
     # A dry run that names its harnesses shows what the given flags would do, so it asks nothing.
     asking = asking and not (arguments.dry_run and answers.harnesses)
     if not answers.harnesses:
         answers.choose_harnesses(plugins, asking=asking)
-    if asking:
-        answers.ask_the_rest(plugins)
-
+    # Under the auto policy cu asks nothing, so the harness's prompt is the only one.
+    answers.recommends_pre_allow = asking and load_settings().policy != "auto"
     variables = _variables(answers, arguments, asking=asking)
-    plans, is_pending = _preview(plugins, answers, variables)
-    settings = answers.changed_settings()
-    if settings and plans:
-        print(f"Settings:\n  change {config_path()}")
-        print(*(f"    + {key} = {json.dumps(value)}" for key, value in settings.items()), sep="\n")
-    if arguments.dry_run or not plans:
+    plans, is_pending = _preview(plugins, answers, variables, in_full=arguments.dry_run)
+    if arguments.dry_run or not (plans or answers.removals):
         return int(len(plans) < len(answers.harnesses))
-    if asking and (is_pending or settings) and not chooser.confirm("Apply these edits?", default=True):
-        raise CuError("nothing was changed")
+    while asking and (step := _next_step(plugins, answers, is_pending=is_pending)) != "apply":
+        if step == "cancel":
+            raise CuError("nothing was changed")
+        if step == "options":
+            answers.ask_options(plugins)
+            superseded = [variable_of(key) for key in answers.settings]
+            variables = {name: value for name, value in variables.items() if name not in superseded}
+        plans, is_pending = _preview(plugins, answers, variables, in_full=step == "edits")
+
+    settings = answers.changed_settings()
     _require_presence(settings, variables, unattended=arguments.unattended)
     if settings:
         save_settings(settings)
-    done = [plan for plan in plans if _apply(plan)]
+    removed = [remove(plugins, each) for each in answers.removals]
+    done = [plan for plan in plans if _apply(plugins, plan)]
     if done:
         _say_what_remains(plugins)
-    return int(len(done) < len(answers.harnesses))
+    return int(len(done) < len(answers.harnesses) or not all(removed))
+
+
+def _next_step(plugins: Plugins, answers: Answers, *, is_pending: bool) -> str:
+    for is_on in (True, False):
+        titles = [
+            plugins.harnesses()[name].title
+            for name in answers.harnesses
+            if answers.context(name, {}).pre_allow == is_on and answers.can_pre_allow(plugins, name)
+        ]
+        if titles:
+            say(_PROMPTS[is_on].format(", ".join(titles)))
+    steps = {"apply": "Apply" if is_pending else "Nothing to change: check the connection"}
+    steps |= {"edits": "Show the full edits"} if is_pending else {}
+    return chooser.choose("Go ahead?", {**steps, "options": "Change options", "cancel": "Cancel"})
 
 
 def _from_flags(arguments: Namespace) -> Answers:
@@ -161,42 +188,55 @@ def _print_snippets(plugins: Plugins, answers: Answers, variables: dict[str, str
         )
 
 
-def _preview(plugins: Plugins, answers: Answers, variables: dict[str, str]) -> tuple[list[Plan], bool]:
-    """The plans that can be applied, and whether any would change a file."""
+def _preview(
+    plugins: Plugins, answers: Answers, variables: dict[str, str], *, in_full: bool
+) -> tuple[list[Plan], bool]:
+    """The plans that can be applied, and whether anything would change."""
     plans, is_pending = [], False
     for name in answers.harnesses:
         plan = None
         try:
             plan = make_plan(plugins, answers.context(name, variables))
-            lines = plan.preview()
+            found = plan.changes()
         except CuError as error:
             warn(plan.explain(error) if plan else f"{plugins.harnesses()[name].title}: {error}")
             continue
-        notes = [f"Note: {note.text}" for note in plan.notes if not note.at_uninstall]
-        if saved := plan.installation.context.environment:
-            notes.insert(
-                0, f"Its server starts with {' '.join(f'{key}={value}' for key, value in saved.items())}"
-            )
-        print(f"{plan.title}:", *(lines or ["already set up"]), *notes, sep="\n  ", flush=True)
+        summary.show_plan(plan, found, in_full=in_full)
         plans.append(plan)
-        is_pending |= bool(lines)
-    return plans, is_pending
+        is_pending |= any(change.before != change.after for change in found)
+    for each in answers.removals:
+        found = changes.work_out(record_store().read(), each, None)
+        summary.show_removal(title_of(plugins, each), found, in_full=in_full)
+    settings = answers.changed_settings() if plans or answers.removals else {}
+    summary.show_settings(settings)
+    return plans, is_pending or bool(settings or answers.removals)
 
 
-def _apply(plan: Plan) -> bool:
+def _apply(plugins: Plugins, plan: Plan) -> bool:
     from cu_core.setup.check import check_connection
 
+    context = plan.installation.context
     try:
         # First, so that a server which does not start is never registered.
-        anyio.run(check_connection, plan.installation.context)
+        anyio.run(check_connection, context)
         copies = commit.install(plan.installation)
     except CuError as error:
         warn(plan.explain(error))
         return False
-    print(f"{plan.title}: connected. Restart it to get the js and js_reset tools.", flush=True)
+    noted = [note.text for note in plan.notes]
+    faults = [
+        each for each in adapter_checks(plugins, context) if each.status != "ok" and each.detail not in noted
+    ]
+    has_failed = any(check.status == "fail" for check in faults)
+    if has_failed or any(check.keeps_cu_off for check in faults):
+        say(f"{plan.title}: its files are written, but it will not load cu yet.")
+    else:
+        say(f"{plan.title}: connected. Restart it to get the js and js_reset tools.")
+    for check in faults:
+        say(summary.from_home(f"{check.detail.rstrip('.')}. {check.fix or ''}".strip()), 2)
     for copy in copies:
-        print(f"  Your edited file was kept as {copy}")
-    return True
+        say(f"Your edited file was kept as {copy}", 2)
+    return not has_failed
 
 
 def _say_what_remains(plugins: Plugins) -> None:
@@ -204,12 +244,12 @@ def _say_what_remains(plugins: Plugins) -> None:
     try:
         checks = choose_runtime(plugins.runtimes(), settings).checks(settings)
         needs = [
-            f"{check.name}: {check.detail}" + (f"\n    {check.fix}" if check.fix else "")
-            for check in checks
-            if check.status != "ok"
+            f"{check.name}: {check.detail}. {check.fix or ''}" for check in checks if check.status != "ok"
         ]
     except CuError as error:
         needs = [str(error)]
     if needs:
-        print("Still needed:", *needs, sep="\n  ")
-    print(f"To check the browser and the desktop: {spoken_command('doctor')}")
+        say("Still needed:")
+    for need in needs:
+        say(need.strip(), 2)
+    say(f"To check the browser and the desktop: {spoken_command('doctor')}")

@@ -119,6 +119,8 @@ def _lines(report: Report) -> Iterator[str]:
             for agent in session.agents:
                 yield from _agent_lines(session.id, agent)
             yield from (f"      waiting for you: {question}" for question in session.waiting)
+            if session.stopped:
+                yield f"      stopped by you. To let it go on: {spoken_command('resume')}"
     yield from (f"  relay {pid} does not answer" for pid in report.silent_relays)
 
 

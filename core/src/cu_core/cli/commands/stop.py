@@ -1,4 +1,4 @@
-"""Stop what agents are doing, from any terminal. They are refused for the rest of their turn.
+"""Stop what agents are doing, from any terminal. They are refused for the rest of their turn, or until `cu resume`.
 
 With a target other than `all`, only the agents that are using that app, site or tab are stopped. Otherwise any
 `cu browser` command or HTTP request that is running is stopped too.
@@ -31,6 +31,10 @@ def run(arguments: Namespace) -> None:
     count = sum(answers.given) + (0 if targets else stop_running_commands())
     if count or not answers.silent:
         print(f"Stopped {count} agent(s)." if count else "No agent is using the computer.")
+    if sum(answers.given):
+        from cu_core.system.launching import spoken_command
+
+        print(f"To let them go on, run: {spoken_command('resume')}")
     if answers.silent:
         raise CuError(_unanswered(answers.silent))
 

@@ -45,7 +45,7 @@ def run(arguments: Namespace) -> int:
         raise UsageError("there is no terminal to ask on. Pass --yes.")
     if removable and asking and not chooser.confirm("Apply these edits?", default=True):
         raise CuError("nothing was changed")
-    removed = [each for each in removable if _remove(plugins, each)]
+    removed = [each for each in removable if remove(plugins, each)]
     if arguments.purge or not installations():
         _offer_to_delete(purge=arguments.purge, asking=asking)
     return int(removed != chosen)
@@ -59,7 +59,7 @@ def _chosen(plugins: Plugins, names: list[str]) -> list[Installation]:
     return [each for each in reversed(installations()) if not names or each.context.harness in names]
 
 
-def _title(plugins: Plugins, installation: Installation) -> str:
+def title_of(plugins: Plugins, installation: Installation) -> str:
     """The harness's title, or its bare name if its adapter is gone. Uninstalling needs only the record."""
     context = installation.context
     harness = plugins.harnesses().get(context.harness)
@@ -72,23 +72,23 @@ def _preview(plugins: Plugins, installation: Installation) -> bool:
     try:
         lines = changes.describe(changes.work_out(record_store().read(), installation, None))
     except CuError as error:
-        warn(f"{_title(plugins, installation)}: {error}\nRepair that and run this again.")
+        warn(f"{title_of(plugins, installation)}: {error}\nRepair that and run this again.")
         return False
     with suppress(CuError), installation.located() as context:
         lines += [f"Note: {note.text}" for note in make_plan(plugins, context).notes if note.at_uninstall]
     print(
-        f"{_title(plugins, installation)}:", *(lines or ["no file needs to change"]), sep="\n  ", flush=True
+        f"{title_of(plugins, installation)}:", *(lines or ["no file needs to change"]), sep="\n  ", flush=True
     )
     return True
 
 
-def _remove(plugins: Plugins, installation: Installation) -> bool:
+def remove(plugins: Plugins, installation: Installation) -> bool:
     try:
         copies = commit.uninstall(installation)
     except CuError as error:
-        warn(f"{_title(plugins, installation)}: {error}")
+        warn(f"{title_of(plugins, installation)}: {error}")
         return False
-    print(f"{_title(plugins, installation)}: removed.")
+    print(f"{title_of(plugins, installation)}: removed.")
     for copy in copies:
         print(f"  Your edited file was kept as {copy}")
     return True

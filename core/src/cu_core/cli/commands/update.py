@@ -1,6 +1,6 @@
-"""Upgrade cu from the path or git URL that it was installed from, then refresh each harness's files.
+"""Upgrade cu and its adapters from where they were installed, then refresh each harness's files.
 
-It uses the tool that installed cu, and leaves third-party adapters as they are. Nothing else in cu checks for updates.
+It uses the tool that installed cu. Nothing else in cu checks for updates.
 
 examples:
   cu update --check
@@ -12,6 +12,7 @@ from argparse import ArgumentParser, Namespace
 
 from cu_core.errors import CuError, warn
 from cu_core.setup import updating
+from cu_core.setup.packages import OWN_PACKAGES, Package, installed_packages
 from cu_core.system.launching import module_command, spoken_command
 
 
@@ -26,30 +27,57 @@ def configure(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> int:
     if arguments.refresh:
         return _refresh()
-    installed = updating.installed_packages()
-    packages = [package for package in installed if package.source]
-    advice = "Install the new one by its path, wheel or git URL, then run cu update --refresh."
-    if not any(package.name == "cu-core" for package in packages):
-        raise CuError(f"cu-core was installed by name, so its source is not recorded. {advice}")
-    for package in installed:
-        if package.source is None:
-            warn(f"{package.name} was installed by name, so it is left as it is. {advice}")
+    own, others = _updatable()
     print(
-        f"Fetching {', '.join(package.name for package in packages)} from where they were installed...",
+        f"Fetching {', '.join(each.name for each in own + others)} from where they were installed...",
         flush=True,
     )
-    newer = updating.outdated(packages)
-    if not newer:
-        print("cu is up to date.")
-        return 0
+    behind = updating.clones_behind(own + others)
+    newer, has_failed = updating.outdated(own), False
+    for package in others:
+        try:
+            newer += updating.outdated([package])
+        except CuError as error:
+            warn(f"{package.name} is left as it is, since {error}")
+            has_failed = True
+    for line in behind:
+        print(line)
     names = ", ".join(f"{package.name} {package.version}" for package in newer)
-    if arguments.check:
+    if not newer:
+        print("Nothing newer is in those places yet." if behind or has_failed else "cu is up to date.")
+    elif arguments.check:
         print(f"An update is available: {names}")
-        return 0
-    print(f"Installing {names}...", flush=True)
-    updating.reinstall(packages)
-    # In a new process, since this one holds the old code.
-    return subprocess.run(module_command("cu_core", "update", "--refresh"), check=False).returncode
+    else:
+        print(f"Installing {names}...", flush=True)
+        updating.reinstall(own + [package for package in newer if package.name not in OWN_PACKAGES])
+        # In a new process, since this one holds the old code.
+        return (
+            subprocess.run(module_command("cu_core", "update", "--refresh"), check=False).returncode
+            or has_failed
+        )
+    return int(has_failed)
+
+
+def _updatable() -> tuple[list[Package], list[Package]]:
+    """cu's own packages, and the third parties' adapters."""
+    advice = "Install the new one by its path, wheel or git URL, then run cu update --refresh."
+    own: list[Package] = []
+    others: list[Package] = []
+    for package in installed_packages():
+        if package.is_editable and package.name in OWN_PACKAGES:
+            raise CuError(
+                f"{package.name} runs straight from {package.source}. Update that checkout, then run cu setup."
+            )
+        if package.requirement is None and package.name == "cu-core":
+            raise CuError(f"cu-core was installed by name, so its source is not recorded. {advice}")
+        if package.requirement is None:
+            again = spoken_command("adapters", "add", "SOURCE")
+            warn(
+                f"the source of {package.name} is not recorded, so it is left as it is. To upgrade it, run: {again}"
+            )
+        elif not package.is_editable:
+            (own if package.name in OWN_PACKAGES else others).append(package)
+    return own, others
 
 
 def _refresh() -> int:

@@ -2,7 +2,7 @@
 
 from contextlib import suppress
 
-from cu_core import CannotAsk, CommandHost, Target, as_name, find_in_use
+from cu_core import CannotAsk, CommandHost, Target, as_name, find_in_use, spoken_command
 
 
 async def run(typed: str, host: CommandHost) -> str:
@@ -19,9 +19,9 @@ async def run(typed: str, host: CommandHost) -> str:
                 return "Nothing was stopped."
             targets = {places[chosen - 1]} if chosen else None
     count = await host.stop(targets)
-    return (
-        f"Stopped {count} agent(s) for the rest of the turn." if count else "No agent is using the computer."
-    )
+    if not count:
+        return "No agent is using the computer."
+    return f"Stopped {count} agent(s) for the rest of the turn. To undo that, run: {spoken_command('resume')}"
 
 
 def _label(target: Target, name: str) -> str:

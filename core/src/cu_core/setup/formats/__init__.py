@@ -12,7 +12,6 @@ from cu_core.errors import CuError, FileProblem
 from cu_core.setup.values import Data, Keys, same
 
 
-
 class Syntax(Protocol):
     """Parses and edits one file format. Each edit takes and returns text that ends with a newline."""
 
@@ -62,7 +61,9 @@ def load(path: Path, content: bytes, format: Format, shape: type = dict) -> Data
         return [] if shape is list else {}
     if not isinstance(data, shape):
         wanted = "a list" if shape is list else "settings"
-        raise FileProblem(path, f"{path} was left alone: from line 1 it holds a {type(data).__name__}, not {wanted}")
+        raise FileProblem(
+            path, f"{path} was left alone: from line 1 it holds a {type(data).__name__}, not {wanted}"
+        )
     return data
 
 

@@ -163,7 +163,11 @@ def _pair(keys: Keys, value: Any) -> str:
 
 def _inline(value: Any) -> str:
     if isinstance(value, dict):
-        return ("{ " + ", ".join(_pair((key,), each).rstrip() for key, each in value.items()) + " }") if value else "{}"
+        return (
+            ("{ " + ", ".join(_pair((key,), each).rstrip() for key, each in value.items()) + " }")
+            if value
+            else "{}"
+        )
     if isinstance(value, list):
         return f"[{', '.join(map(_inline, value))}]"
     return render({"v": value}).removeprefix("v = ").rstrip()

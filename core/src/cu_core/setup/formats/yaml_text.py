@@ -106,7 +106,9 @@ def remove(text: str, keys: Keys) -> str:
     start, end = _start(member), _end(member)
     if not parent.flow_style:
         start = text.rindex("-", 0, start) if isinstance(keys[-1], int) else start
-        if text[text.rfind("\n", 0, start) + 1 : start].strip():  # It follows the dash of the entry that it opens.
+        if text[
+            text.rfind("\n", 0, start) + 1 : start
+        ].strip():  # It follows the dash of the entry that it opens.
             return text[:start] + text[_line_end(text, end) :].lstrip(" ")
         return text[: text.rfind("\n", 0, start) + 1] + text[_line_end(text, end) :]
     index = parent.value.index(member)

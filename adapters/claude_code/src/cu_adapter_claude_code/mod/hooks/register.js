@@ -33,7 +33,8 @@ async function send($, fields) {
 /** @param {Claude.Host} $ @param {object} fields */
 async function report($, fields) {
   try {
-    await send($, fields)
+    const { systemMessage } = JSON.parse(await send($, fields))
+    if (systemMessage) $.ui.log(systemMessage)
   } catch {
     // The server is down, so it has no turn to end.
   }
@@ -50,6 +51,10 @@ async function ask($, e, next) {
   let label = ''
   try {
     label = await $.ui.ask(e.message, { header: 'Computer use', options: labels })
+    // The list also takes typed text, and a typed "yes" does not say for how long.
+    if (!labels.includes(label)) {
+      label = await $.ui.ask(`Choose one of the listed answers.\n${e.message}`, { header: 'Computer use', options: labels })
+    }
   } catch (error) {
     // Anything but a dismissal means that this session cannot show the list.
     if (!error.message.includes('no answer')) return next(e)
