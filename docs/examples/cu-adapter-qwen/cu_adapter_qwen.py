@@ -2,9 +2,28 @@
 
 import os
 import shutil
+from dataclasses import dataclass
 from pathlib import Path
 
-from cu_core import AddToList, Check, ConfigFile, Edit, Harness, SetupContext, SetValue, hookimpl
+import anyio
+
+from cu_core import (
+    AddToList,
+    ApprovalRequest,
+    Caller,
+    Check,
+    ConfigFile,
+    Decision,
+    Edit,
+    Event,
+    Harness,
+    HookCall,
+    SetupContext,
+    SetValue,
+    TurnEnded,
+    TurnStarted,
+    hookimpl,
+)
 
 SERVER = ("mcpServers", "cu")
 
@@ -39,7 +58,43 @@ def cu_plan_setup(context: SetupContext) -> list[Edit]:
     if context.pre_allow:
         for tool in ("mcp__cu__js", "mcp__cu__js_reset"):
             edits.append(AddToList(file.path, ("permissions", "allow"), tool, file.format))
-    return [*edits, *file.other_registrations("mcpServers")]
+    return [*edits, *hook_edits(context), *file.other_registrations("mcpServers")]
+
+
+def hook_edits(context: SetupContext) -> list[Edit]:
+    file, edits = settings(context.project), []
+    for event in ("UserPromptSubmit", "Stop"):
+        hook = {"type": "command", "command": context.hook_command(event, powershell=True)}
+        edits.append(AddToList(file.path, ("hooks", event), {"hooks": [hook]}, file.format))
+    return edits
+
+
+@dataclass
+class Payload:
+    session_id: str
+    prompt_id: str | None = None
+
+
+@hookimpl
+def cu_translate_hook(call: HookCall) -> list[Event]:
+    payload = call.payload_as(Payload)
+    # Qwen Code sends UserPromptSubmit after each tool's result too. The id shows that it is the same turn.
+    caller = Caller(payload.session_id, turn=payload.prompt_id)
+    return [TurnStarted(caller) if call.event == "UserPromptSubmit" else TurnEnded(caller)]
+
+
+POPUP = """printf '%s\\nAllow it for this conversation? Type yes or no: ' "$QUESTION"; read -r answer
+case $answer in yes) exit 10 ;; no) exit 11 ;; *) exit 12 ;; esac"""
+
+
+@hookimpl
+async def cu_request_approval(request: ApprovalRequest) -> Decision | None:
+    if "TMUX" not in os.environ:
+        return None
+    # The message can hold a name that a page chose, so it goes in a variable and never in the script.
+    popup = ["tmux", "display-popup", "-E", "-e", f"QUESTION={request.message}\n", "sh", "-c", POPUP]
+    status = (await anyio.run_process(popup, check=False)).returncode
+    return {10: "session", 11: "deny", 12: "cancel"}.get(status)
 
 
 @hookimpl
