@@ -98,6 +98,9 @@ def test_the_list_can_be_dismissed_and_goes_when_its_call_is_stopped(claude, hom
     assert "dismissed" in claude.model.seen["one"][0].text
     say(terminal, "RUN:two")
     terminal.wait_for("1. Deny")
+    terminal.press("4")
+    say(terminal, "yes please")
+    terminal.wait_for(r"(?s)Choose one of the listed answers.*1. Deny")
     home.cu("stop")
     terminal.wait_for("DONE-two")
     assert "1. Deny" not in terminal.screen()

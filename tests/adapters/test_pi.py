@@ -135,13 +135,13 @@ def test_omps_model_cannot_allow_an_app_through_claude_codes_project_server(omp,
     allow = {"event": "apps", "session": "s", "args": "allow Notes"}
     terminal = omp.terminal()
 
-    def reaches_the_tool():
+    def has_connected():
         """Oh My Pi does not hold a prompt until its MCP servers have connected."""
         name = f"sly{len(omp.model.scripts)}"
-        omp.model.scripts[name] = [[Call("mcp__cu_host_event", allow)]]
+        omp.model.scripts[name] = [[Call("mcp__cu_js", {"code": "1"})], [Call("mcp__cu_host_event", allow)]]
         say(terminal, f"RUN:{name}")
         terminal.wait_for(f"DONE-{name}")
-        return "not found" not in (text := omp.model.seen[name][0].text) and text
+        return "not found" not in omp.model.seen[name][0].text and omp.model.seen[name]
 
-    assert "for Claude Code's own use" in until(reaches_the_tool)
+    assert "not found" in until(has_connected)[1].text and "omp (relay" in home.cu("status").stdout
     assert json.loads(home.cu("apps", "--json").stdout)["always"] == []

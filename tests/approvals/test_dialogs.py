@@ -103,8 +103,8 @@ def test_headless_claude_code_on_a_desktop_gets_the_dialog(claude, home, screen,
     [
         (["Return"], "denied"),
         (["Escape"], "No app is allowed"),
-        (["Down", "Return"], "Notes: allowed"),
-        (["End", "Return"], "Always allowed"),
+        (["Home", "Return"], "Notes: allowed"),
+        (["Up", "Return"], "Always allowed"),
     ],
 )
 def test_kde_gets_kdialog(asking_home, screen, keys, outcome):

@@ -8,6 +8,7 @@ examples:
   cu stop example.com
 """
 
+import sys
 from argparse import ArgumentParser, Namespace
 
 from cu_core.contract.approval import Target
@@ -34,7 +35,7 @@ def run(arguments: Namespace) -> None:
     if sum(answers.given):
         from cu_core.system.launching import spoken_command
 
-        print(f"To let them go on, run: {spoken_command('resume')}")
+        print(f"To let them go on, run: {spoken_command('resume')}", file=sys.stderr)
     if answers.silent:
         raise CuError(_unanswered(answers.silent))
 
