@@ -126,3 +126,9 @@ def cu_plan_setup(context):
     kit = type("Kit", (AdapterKit,), {"harness": "listy"})()
     with pytest.raises(AssertionError, match="registers cu 2 times"):
         kit.test_the_user_s_additions_survive_setup_and_the_entry_goes_at_uninstall(Sandbox(tmp_path))
+
+
+def test_the_older_windsurf_is_set_up_where_it_is(home, files):
+    home.write(".codeium/windsurf/mcp_config.json", "{}")
+    assert set_up(home, "windsurf").returncode == 0 and not (home.path / ".config").exists()
+    assert b"post_cascade_response" in files()[".codeium/windsurf/hooks.json"]

@@ -95,7 +95,11 @@ CLIENTS = {
         user_files=("mcp_config.json",),
         project_files=(".devin/mcp_config.json",),
         pre_allow=advice("allow cu's in Windsurf's permissions"),
-        hooks=Hooks(hooks.windsurf, {"UserPromptSubmit": STARTED, "Stop": ENDED, "SessionEnd": CLOSED}),
+        hooks=Hooks(
+            hooks.windsurf,
+            {"UserPromptSubmit": STARTED, "Stop": ENDED, "SessionEnd": CLOSED},
+            session=("session_id", "trajectory_id"),
+        ),
     ),
     "zed": Client(
         title="Zed",

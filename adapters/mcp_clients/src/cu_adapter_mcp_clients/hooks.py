@@ -153,8 +153,12 @@ def junie(place: Place) -> Sequence[Edit]:
 def windsurf(place: Place) -> Sequence[Edit]:
     if place.context.project:
         return _added(place.context.project / ".devin" / "hooks.v1.json", (), _groups(place))
-    is_devin = place.folder.name == "devin"
-    return _added(place.folder / "config.json", ("hooks",), _groups(place)) if is_devin else []
+    if place.folder.name == "devin":
+        return _added(place.folder / "config.json", ("hooks",), _groups(place))
+    # From before it was Devin Desktop.
+    commands = place._replace(events={"pre_user_prompt": STARTED, "post_cascade_response": ENDED}).commands()
+    handlers = {name: [{"command": command}] for name, command in commands.items()}
+    return _added(place.folder / "hooks.json", ("hooks",), handlers)
 
 
 def antigravity(place: Place) -> Sequence[Edit]:
