@@ -116,7 +116,7 @@ def test_an_adapter_installs_from_the_folder_of_wheels_and_leaves_core_whole(hom
     checked(sys.executable, "-m", "venv", tmp_path / "env")
     programs = tmp_path / "env/bin"
     documented = re.search(r"`pip (install --no-index .*?)`", (ROOT / "docs/install.md").read_text())[1]
-    checked(programs / "pip", *documented.split(), cwd=tmp_path)
+    checked(programs / "pip", *documented.split(), "--no-compile", cwd=tmp_path)
     home.write("bin/hermes", "#!/bin/sh\n").chmod(0o755)
     home.write("bin/pi", "#!/bin/sh\n").chmod(0o755)
     home.env["PATH"] += f":{home.path / 'bin'}"
