@@ -8,7 +8,7 @@ from support.home import ROOT
 from support.installs import checked
 from support.packages import UV, commit_all, copy_checkout, installer_environment, write_wheel
 
-pytestmark = pytest.mark.install
+pytestmark = [pytest.mark.install, pytest.mark.timeout(900)]
 MOD = "adapters/claude_code/src/cu_adapter_claude_code/mod/hooks/register.js"
 
 
