@@ -38,7 +38,7 @@ export default [
       'no-restricted-globals': ['error', ...replaceable.map(name => ({ name, message: 'A cell can replace it: import it from builtins.js.' }))],
     },
   },
-  { files: ['adapters/pi/**/*.js', 'tests/**/*.mjs'], languageOptions: { globals: globals.nodeBuiltin } },
+  { files: ['adapters/pi/**/*.js', 'adapters/mcp_clients/**/*.js', 'tests/**/*.mjs'], languageOptions: { globals: globals.nodeBuiltin } },
   { files: ['core/src/cu_core/runtimes/codex/*.js'], languageOptions: { globals: readonly('cua', 'nodeRepl') } },
   { files: ['adapters/claude_code/**/*.js'], languageOptions: { globals: readonly('h') } },
   {

@@ -98,6 +98,9 @@ def test_the_list_can_be_dismissed_and_goes_when_its_call_is_stopped(claude, hom
     assert "dismissed" in claude.model.seen["one"][0].text
     say(terminal, "RUN:two")
     terminal.wait_for("1. Deny")
+    terminal.press("4")
+    say(terminal, "yes please")
+    terminal.wait_for(r"(?s)Choose one of the listed answers.*1. Deny")
     home.cu("stop")
     terminal.wait_for("DONE-two")
     assert "1. Deny" not in terminal.screen()
@@ -223,3 +226,9 @@ def test_project_scope_leaves_the_users_configuration_alone(claude, home):
     claude.model.scripts["sum"] = [js("6 * 7")]
     assert "42" in claude.headless("sum")[0].text
     assert end_reasons(home, 1) == ["stop"]
+
+
+def test_an_old_config_file_is_the_one_that_is_edited(claude, home):
+    home.write(".claude/.config.json", (home.path / ".claude.json").read_text())
+    assert "connected" in claude.set_up()
+    assert "Connected" in home.run(claude.program, "mcp", "list").stdout

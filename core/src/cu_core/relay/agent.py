@@ -150,7 +150,7 @@ class Agent:
 
     async def _forward(self, slot: RuntimeSlot, call: ToolCall) -> tuple[object, bool]:
         assert self.turns.open
-        self.gate.open(self.turns.open)
+        self.gate.open(self.turns.open, call.arguments.get("title"))
         try:
             driver = await slot.driver()
             try:

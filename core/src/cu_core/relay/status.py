@@ -1,16 +1,13 @@
 """What a relay says about itself, and how other cu commands ask every relay at once."""
 
 import json
-import time
-from contextlib import ExitStack, closing
 from typing import Generic, TypeVar
 
 import msgspec
 from msgspec import Struct
 
 from cu_core.contract.approval import Target
-from cu_core.system import paths
-from cu_core.wire.address import Stream
+from cu_core.relay.sockets import replies
 
 ANSWER_SECONDS = 3
 T = TypeVar("T")
@@ -40,6 +37,8 @@ class SessionStatus(Struct):
     agents: list[AgentStatus]
     waiting: list[str]
     """The questions that a person has yet to answer."""
+    stopped: bool = False
+    """Whether calls are being refused because the user stopped them."""
 
 
 class RelayStatus(Struct):
@@ -60,35 +59,12 @@ class RelayReplies(Struct, Generic[T]):
 
 
 def ask_relays(method: str, params: object, shape: type[T]) -> RelayReplies[T]:
-    """Send a request to every relay, and collect the replies.
-
-    All are asked before any is waited for, so a frozen relay delays no other. There is no event loop, since importing
-    one would slow `cu stop`.
-    """
+    """Send a request to every relay, and collect the replies."""
     answers: RelayReplies[T] = RelayReplies()
-    line = msgspec.json.encode({"id": 1, "method": method, "params": params})
-    deadline = time.monotonic() + ANSWER_SECONDS
-    with ExitStack() as stack:
-        asked = {}
-        for path in (paths.state_dir() / "run").glob("relay-*.sock"):
-            try:
-                pid = int(path.stem.removeprefix("relay-"))
-                stream = stack.enter_context(closing(Stream(path, ANSWER_SECONDS)))
-                stream.send(line)
-                asked[pid] = stream
-            except TimeoutError:
-                answers.silent.append(pid)
-            except (ConnectionRefusedError, FileNotFoundError):
-                path.unlink(missing_ok=True)  # Its relay was killed.
-            except OSError:
-                continue  # Its relay is closing.
-        for pid, stream in asked.items():
-            stream.wait_at_most(max(0.05, deadline - time.monotonic()))
-            try:
-                if reply := stream.lines.readline():
-                    answers.given.append(msgspec.convert(json.loads(reply)["result"], shape))
-            except (TimeoutError, KeyError, ValueError):
-                answers.silent.append(pid)
-            except OSError:
-                continue
+    request = msgspec.json.encode({"id": 1, "method": method, "params": params})
+    for pid, reply in replies(request, ANSWER_SECONDS):
+        try:
+            answers.given.append(msgspec.convert(json.loads(reply or "{}")["result"], shape))
+        except (KeyError, ValueError):
+            answers.silent.append(pid)
     return answers

@@ -2,7 +2,7 @@
 
 from cu_core.contract.known_harnesses import SHIPPED
 from cu_core.plugins.manager import Plugins
-from cu_core.system.launching import find_program
+from cu_core.system.launching import find_program, spoken_command
 
 
 def no_adapter(name: str, plugins: Plugins) -> str:
@@ -14,12 +14,13 @@ def no_adapter(name: str, plugins: Plugins) -> str:
     shipped = SHIPPED[name]
     if any(plugin.is_disabled and f"cu-adapter-{plugin.name}" == shipped.package for plugin in plugins.all):
         return f"the adapter for {name} is turned off by the disabled_plugins setting."
-    return (
-        f"{name} needs the package {shipped.package}. "
-        f"Install it beside cu, from its wheel or from a checkout: pip install ./adapters/{shipped.adapter}"
-    )
+    return f"{name} needs the package {shipped.package}. Run: {spoken_command('adapters', 'add', name)}"
 
 
 def found_without_adapter(plugins: Plugins) -> list[str]:
     served = plugins.harnesses()
-    return [name for name, each in SHIPPED.items() if name not in served and find_program(each.program)]
+    return [
+        name
+        for name, each in SHIPPED.items()
+        if name not in served and each.program and find_program(each.program)
+    ]

@@ -196,7 +196,7 @@ class DriverEngine:
         if drag.into.id != window.id:
             _only_on_linux("a drag into another window", "Cut and paste instead.")
         start, end = [await self._middle(window, at) for at in (drag.start, drag.end)]
-        held = {"modifier": [_key(each) for each in drag.modifiers]} if drag.modifiers else {}
+        held = {"modifier": [self._keyboard.names[each] for each in drag.modifiers]} if drag.modifiers else {}
         await self._input(window, "drag", from_x=start.x, from_y=start.y, to_x=end.x, to_y=end.y, **held)
 
     async def _middle(self, window: Window, at: Node | Point) -> Point:
