@@ -245,7 +245,9 @@ async def pressing(
     """Press a button on a target. A press that would land elsewhere is stopped before the page hears it."""
     spot = await _reach(access, at, enabled=expect == "expectPress", may_step_aside=is_first)
     with Expectation(spot.document) as expectation:
-        await expectation.begin(expect, at if isinstance(at, int) else None, spot.inside)
+        # The index of a frame leads to a point inside it.
+        is_named = isinstance(at, int) and access.tab.indexes.document_of(at) is spot.document
+        await expectation.begin(expect, at if is_named else None, spot.inside)
         await expectation.close_to_presses(each.document for each in [*spot.document.frame.lineage()][1:])
         await _approach(access, spot)
         await access.before_input(spot.document)

@@ -51,6 +51,7 @@ function elementHit(event) {
  * @property {boolean} [hadEffect] The page's handler of a press or a release changed something.
  * @property {boolean} [wasAnswered] That handler took the target away.
  * @property {boolean} [wasClicked]
+ * @property {boolean} [mayHearRelease]
  * @property {() => boolean} [didWidgetAnswer]
  */
 /** @type {Press} */
@@ -109,6 +110,7 @@ function noteFirstPress(hit) {
 function judgePress(token, event) {
   if (event.type === 'pointerdown' && !press.problem) {
     const hit = elementHit(event), problem = problemAt(hit);
+    press.mayHearRelease = false;
     if (!press.count && !problem) noteFirstPress(hit);
     if (problem && !(press.count && isFairSuccessor(hit))) press.problem = problem;
     else if (!press.count++) sign(token, 'pressed');
@@ -117,9 +119,9 @@ function judgePress(token, event) {
     press.point = [event.clientX, event.clientY];
     const hit = topElementAt(...press.point);
     press.problem = problemAt(hit) ?? undefined;
-    if (press.problem && !(hit && controlAround(hit))) return; // The page is not left thinking that the button is down.
+    press.mayHearRelease = !(hit && controlAround(hit)); // The page is not left thinking that the button is down.
   }
-  if (press.problem) return halt(event);
+  if (press.problem) return press.mayHearRelease && event.type.endsWith('up') ? undefined : halt(event);
   press.event = event;
   if (event.type === 'click' && !press.wasClicked) {
     press.wasClicked = true;
