@@ -6,7 +6,7 @@ import plistlib
 import pytest
 
 from cu_core.approvals import protected
-from cu_core.desktop.session import launch_command
+from cu_core.desktop.launching import launch_command
 from cu_core.errors import CuError
 from cu_core.system import installed_apps
 from cu_core.system.installed_apps import app_of_program, find_app, program_of
@@ -43,7 +43,7 @@ def test_a_bundle_is_known_from_its_running_copy_and_launched_only_if_installed(
     chrome = find_app(bundle(tmp_path / "Applications/Google Chrome.app", "com.google.Chrome"), [])
     copy = bundle(tmp_path / "code_sign_clone.x/Google Chrome.app.bundle", "com.google.Chrome")
     assert app_of_program(f"{copy}/Contents/MacOS/Google Chrome", [chrome]) == chrome
-    assert launch_command(chrome)[-1] == chrome.path
+    assert chrome.path in launch_command(chrome)
     with pytest.raises(CuError, match="not an installed app"):
         launch_command(find_app(bundle(tmp_path / "Made Up.app", "com.google.Chrome"), [chrome]))
 

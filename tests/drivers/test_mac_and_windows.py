@@ -186,7 +186,7 @@ async def test_an_unlabelled_field_keeps_its_index_once_it_holds_text(identifier
     assert re.search(rf"{field} text field (search, )?Value: two", await app.tree())
 
 
-@pytest.mark.parametrize("code", refusals._REFUSALS)
+@pytest.mark.parametrize("code", sorted(refusals._REFUSALS))
 async def test_each_refusal_is_retried_in_front_or_explained_in_cu_s_own_terms(code):
     app = await App.open("darwin")
     app.driver.refusals["type_text"] = code
