@@ -2,12 +2,13 @@
 
 import io
 import re
+import sys
 
 import pytest
 from PIL import Image
 
 from support.client import Client
-from support.desktop import EDITORS, write_files
+from support.desktop import CANVAS, EDITORS, write_files
 from support.office import start_afresh, write_database
 from support.waiting import until
 
@@ -145,3 +146,12 @@ def test_a_drag_into_another_window_needs_that_apps_approval(bare_desk, answer):
     else:
         assert not canvas.events("button")
     agent.close()
+
+
+def test_an_expander_opens_and_closes_and_types_nothing(desk, agent):
+    form = desk.open(sys.executable, CANVAS.with_name("gtk3_form.py")).bind(agent, "More")
+    assert "button Inside" in agent.js("await app.click('More')")
+    agent.js("await app.performSecondaryAction('More', 'collapse')")
+    assert "Inside" not in form.tree()
+    assert "button Inside" in agent.js("await app.performSecondaryAction('More', 'expand')")
+    assert "Value" not in form.tree()

@@ -7,6 +7,7 @@ import sys
 import anyio
 import pytest
 
+from cu_core.clipboard.uses import NO_USE, use_of_control
 from cu_core.desktop import permissions
 from cu_core.desktop.app_window import AppWindow
 from cu_core.desktop.cua_driver import engine, layouts, refusals
@@ -147,7 +148,7 @@ async def test_a_windows_menu_is_chosen_by_its_path_behind_the_clipboard_s_guard
     uses, unguarded = [], app.window.guarding
     app.window.guarding = lambda window, use: uses.append(use) or unguarded(window, use)
     await app.window.perform(0, "menu Edit > Paste")
-    assert app.driver.effects == ["Edit > Paste"] and uses != [app.window._use_of(0)]
+    assert app.driver.effects == ["Edit > Paste"] and uses == [use_of_control("Paste")] != [NO_USE]
 
 
 async def test_a_windows_click_keeps_its_modifier():

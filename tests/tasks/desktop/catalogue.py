@@ -171,6 +171,7 @@ def evince_far_page(home):
 
 ORDER = """<meta charset=utf-8><title>Order</title><form><label>Name <input name=name></label>
 <label>Size <select name=size><option>S<option>M<option>L</select></label>
+<label>Count <input type=number name=count></label>
 <label>Notes <textarea name=notes></textarea></label><label><input type=checkbox name=gift>Gift</label></form>
 <div style="height: 2000px"></div><a href=# download=order.json onclick="this.href = window.URL.createObjectURL(
 new Blob([JSON.stringify(Object.fromEntries(new FormData(document.forms[0])))], {type: 'application/x-order'}))">Order</a>"""
@@ -178,13 +179,13 @@ new Blob([JSON.stringify(Object.fromEntries(new FormData(document.forms[0])))], 
 
 @task(
     'var web = await cua.getApp("Firefox", {file: "~/work/order.html"})',
-    """await web.fill({Name: "Zoë 李", Size: "L", Notes: "Ring twice.\\nThanks", Gift: true})
+    """await web.fill({Name: "Zoë 李", Size: "L", Count: 3, Notes: "Ring twice.\\nThanks", Gift: true})
     await web.click({role: "link", name: "Order"})""",
 )
 def firefox_form(home):
     """Fill in the order, and download it."""
     home.write("work/order.html", ORDER)
-    wanted = {"name": "Zoë 李", "size": "L", "notes": "Ring twice.\nThanks", "gift": "on"}
+    wanted = {"name": "Zoë 李", "size": "L", "count": "3", "notes": "Ring twice.\nThanks", "gift": "on"}
     saved = home.path / "Downloads/order.json"
     saved.unlink(missing_ok=True)
     return lambda: json.loads(saved.read_text().replace("\\r", "")) == wanted

@@ -296,7 +296,9 @@ class LinuxEngine:
             self._menus.toggle(node.handle)
         elif {"expand": "collapsed", "collapse": "expanded"}.get(wanted) in node.flags:
             await self.click(window, node, Click())
-            await self.press_key(window, Chord((), "+" if wanted == "expand" else "-"), 0)
+            # The click only selects a row. Anything else it opens, and the key would go into a field.
+            if node.role in ("row", "cell", "tree item"):
+                await self.press_key(window, Chord((), "+" if wanted == "expand" else "-"), 0)
         elif wanted in _AS_CLICKS and not is_window:
             await self.click(window, node, _AS_CLICKS[wanted])
         else:

@@ -82,9 +82,10 @@ class FieldEditor:
             element and "Value" in element.interfaces and node.role in ("slider", "spin button", "dial")
         )
         # A spin button that shows a unit, such as "2.00 cm", counts its number in another.
-        if element and is_range and not (field and re.search(r"[^-+\d.,\s]", node.value or "")):
-            await controls.set_number(element, value)
-        elif field and (field is node or node.role == "combo box"):
+        is_plain = not (field and re.search(r"[^-+\d.,\s]", node.value or ""))
+        if element and is_range and is_plain and await controls.set_number(element, value):
+            return
+        if field and (field is node or node.role == "combo box"):
             self.choose(window, field)
             if not await self._edit(window, field, controls.replace_text, value):
                 await self._replace_by_keys(window, field, value)

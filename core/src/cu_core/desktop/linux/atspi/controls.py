@@ -59,7 +59,9 @@ async def press(node: Node) -> bool:
             return False
         if "toggle" not in names or node.role == "row":
             return await select_row(proxy, element.cell.table, element.cell.row)
-    if wanted := next((name for name in _CLICKS if name in names), None):
+    # GTK's expander has only this action, and a real click counts only on its label.
+    clicks = (*_CLICKS, "activate") if node.role == "toggle button" else _CLICKS
+    if wanted := next((name for name in clicks if name in names), None):
         await act(node, names.index(wanted))
         return True
     if node.role == "page tab":
@@ -156,12 +158,15 @@ async def replace_text(element: Element, text: str) -> bool:
     return bool(before == text or await proxy.call(ref, "Text", "GetText", "ii", 0, -1) != before)
 
 
-async def set_number(element: Element, text: str) -> None:
+async def set_number(element: Element, text: str) -> bool:
+    """Returns False if it states no range, as a web page's number field may not."""
     proxy, ref = element.proxy, element.ref
     least, most = (
         await proxy.get(ref, "Value", "MinimumValue") or 0,
         await proxy.get(ref, "Value", "MaximumValue") or 0,
     )
+    if least == most:
+        return False
     try:
         number = float(text)
     except ValueError:
@@ -169,6 +174,7 @@ async def set_number(element: Element, text: str) -> None:
     if number is None or not least <= number <= most:
         raise CuError(f"this element takes a number from {least:g} to {most:g}")
     await proxy.set(ref, "Value", "CurrentValue", Variant("d", number))
+    return True
 
 
 async def options_of(proxy: AppProxy, ref: Ref, depth: int = 0) -> list[str]:
