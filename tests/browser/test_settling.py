@@ -5,6 +5,7 @@ import threading
 import time
 
 import pytest
+from websockets.sync.server import serve
 
 from support.client import index_of
 from support.home import PATIENCE
@@ -93,6 +94,7 @@ def test_a_debounced_search_is_in_the_result_of_typing(agent, site):
     [
         "<script>setTimeout(async () => document.body.append(await (await fetch('/slow')).text()), 900)</script>",
         "<p id=app>Loading…</p><script>setTimeout(() => app.textContent = 'Finished', 1200)</script>",
+        "<a href=#main style='position:absolute; top:-99px'>Skip</a><script>setTimeout(() => document.body.append('Finished'), 900)</script>",
         "<h1>Shop</h1><script>fetch('/slow').then(r => r.text()).then(text => document.body.append(text))</script>",
         "<script type=module>await new Promise(done => AbortSignal.timeout(700).onabort = done); document.body.append('Finished')</script>",
     ],
@@ -100,6 +102,24 @@ def test_a_debounced_search_is_in_the_result_of_typing(agent, site):
 def test_an_app_s_first_render_is_in_the_result_of_opening_it(agent, site, start):
     site.routes["/slow"] = slow(0.4, "Finished")
     assert "Finished" in agent.open(site.page(f"<body>{start}"))
+
+
+@pytest.mark.parametrize("first, pause", [("One", 0.2), ("<img alt=Running… width=9 height=9>", 1.5)])
+def test_an_answer_over_a_socket_is_in_the_result(agent, site, first, pause):
+    def answer(socket):
+        for _ in socket:
+            socket.send(first)
+            time.sleep(pause)
+            socket.send("Finished")
+
+    with serve(answer, "127.0.0.1", 0) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        address = f"ws://127.0.0.1:{server.socket.getsockname()[1]}"
+        script = f"ws = new WebSocket('{address}'); ws.onmessage = e => out.innerHTML = e.data; ws.onopen = () => hit(1)"
+        agent.open(site.page(f"<button onclick=ws.send(1)>Go</button><p id=out></p><script>{script}</script>"))
+        site.next_hit()
+        assert "Finished" in agent.js("await tab.click(1)")
+        agent.js("await tab.close()")
 
 
 def test_a_request_past_the_bound_is_named_until_it_ends(agent, site, release):

@@ -6,6 +6,7 @@ const MAX_SPIN_MS = 2500;
 const MAX_STATUS_LENGTH = 40;
 const BUSY = '[aria-busy=true], [role=progressbar]:not([aria-valuenow]), progress:not([value])';
 const CONTROL = 'button, a, input, select, textarea, [role=button], [role=menuitem], [role=option], [role=tab]';
+const NAMED_PICTURE = 'img[alt], [role=img][aria-label], svg[aria-label]';
 const MOVES_OR_HIDES = /^(transform|translate|scale|opacity|visibility|display|top|left|right|bottom|margin.*|gridTemplate.*|(max)?(height|width))$/i;
 
 /** @param {Element} element */
@@ -14,6 +15,9 @@ function isOnScreen(element) {
   return box.width > 0 && box.height > 0 && box.bottom > 0 && box.top < innerHeight && box.right > 0 && box.left < innerWidth
     && element.checkVisibility({ opacityProperty: true, visibilityProperty: true });
 }
+
+/** @param {string} text */
+const isStatus = text => text.length < MAX_STATUS_LENGTH && /(…|\.\.\.)$/.test(text);
 
 const playing = () => document.getAnimations().filter(each => each.playState === 'running' && each.effect?.target);
 
@@ -42,16 +46,24 @@ export const busyMarks = () => [...document.querySelectorAll(BUSY), ...playing()
  */
 export function trailsOff(element) {
   if (!element.isConnected || element.childElementCount > 2) return false;
-  const text = element.textContent.trim(), control = element.closest(CONTROL);
-  return text.length < MAX_STATUS_LENGTH && /(…|\.\.\.)$/.test(text) && (!control || control.matches(':disabled')) && isOnScreen(element);
+  const picture = element.matches(NAMED_PICTURE) ? element : element.querySelector(NAMED_PICTURE), control = element.closest(CONTROL);
+  const says = isStatus(element.textContent.trim()) || isStatus(picture?.getAttribute('alt') ?? picture?.ariaLabel ?? '');
+  return says && (!control || control.matches(':disabled')) && isOnScreen(element);
 }
 
 /** An app's page before its first render is blank, or says only that it is loading. */
 export function isUnrendered() {
   const { body } = document;
   if (!body || body.getElementsByTagName('*').length > SMALL_PAGE) return false;
-  const text = body.innerText.trim();
-  if (text) return text.length < MAX_STATUS_LENGTH && /(…|\.\.\.)$/.test(text);
-  return ![...body.querySelectorAll('*')].some(each => (each.shadowRoot || each.localName.includes('-')
-    || each.matches(`${CONTROL}, img, svg, canvas, video, iframe, embed, object`)) && isOnScreen(each));
+  // A shell may hold a link for screen readers, which nobody sees.
+  const drawn = [body, ...body.querySelectorAll('*')].filter(each => each === body || (isOnScreen(each) && !isClippedAway(each)));
+  const text = drawn.flatMap(each => [...each.childNodes]).filter(node => node instanceof Text).map(node => node.data).join('').trim();
+  if (text) return isStatus(text);
+  return !drawn.some(each => each.shadowRoot || each.localName.includes('-') || each.matches(`${CONTROL}, img, svg, canvas, video, iframe, embed, object`));
+}
+
+/** @param {Element} element */
+function isClippedAway(element) {
+  const { width, height } = element.getBoundingClientRect(), { clip, clipPath } = getComputedStyle(element);
+  return Math.min(width, height) <= 1 || /^rect\((0|1)px,? (0|1)px/.test(clip) || clipPath === 'inset(50%)';
 }

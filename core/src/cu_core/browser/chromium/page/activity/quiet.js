@@ -85,7 +85,7 @@ function look() {
   const marks = hasChanged ? busyMarks().filter(mark => !endless.has(mark)) : [];
   const isBlank = isLoad && isUnrendered(), isUnfinished = marks.length > 0 || isBlank || recent.some(trailsOff);
   action.horizon = isUnfinished ? UNFINISHED_MS : wasClicked && !hasChanged ? UNANSWERED_CLICK_MS : isLoad ? AFTER_LOAD_MS : AFTER_INPUT_MS;
-  const pending = hasWork() ? 'timer' : awaitsReply(hasChanged && !isUnfinished) ? 'reply' : isAnimating(openedAt) ? 'animation' : '';
+  const pending = hasWork() ? 'timer' : awaitsReply(hasChanged && !isUnfinished, isUnfinished) ? 'reply' : isAnimating(openedAt) ? 'animation' : '';
   const stuck = marks.length ? 'busy' : isBlank && document.querySelector('script[src], script[type=module]') ? 'blank' : '';
   if (!stuck) busySince = 0;
   else busySince ||= now();

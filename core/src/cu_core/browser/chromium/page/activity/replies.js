@@ -3,8 +3,9 @@ import { action, isInBackground, now, progress, wrap } from './causes.js';
 
 const REPLY_MS = 1000;
 const REPLY_AFTER_CHANGE_MS = 300;
-const BURST_GAP_MS = 200; // A server's answer may be many messages.
+const BURST_GAP_MS = 550; // A server's answer may be many messages.
 const BURST_MS = 2000;
+const UNFINISHED_REPLY_MS = 10000; // Past the service's own limit, so that it says what is pending.
 
 /** @type {{action: number, sentAt: number, repliedAt: number, channel: EventTarget}} */
 let exchange = null;
@@ -32,9 +33,10 @@ function send(real, channel, args) {
 wrap(WebSocket.prototype, 'send', send);
 wrap(Worker.prototype, 'postMessage', send);
 
-export function awaitsReply(hasChanged = false) {
+export function awaitsReply(hasChanged = false, looksUnfinished = false) {
   if (exchange?.action !== action.number) return false;
   const { sentAt, repliedAt, channel } = exchange;
+  if (looksUnfinished && channel instanceof WebSocket) return now() - sentAt < UNFINISHED_REPLY_MS;
   if (!repliedAt) return now() - sentAt < (hasChanged ? REPLY_AFTER_CHANGE_MS : REPLY_MS);
   if (channel instanceof Worker || streams.has(channel) || now() - repliedAt > BURST_GAP_MS) return false;
   if (now() - sentAt > BURST_MS) streams.add(channel);
