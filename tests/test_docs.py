@@ -9,7 +9,7 @@ import pytest
 from cu_core.cli import COMMANDS, build_parser
 from cu_core.settings import Settings
 from support.client import Client
-from support.desktop import Desk
+from support.desktop import NO_TIP, Desk
 from support.home import CU, ROOT
 from support.terminal import Terminal
 from support.waiting import until
@@ -73,10 +73,16 @@ def test_the_js_examples(home, site):
     assert site.all_hits() == ["Ada"] and "Your basket is empty" in client.js("await tab.find('basket')")
 
 
+@pytest.mark.timeout(300)
 def test_the_desktop_example(home):
-    desk = Desk(home)
-    seen = Client(home, CU_POLICY="auto").js(examples("docs/desktop.md", "js")[0], timeout_ms=80_000)
-    assert "Save As" in seen.rpartition("Window:")[2] and "file chooser" in seen
+    home.write(".config/libreoffice/4/user/registrymodifications.xcu", NO_TIP)
+    table = home.write("sales.csv", "Region,Units,Price\nNorth,2,5\nSouth,3,7\n")
+    home.run("soffice", "--headless", "--convert-to", "ods", "--outdir", home.path, table)
+    desk, client = Desk(home), Client(home, CU_POLICY="auto")
+    client.js(examples("docs/desktop.md", "js")[0], timeout_ms=85_000)
+    assert '[["Region","Total"],["South","21"],["North","10"]]' in client.js(
+        "console.log(JSON.stringify((await calc.getRange('A1:D3', {emit: false})).map(row => [row[0], row[3]])))"
+    )
     desk.close()
 
 

@@ -116,7 +116,9 @@ def test_an_answer_over_a_socket_is_in_the_result(agent, site, first, pause):
         threading.Thread(target=server.serve_forever, daemon=True).start()
         address = f"ws://127.0.0.1:{server.socket.getsockname()[1]}"
         script = f"ws = new WebSocket('{address}'); ws.onmessage = e => out.innerHTML = e.data; ws.onopen = () => hit(1)"
-        agent.open(site.page(f"<button onclick=ws.send(1)>Go</button><p id=out></p><script>{script}</script>"))
+        agent.open(
+            site.page(f"<button onclick=ws.send(1)>Go</button><p id=out></p><script>{script}</script>")
+        )
         site.next_hit()
         assert "Finished" in agent.js("await tab.click(1)")
         agent.js("await tab.close()")

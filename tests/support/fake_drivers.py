@@ -14,7 +14,8 @@ WINDOW_ID = 7
 _AIM = {"element_token", "x", "y", "delivery_mode"}
 _ARGUMENTS = {
     "list_windows": set(),
-    "get_window_state": {"tree_format", "include_screenshot", "max_elements", "timeout_ms", "query"},
+    "get_window_state": {"tree_format", "include_screenshot", "max_elements", "timeout_ms", "query"}
+    | {"include_accessibility_tree", "max_image_dimension"},
     "bring_to_front": set(),
     "invoke_menu": {"path"},
     "click": {*_AIM, "button", "count", "modifier"},
@@ -87,9 +88,9 @@ class FakeDriver:
             data = getattr(self, tool)(self._tokens.get(token), in_front, **arguments) or {}
         except Refused as refusal:
             text = 'Pass element_token, or retry with delivery_mode:"foreground".'
-            return SimpleNamespace(is_error=True, error_code=str(refusal), text=text)
+            return SimpleNamespace(images=[], is_error=True, error_code=str(refusal), text=text)
         return SimpleNamespace(
-            is_error=False, text="", structured_json=json.dumps(data | self.extra.get(tool, {}))
+            images=[], is_error=False, text="", structured_json=json.dumps(data | self.extra.get(tool, {}))
         )
 
     def list_windows(self, *_):
