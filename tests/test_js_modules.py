@@ -6,6 +6,7 @@ import pytest
 import tree_sitter_javascript
 from tree_sitter import Language, Parser
 
+from cu_core.browser.chromium import activity, browser_ui
 from cu_core.browser.chromium.document import PAGE_SCRIPTS
 from cu_core.runtimes.builtin.kernel.rewrite import _bound_names
 from cu_core.system.js_modules import join_modules
@@ -13,6 +14,10 @@ from support.home import ROOT
 
 PAGE = ROOT / "core/src/cu_core/browser/chromium/page"
 KERNEL = ROOT / "core/src/cu_core/runtimes/builtin/kernel/js"
+SCOPES = {
+    "kernel": [*KERNEL.rglob("*.js")],
+    **{name: [*(PAGE / name).glob("*.js")] for name in (".", "activity", "browser_ui")},
+}
 each_scope = pytest.mark.parametrize("folder", [PAGE, KERNEL], ids=["page", "kernel"])
 
 
@@ -42,10 +47,10 @@ def tokens(node, *left_out):
     )
 
 
-@each_scope
-def test_no_two_files_declare_the_same_name(folder):
+@pytest.mark.parametrize("scope", SCOPES)
+def test_no_two_files_declare_the_same_name(scope):
     """Modules may, but once they are joined the later of two functions would replace the earlier in silence."""
-    assert names_declared_twice(folder.rglob("*.js")) == []
+    assert names_declared_twice(SCOPES[scope]) == []
 
 
 def test_a_name_that_is_declared_twice_is_found(tmp_path):
@@ -61,5 +66,9 @@ def test_joining_drops_only_imports_exports_and_comments(folder):
         assert tokens(parse(join_modules([file])), "comment") == written, file.name
 
 
-def test_every_page_script_is_loaded():
-    assert sorted([*PAGE_SCRIPTS, "early"]) == sorted(file.stem for file in PAGE.glob("*.js"))
+@pytest.mark.parametrize(
+    "scope, loaded",
+    [(".", PAGE_SCRIPTS), ("activity", activity._SCRIPTS), ("browser_ui", browser_ui._SCRIPTS)],
+)
+def test_every_page_script_is_loaded(scope, loaded):
+    assert sorted(loaded) == sorted(file.stem for file in SCOPES[scope])

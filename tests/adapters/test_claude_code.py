@@ -1,6 +1,7 @@
 import json
 import subprocess
 import threading
+import time
 
 import pytest
 
@@ -98,7 +99,11 @@ def test_the_list_can_be_dismissed_and_goes_when_its_call_is_stopped(claude, hom
     assert "dismissed" in claude.model.seen["one"][0].text
     say(terminal, "RUN:two")
     terminal.wait_for("1. Deny")
+    time.sleep(
+        2
+    )  # Claude Code drops an Enter that comes in a list's first moments, and shows no sign of when they end.
     terminal.press("4")
+    terminal.wait_for("❯ 4")
     say(terminal, "yes please")
     terminal.wait_for(r"(?s)Choose one of the listed answers.*1. Deny")
     home.cu("stop")
@@ -219,9 +224,11 @@ def test_the_instruction_to_prefer_cu_can_be_skipped(claude, flags):
 
 
 def test_project_scope_leaves_the_users_configuration_alone(claude, home):
-    before = (home.path / ".claude.json").read_bytes()
+    before = json.loads((home.path / ".claude.json").read_text())
     claude.set_up("--scope", "project")
-    assert (home.path / ".claude.json").read_bytes() == before
+    # Setup asks Claude Code for its servers, and Claude Code adds its own bookkeeping whenever it runs.
+    after = json.loads((home.path / ".claude.json").read_text())
+    assert before.items() <= after.items() and "mcpServers" not in after
     assert not (home.path / ".claude/skills").exists()
     claude.model.scripts["sum"] = [js("6 * 7")]
     assert "42" in claude.headless("sum")[0].text

@@ -10,9 +10,12 @@ from support.installs import npm_install
 from support.site import Site
 
 CODE = "\n".join(f"def f{number}(x):\n    return x + {number}\n" for number in range(200))
-PACKAGES = "monaco-editor@0.54.0 ace-builds@1.43.3 old-mirror@npm:codemirror@5.65.20 @codemirror/view@6.38.6 @codemirror/commands@6.9.0 @xterm/xterm@5.5.0"
+PACKAGES = "monaco-editor@0.54.0 ace-builds@1.43.3 old-mirror@npm:codemirror@5.65.20 @codemirror/view@6.38.6 @codemirror/commands@6.9.0 @codemirror/language@6.13.1 @xterm/xterm@5.5.0"
 MODULES = {
-    **{f"@codemirror/{name}": "dist/index.js" for name in ("view", "state", "commands", "language")},
+    **{
+        f"@codemirror/{name}": "dist/index.js"
+        for name in ("view", "state", "commands", "language", "streamparser")
+    },
     **{f"@lezer/{name}": "dist/index.js" for name in ("common", "highlight")},
     "style-mod": "src/style-mod.js",
     "w3c-keyname": "index.js",

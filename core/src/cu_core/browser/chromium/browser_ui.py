@@ -31,7 +31,7 @@ MAX_LINK = 300
 _SCRIPTS = ("stand_ins", "permissions", "app_links", "pickers", "drops", "probe", "browser_ui")
 _GLOBAL, _BINDING = (f"_{secrets.token_hex(6)}" for _ in range(2))
 _SCHEME = re.compile(r"\s*([a-zA-Z][a-zA-Z0-9+.-]*):")
-# page/app_links.js has the same list.
+# page/browser_ui/app_links.js has the same list.
 _BROWSERS_OWN = re.compile(
     r"https?|about|blob|data|javascript|file|filesystem|view-source|chrome(-\w+)?|devtools|edge|brave", re.I
 )
@@ -73,7 +73,7 @@ def is_app_link(url: str) -> bool:
 
 @cache
 def _script(is_unseen: bool) -> str:
-    source = join_modules(Path(__file__).parent / "page" / f"{name}.js" for name in _SCRIPTS)
+    source = join_modules(Path(__file__).parent / "page" / "browser_ui" / f"{name}.js" for name in _SCRIPTS)
     made = f'(() => {{"use strict"; {source}; return browserUi; }})()'
     return (
         f"if (!globalThis.{_GLOBAL}) Object.defineProperty(globalThis, '{_GLOBAL}', {{value: {made}}});"
@@ -144,7 +144,7 @@ class BrowserUi:
         return False
 
     async def call(self, frame: "Frame", function: str, *arguments: object) -> Any:
-        """Call a function of page/browser_ui.js. None if the frame cannot be asked. The page could forge the answer."""
+        """Call a function of page/browser_ui/browser_ui.js. None if the frame cannot be asked. The page could forge the answer."""
         with suppress(*PAGE_OUT_OF_REACH):
             if call := _call_in(frame, function, arguments):
                 return (await frame.document.session.call("Runtime.evaluate", **call))["result"].get("value")
@@ -188,7 +188,7 @@ class BrowserUi:
         if not (self.is_standing and is_app_link(event["url"])):
             return
         frame = self._tab.frames.by_id.get(event["frameId"])
-        if self.is_unseen and frame and frame.parent:  # The policy in page/app_links.js stops it.
+        if self.is_unseen and frame and frame.parent:  # The policy in page/browser_ui/app_links.js stops it.
             self.tell_of_app_link(_sites_of(frame), event["url"])
         else:
             self._tab.covers.follows_app_link = True

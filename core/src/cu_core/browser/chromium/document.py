@@ -81,14 +81,14 @@ def _page_script() -> str:
 @cache
 def early_script() -> str:
     """What runs in each new document before the page's own scripts, so that its listeners come first."""
-    source = join_modules([Path(__file__).parent / "page" / "early.js"])
+    source = join_modules([Path(__file__).parent / "page" / "first" / "early.js"])
     return f'globalThis.cuEarly ??= (() => {{"use strict"; {source}; return early; }})();'
 
 
 @cache
 def frame_script() -> str:
     """What runs in each new frame's own world, to keep those listeners first."""
-    source = join_modules([Path(__file__).parent / "page" / "reopening.js"])
+    source = join_modules([Path(__file__).parent / "page" / "first" / "reopening.js"])
     return f'if (window !== top) (() => {{"use strict"; {source}}})();'
 
 

@@ -1,4 +1,4 @@
-"""Closes frames to cu's input while it is being sent, through the listeners of `page/early.js`."""
+"""Closes frames to cu's input while it is being sent, through the listeners of `page/first/early.js`."""
 
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
