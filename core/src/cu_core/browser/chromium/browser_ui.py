@@ -144,7 +144,7 @@ class BrowserUi:
         return False
 
     async def call(self, frame: "Frame", function: str, *arguments: object) -> Any:
-        """Call a function of page/browser_ui/browser_ui.js. None if the frame cannot be asked. The page could forge the answer."""
+        """Call a function of `browser_ui.js`. None if the frame cannot be asked. The page could forge the answer."""
         with suppress(*PAGE_OUT_OF_REACH):
             if call := _call_in(frame, function, arguments):
                 return (await frame.document.session.call("Runtime.evaluate", **call))["result"].get("value")
