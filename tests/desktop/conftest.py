@@ -1,6 +1,9 @@
+import sys
+
 import pytest
 
-from support.desktop import Desk
+if sys.platform == "linux":  # Elsewhere there is no Xlib, and this folder's tests are deselected.
+    from support.desktop import Desk
 
 
 @pytest.fixture(scope="module")

@@ -150,7 +150,7 @@ def test_the_next_relay_stops_a_dead_one_s_cell_and_ends_its_turn_alone(app, hom
     app.wait_for("click", len(app.events("click")) + 3)
     Client(home, CU_RUNTIME="builtin")
     assert end_reasons(home, 1) == ["orphaned"]
-    assert app.held_tabs() == ["1"] and len(app.journal()) == 1
+    assert app.held_tabs() == ["1"] and until(lambda: len(app.journal()) == 1)
     assert clicker not in [process.pid for process in home.processes()]
 
 
@@ -218,7 +218,8 @@ def test_an_esc_during_a_turn_s_end_costs_neither_the_tab_nor_the_variables(app,
     app.wait_for("ending turn")
     client.cancel(reset)
     assert client.js("nodeRepl.write(tab.id)") == "7"
-    assert not app.held_tabs() and not home.processes("sweeper") and len(app.journal()) == 1
+    assert not app.held_tabs() and not home.processes("sweeper")
+    until(lambda: len(app.journal()) == 1)  # The old turn leaves it once the native service has been told.
 
 
 def test_a_relay_that_is_closed_in_mid_cell_stops_it_and_frees_the_tab(app, home):
