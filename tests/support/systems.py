@@ -29,6 +29,8 @@ FILES = {
 }
 # Exceptions within a file, by a test's id.
 TESTS = {
+    # Wine appends by asking for the size and then writing, so there two writers can overwrite each other.
+    "windows/test_commands.py::test_the_log_loses_nothing*3]": WINDOWS,
     "test_operations.py::*recipe*": POSIX,
     "setup/test_formats.py::test_a_syntax_error*": POSIX,
 }

@@ -9,6 +9,7 @@ from contextlib import closing
 
 import anyio
 import psutil
+import pytest
 
 from cu_core import activity
 from cu_core.system import process_groups
@@ -124,20 +125,22 @@ def test_a_file_is_replaced_while_others_read_it(tmp_path):
     assert (path.read_bytes(), failures) == (b"49", [])
 
 
-def test_the_log_loses_nothing_to_other_writers_or_to_rotation(home, monkeypatch):
+@pytest.mark.parametrize("count", [1, 3])
+def test_the_log_loses_nothing_to_other_writers_or_to_rotation(home, monkeypatch, count):
     monkeypatch.setenv("CU_HOME", str(home.cu_home))
     activity.log_activity("call", "js")  # As an idle relay has.
     code = (
         "from cu_core import activity; activity.MAX_FILE_BYTES = 50_000; input()\n"
-        "for _ in range(300): activity.log_activity('call', 'js')"
+        f"for _ in range({900 // count}): activity.log_activity('call', 'js')"
     )
     writers = [
-        subprocess.Popen([sys.executable, "-c", code], env=home.env, stdin=subprocess.PIPE) for _ in range(3)
+        subprocess.Popen([sys.executable, "-c", code], env=home.env, stdin=subprocess.PIPE)
+        for _ in range(count)
     ]
     for writer in writers:
         writer.stdin.write(b"\n")
         writer.stdin.close()
-    assert [writer.wait(PATIENCE) for writer in writers] == [0, 0, 0]
+    assert [writer.wait(PATIENCE) for writer in writers] == [0] * count
     entries = [json.loads(line) for file in activity.log_files() for line in file.read_bytes().splitlines()]
     assert len(entries) == 901
 

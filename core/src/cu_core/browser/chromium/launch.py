@@ -47,7 +47,8 @@ _FLAGS = (
     "--disable-backgrounding-occluded-windows",
     "--disable-renderer-backgrounding",
     "--disable-features=Translate,OptimizationHints,MediaRouter,BackForwardCache,RenderDocument,"
-    "WebUIOmniboxPopup,WebUIOmniboxAimPopup,WebUIReloadButton",
+    "WebUIOmniboxPopup,WebUIOmniboxAimPopup,WebUIReloadButton,"
+    "DeferRendererTasksAfterInput",  # It holds a page's work until the next frame, which each key would wait for.
 )
 _HEADLESS_FLAGS = ("--headless", "--hide-scrollbars", "--disable-component-extensions-with-background-pages")
 # Chrome reads CDP from descriptor 3 and writes it to 4.
