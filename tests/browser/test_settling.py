@@ -124,6 +124,14 @@ def test_an_answer_over_a_socket_is_in_the_result(agent, site, first, pause):
         agent.js("await tab.close()")
 
 
+def test_a_commit_that_the_page_s_own_timer_brings_on_is_waited_for(agent, site):
+    field = f'<input id=field oninput="setTimeout(() => 0, 300)" onchange="setTimeout(() => {DONE}, 600)">'
+    thief = "<script>setInterval(() => field.value && chat.focus(), 20)</script>"
+    agent.open(site.page(f"{field}<input id=chat><p id=out></p>{thief}"))
+    assert "Finished" in agent.js("await tab.setValue(1, 'Ada')")
+    agent.js("await tab.close()")
+
+
 def test_a_request_past_the_bound_is_named_until_it_ends(agent, site, release):
     site.routes["/pay"] = held(release)
     result = clicked(agent, site, f"fetch('/pay?token=abc', {{method: 'POST'}}).then(() => {DONE})")

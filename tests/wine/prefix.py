@@ -89,6 +89,8 @@ def _build(folder):
     print("Setting up a Windows Python under Wine", flush=True)
     prefix = Prefix(folder)
     prefix.must("winecfg", "-v", "win10")
+    # Wine 8 ends a process that captures a window through Direct3D. With none, the capture only fails.
+    prefix.must("reg", "add", r"HKCU\Software\Wine\Direct3D", "/v", "renderer", "/d", "no3d", "/f")
     asyncio.run(_install_python(prefix.drive / "Python", folder / "downloads"))
     # Rust wheels import ProcessPrng from a DLL that Wine 8 lacks. This one only forwards it.
     (exports := folder / "prng.def").write_text(

@@ -1,5 +1,5 @@
 // Waits until a page has done what an action set off. The service waits for its requests: see settling.py.
-import { action, hasWork, isInBackground, now, openAction, progress, realFrame, realTimeout } from './causes.js';
+import { action, adoptTask, hasWork, isInBackground, now, openAction, progress, realFrame, realTimeout } from './causes.js';
 import { hasLastingChange, stopTracing, traceChanges } from './lasting.js';
 import { busyMarks, isAnimating, isUnrendered, trailsOff } from './looks.js';
 import { awaitsReply } from './replies.js';
@@ -21,6 +21,8 @@ const RealPromise = Promise, postTask = scheduler.postTask.bind(scheduler);
 let openedAt = 0, isLoad = false, wasClicked = false, hasChanged = false, needsFrame = false, busySince = 0;
 /** The elements that changed last. @type {Element[]} */
 let recent = [];
+/** @type {EventTarget} */
+let edited = null;
 /** Spinners that outlasted an earlier wait. */
 const endless = new WeakSet();
 
@@ -43,10 +45,15 @@ function noteInput(event) {
   if (isInBackground()) return;
   action.lastInput = now();
   action.changes++;
-  if (event.type === 'input') hasChanged = true;
+  if (event.type === 'input') [hasChanged, edited] = [true, event.target];
   // What a hover or a focus changed is no answer to the click.
   if (event.type === 'pointerdown') hasChanged = false;
   if (event.type === 'click') wasClicked = !(event.target instanceof Element && event.target.closest('input:read-write, textarea, select, canvas, [contenteditable]'));
+}
+
+/** The page may take the focus itself, which commits what the action entered. @param {Event} event */
+function noteCommit({ target }) {
+  if (action.isOpen && target === edited) adoptTask();
 }
 
 /** @param {boolean} ofLoad */
@@ -55,6 +62,7 @@ function beginAction(ofLoad) {
   [openedAt, isLoad, wasClicked, hasChanged, needsFrame, busySince, recent] = [now(), ofLoad, false, ofLoad, false, 0, []];
   if (!ofLoad) watch(); // Watching the parser would slow a long page.
   for (const type of ['pointerdown', 'click', 'keydown', 'input']) addEventListener(type, noteInput, true);
+  for (const type of ['change', 'blur']) addEventListener(type, noteCommit, true);
   const { number } = action;
   realTimeout(() => number === action.number && endAction(), LAPSES_MS);
 }
@@ -63,7 +71,7 @@ function endAction() {
   action.isOpen = false;
   watcher.disconnect();
   stopTracing();
-  recent = [];
+  [recent, edited] = [[], null];
 }
 
 const nextFrame = () => new RealPromise(done => {
