@@ -29,7 +29,7 @@ FILES = {
 }
 # Exceptions within a file, by a test's id.
 TESTS = {
-    # Wine appends by asking for the size and then writing, so there two writers can overwrite each other.
+    # Windows promises that each append lands whole. Under Wine 8, several writers lose a few lines.
     "windows/test_commands.py::test_the_log_loses_nothing*3]": WINDOWS,
     "test_operations.py::*recipe*": POSIX,
     "setup/test_formats.py::test_a_syntax_error*": POSIX,
