@@ -61,7 +61,7 @@ def _close_tabs(request):
         (MINUS, '"250"'),
         ("oninput=\"setTimeout(() => value = value.replace('-', ''), 150)\"", '"250"'),
         (
-            "oninput=\"clearTimeout(window.t); t = setTimeout(() => outerHTML = '<input aria-label=Sum>', 120)\"",
+            "oninput=\"clearTimeout(window.t); t = setTimeout(() => outerHTML = '<input aria-label=Sum>', 800)\"",
             '""',
         ),
     ],
