@@ -67,7 +67,7 @@ def clicked(agent, site, handler, more=""):
         f"out.textContent = 'Saving…'; setTimeout(() => {DONE}, 1500)",
         f"out.innerHTML = '<i></i>'; w = new MessageChannel(); indexedDB.open('a').onsuccess = () => AbortSignal.timeout(600).onabort = () => {DONE}",
         f"w = new Worker(window.URL.createObjectURL(new Blob(['onmessage = () => setTimeout(postMessage, 100, 1)']))); w.onmessage = () => {DONE}; w.postMessage(1)",
-        f"c = new MessageChannel(); n = 0; c.port1.onmessage = () => {{ for (const t = performance.now(); performance.now() < t + 5;); ++n < 10 ? c.port2.postMessage(0) : {DONE} }}; c.port2.postMessage(0)",
+        f"c = new MessageChannel(); n = 0; c.port1.onmessage = () => {{ for (const t = performance.now(); performance.now() < t + 5;); ++n < 40 ? c.port2.postMessage(0) : {DONE} }}; c.port2.postMessage(0)",
     ],
 )
 def test_what_a_click_set_off_is_in_its_result(agent, site, handler):

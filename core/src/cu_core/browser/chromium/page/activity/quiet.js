@@ -11,6 +11,7 @@ const AFTER_INPUT_MS = 1050;
 const UNFINISHED_MS = 5050;
 const UNANSWERED_CLICK_MS = 3050;
 const BUSY_MS = 3000; // With no other sign of work, how long a spinner or a blank page is waited for.
+const RENDER_MS = 2000; // A page that has no idle moment for longer, such as a game, never will.
 const LAPSES_MS = 60000;
 const LOOK_MS = 25;
 const NO_FRAME_MS = 100;
@@ -80,8 +81,8 @@ const nextFrame = () => new RealPromise(done => {
 });
 /** Frameworks render in slices, which leave no gap for a task of this priority. */
 const idleMoment = () => new RealPromise(done => {
-  postTask(done, { priority: 'background' });
-  realTimeout(done, NO_FRAME_MS);
+  postTask(() => done(true), { priority: 'background' });
+  realTimeout(done, NO_FRAME_MS, false);
 });
 const nextProgress = () => new RealPromise(done => {
   progress.wake = () => done(null);
@@ -110,7 +111,10 @@ async function quiet(limitMs, hasResponse) {
   needsFrame ||= hasResponse;
   if (hasResponse) busySince = 0;
   for (let frames = 0; ; ) {
-    await idleMoment();
+    if (!await idleMoment() && now() - action.lastInput < RENDER_MS) {
+      if (now() > end) return { pending: 'script' };
+      continue;
+    }
     // Observers of size and visibility are told with the next frame.
     if (needsFrame && frames++ < MAX_FRAMES) {
       needsFrame = false;
