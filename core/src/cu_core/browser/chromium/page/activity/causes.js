@@ -43,7 +43,9 @@ export function openAction(horizon) {
 
 export const isInBackground = () => !action.isOpen || running === null;
 /** What runs from here to the end of this task is the action's, although the page began it. */
-export const adoptTask = () => (running = undefined);
+export function adoptTask() {
+  running = undefined;
+}
 const isInInput = () => window.event instanceof UIEvent || /^(input|change|submit|paste)$/.test(window.event?.type);
 
 /** @param {Work} work @param {number} horizon */
