@@ -35,7 +35,7 @@ def endless(release, kind):
     def answer(request):
         request.wfile.write(f"HTTP/1.1 200 OK\r\nContent-Type: {kind}\r\nConnection: close\r\n\r\n".encode())
         while not release.wait(0.05):
-            request.wfile.write(b"data: more\n\n" * 200)
+            request.wfile.write(b"data: more\n\n")
 
     return answer
 
