@@ -18,6 +18,31 @@ def pytest_addoption(parser):
     parser.addoption(
         "--faults", type=int, default=24, metavar="N", help="how many faults the fault test injects"
     )
+    parser.addoption("--all", action="store_true", help="also run the tests that are marked heavy")
+
+
+_heavy_left_out = set()
+
+
+def pytest_collection_modifyitems(config, items):
+    if config.getoption("--all"):
+        return
+    heavy = [item for item in items if item.get_closest_marker("heavy")]
+    items[:] = [item for item in items if not item.get_closest_marker("heavy")]
+    config.hook.pytest_deselected(items=heavy)
+    _heavy_left_out.update(item.nodeid for item in heavy)
+    if hasattr(config, "workeroutput"):
+        config.workeroutput["heavy_left_out"] = sorted(_heavy_left_out)
+
+
+@pytest.hookimpl(optionalhook=True)
+def pytest_testnodedown(node):
+    _heavy_left_out.update(getattr(node, "workeroutput", {}).get("heavy_left_out", ()))
+
+
+def pytest_terminal_summary(terminalreporter):
+    if _heavy_left_out:
+        terminalreporter.write_line(f"{len(_heavy_left_out)} heavy tests were deselected. --all runs them.")
 
 
 @pytest.fixture

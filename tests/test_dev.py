@@ -30,6 +30,22 @@ def test_the_tests_of_another_system_are_counted_and_not_imported(home):
     assert "3 tests need another system" in done.stdout and "3 deselected" in done.stdout
 
 
+@pytest.mark.parametrize(
+    ("options", "expected"),
+    [
+        ([], ["1 passed", "1 heavy tests were deselected"]),
+        (["--numprocesses", "1"], ["1 passed", "1 heavy tests were deselected"]),
+        (["--all"], ["2 passed"]),
+    ],
+)
+def test_heavy_tests_run_only_with_all(home, options, expected):
+    home.write("project/conftest.py", (ROOT / "tests/conftest.py").read_bytes())
+    tests = "import pytest\ndef test_light(): pass\n@pytest.mark.heavy\ndef test_heavy(): pass\n"
+    project = home.write("project/test_two.py", tests).parent
+    done = home.run(sys.executable, "-m", "pytest", "-q", project, *options, PYTHONPATH=str(ROOT / "tests"))
+    assert [each for each in expected if each not in done.stdout] == [], done.stdout
+
+
 def test_each_pattern_names_a_file():
     patterns = [*systems.FILES, *(each.partition("::")[0] for each in systems.TESTS)]
     assert [each for each in patterns if not any((ROOT / "tests").glob(each))] == []
