@@ -6,7 +6,7 @@ import time
 import pytest
 
 from support.claude_code import ClaudeCode, subagent
-from support.harness import choose, filling, opening, say
+from support.harness import after, choose, filling, opening, say
 from support.home import PATIENCE
 from support.model import Call, js
 from support.plugins import end_reasons, recorded
@@ -15,11 +15,6 @@ from support.waiting import until
 
 pytestmark = pytest.mark.harness
 BEFORE_MODS = "2.1.286"
-
-
-def after(condition, step):
-    """A step that the model takes its time over."""
-    return lambda seen: (until(condition), step)[1]
 
 
 def ended_agents(home):

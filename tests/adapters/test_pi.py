@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from support.harness import WAITING, choose, opening, say, wait_for_a_running_call
+from support.harness import WAITING, after, choose, opening, say, wait_for_a_running_call
 from support.model import Call, js
 from support.openai_chat import offered_tools
 from support.plugins import end_reasons, recorded
@@ -91,7 +91,7 @@ def test_an_omp_subagent_asks_on_its_parents_screen_and_keeps_its_own_variables(
     omp.set_up()
     task = Call("task", {"context": "none", "tasks": [{"agent": "task", "task": "RUN:child"}]})
     omp.model.scripts.update(
-        parent=[js("var who = 'parent'"), [task]],
+        parent=[js("var who = 'parent'"), [task], after(lambda: recorded(home, "turn_ended"), "Over.")],
         child=[js("'who is ' + typeof who"), opening(site.page(FORM)), [Call("yield", {"data": "done"})]],
         later=[opening(site.page(FORM))],
     )

@@ -6,6 +6,7 @@ import signal
 import subprocess
 import sys
 import time
+from datetime import UTC, datetime
 
 import pytest
 
@@ -90,6 +91,40 @@ def test_a_reported_interruption_ends_a_call_that_the_harness_left_running(home)
     assert client.result(call).is_error and end_reasons(home, 1) == ["interrupt"]
 
 
+def made_now():
+    """The fields of a Cline hook, whose process Cline starts and does not wait for."""
+    return {"taskId": "a", "timestamp": datetime.now(UTC).isoformat()}
+
+
+def test_a_start_that_its_own_calls_overtook_ends_no_turn(home):
+    client, start = Client(home, "--harness", "cline"), made_now()
+    client.js("1")
+    client.begin_js("await new Promise(() => {})", timeout_ms=250_000)
+    wait_for_a_running_call(home)
+    hook(home, "cline", "turn.started", **start)
+    hook(home, "cline", "turn.interrupted", **made_now())
+    assert end_reasons(home, 1) == ["interrupt"]
+
+
+def test_a_late_start_lifts_no_stop(home):
+    client, start = Client(home, "--harness", "cline"), made_now()
+    client.js("1")
+    home.cu("stop")
+    hook(home, "cline", "turn.started", **start)
+    assert STOPPED in client.js_error("1")
+    hook(home, "cline", "turn.started", **made_now())
+    assert client.js("6 * 7") == "42"
+
+
+def test_an_end_that_the_next_turn_s_call_overtook_leaves_that_turn_open(home):
+    client, end = Client(home, "--harness", "cline"), made_now()
+    client.js("1")
+    hook(home, "cline", "turn.ended", **end)
+    client.js("2")
+    client.close()
+    assert end_reasons(home, 1) == ["shutdown"]
+
+
 @pytest.mark.parametrize("words", ["", "gemini", "gemini nonsense", "--bad flag a b", "nobody turn.ended"])
 @pytest.mark.parametrize("payload", ["not json", '{"session_id": {"a": [1]}}'])
 def test_it_never_fails(home, words, payload):
@@ -155,6 +190,15 @@ def test_a_repeated_start_and_a_late_end_count_for_nothing_and_a_lost_end_expire
         == ["TurnStarted", None] * 2
     )
     assert joined(TurnStarted(one), *[TurnEnded(other)] * 10)[-2:] == [None, "TurnEnded"]
+
+
+def test_reports_that_cross_count_in_the_order_in_which_they_were_made():
+    a, b = Caller("a"), Caller("b")
+    assert joined(TurnEnded(a, at=2), TurnStarted(a, 1), TurnEnded(b)) == ["TurnEnded", None, "TurnEnded"]
+    assert joined(TurnStarted(a, 2), TurnEnded(a, at=1), TurnEnded(b)) == ["TurnStarted", None, None]
+    assert joined(TurnStarted(a, 2), TurnEnded(a, "interrupt", 1)) == ["TurnStarted", "TurnEnded"]
+    after_the_clock_was_set_back = TurnEnded(a, at=1)
+    assert joined(TurnStarted(a, 3600), after_the_clock_was_set_back) == ["TurnStarted", "TurnEnded"]
 
 
 def test_the_question_quotes_the_agent_and_a_denial_is_followed_by_how_to_undo_it(home, site):

@@ -1,6 +1,7 @@
 """Turns and agents, with the reports that Claude Code's mod sends."""
 
 import re
+import signal
 
 import pytest
 
@@ -33,6 +34,37 @@ def test_turns_end_on_the_harness_s_word_a_reset_a_timeout_and_shutdown(client, 
     client.close()
     assert end_reasons(home, 5) == ["stop", "interrupt", "reset", "reset", "shutdown"]
     assert len({entry[1] for entry in recorded(home, "turn_started")}) == 5
+
+
+SLOW_READER = """
+import time
+from cu_core import HostTool, standard_events
+
+def translate(call):
+    time.sleep(0.5)  # Gives the relay time to see the harness go.
+    return standard_events(call.arguments)
+
+@hookimpl
+def cu_host_tools(): return [HostTool("slow_event", translate)]
+"""
+
+
+@pytest.mark.parametrize("tool", ["host_event", "slow_event"])
+@pytest.mark.parametrize("leaving", ["closes", "terminates", "cancels"])
+def test_a_turn_s_end_counts_although_the_harness_does_not_wait_for_the_answer(home, tool, leaving):
+    add_plugin(home, "recorder", RECORDER + SLOW_READER)
+    client = Client(home, "--harness", "pi")
+    client.js("1", meta={"cu/caller": {"session": "s"}})
+    client.process.send_signal(signal.SIGSTOP)  # It then finds the report and what follows together.
+    sent = client.begin("tools/call", {"name": tool, "arguments": {"event": "turn.ended", "session": "s"}})
+    if leaving == "cancels":
+        client.cancel(sent)
+    if leaving == "terminates":
+        client.process.terminate()
+    else:
+        client.process.stdin.close()
+    client.process.send_signal(signal.SIGCONT)
+    assert end_reasons(home, 1) == ["stop"]
 
 
 def test_an_idle_turn_ends_and_keeps_its_variables(home):
@@ -110,4 +142,4 @@ def test_clear_ends_a_conversation_s_answers(home, site):
     report(client, "session.end")
     client.answer = "session"
     assert "Hello" in client.js(code, meta=by(client, session="next"))
-    assert "denied" not in home.cu("sites").stdout
+    until(lambda: "denied" not in home.cu("sites").stdout)

@@ -1,5 +1,6 @@
 import re
 import signal
+import time
 from contextlib import closing
 
 import pytest
@@ -38,10 +39,12 @@ def test_stop_ends_the_cell_and_the_turn_and_refuses_the_rest_of_it(home, site):
 
 
 def test_where_no_turns_are_reported_the_stop_lasts_for_the_idle_time(home, site):
-    client, call, _ = clicking(home, site, CU_IDLE_TURN_MS="5000")
+    client, call, _ = clicking(home, site, CU_IDLE_TURN_MS="2000")
+    earliest_end = time.monotonic() + 2
     home.cu("stop")
-    assert STOPPED in client.result(call).text and STOPPED in client.js_error("1")
-    until(lambda: not client.call("js", {"code": "1"}).is_error)
+    assert STOPPED in client.result(call).text
+    until(lambda: STOPPED not in client.call("js", {"code": "1"}).text)
+    assert time.monotonic() >= earliest_end and client.js("6 * 7").endswith("42")
 
 
 @pytest.mark.parametrize("named_by", ["site", "tab"])

@@ -59,6 +59,11 @@ def say(terminal, line):
     terminal.press("Enter")
 
 
+def after(condition, step):
+    """A step that the model takes its time over."""
+    return lambda seen: (until(condition), step)[1]
+
+
 def opening(url):
     return js(f"var tab = await cua.createBrowserTab('chrome', '{url}')")
 

@@ -4,6 +4,7 @@ import json
 import os
 import sys
 from collections.abc import Callable, Mapping, Sequence
+from datetime import datetime
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -61,6 +62,8 @@ class Hooks(NamedTuple):
     """Set only for a subagent, whose work is part of its parent's turn."""
     interrupted: tuple[str, str] | None = None
     """A field and its value, where one event is for both kinds of end."""
+    time: str = ""
+    """In ISO 8601, for a client that does not wait for its hooks."""
 
     def plan(self, context: SetupContext, folder: Path, file: ConfigFile) -> Sequence[Edit]:
         return self.layout(Place(context, folder, file, self.events))
@@ -77,8 +80,16 @@ class Hooks(NamedTuple):
             "session": str(next(filter(None, map(payload.get, self.session)), "")),
             "turn": payload.get(self.turn) or None,
             "interrupted": call.event == INTERRUPTED or is_marked,
+            "at": _seconds(payload.get(self.time)),
         }
         return standard_events(report)
+
+
+def _seconds(timestamp: object) -> float | None:
+    try:
+        return datetime.fromisoformat(str(timestamp)).timestamp()
+    except ValueError:
+        return None
 
 
 def _json_file(path: Path, content: Mapping[str, Any]) -> WriteFile:

@@ -205,6 +205,7 @@ CLIENTS = {
             },
             session=("taskId",),
             parent="parent_agent_id",
+            time="timestamp",
         ),
         listing=Listing(("config", "mcp", "--json"), r'"name":\s*"cu",[^}]*"disabled":\s*false'),
         traits={"shows_instructions": False, "images": "dropped"},

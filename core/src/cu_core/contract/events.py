@@ -39,6 +39,8 @@ class TurnStarted(Struct, frozen=True):
     """The harness has begun a turn for this agent. cu's own `Turn` opens only at the agent's first call."""
 
     caller: Caller
+    at: float | None = None
+    """When it happened, as `time.time()` gives it. For a harness whose reports may come after its later calls."""
 
 
 class TurnEnded(Struct, frozen=True):
@@ -46,6 +48,8 @@ class TurnEnded(Struct, frozen=True):
 
     caller: Caller
     reason: Literal["stop", "interrupt"] = "stop"
+    at: float | None = None
+    """As in `TurnStarted`."""
 
 
 class CallAnnounced(Struct, frozen=True):

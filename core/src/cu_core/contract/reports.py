@@ -18,6 +18,7 @@ class _Report(Struct, forbid_unknown_fields=True):
     agent: str | None = None
     turn: str | None = None
     interrupted: bool = False
+    at: float | None = None
     line: str = ""
     mid_turn: bool = False
 
@@ -28,9 +29,9 @@ def standard_events(fields: Mapping[str, Any]) -> list[Event]:
     caller = Caller(report.session, report.agent, report.turn)
     match report.event:
         case "turn.started":
-            return [TurnStarted(caller)]
+            return [TurnStarted(caller, report.at)]
         case "turn.ended":
-            return [TurnEnded(caller, "interrupt" if report.interrupted else "stop")]
+            return [TurnEnded(caller, "interrupt" if report.interrupted else "stop", report.at)]
         case "session.ended":
             return [TurnEnded(caller) if caller.agent else SessionEnded(caller.session)]
         case "command":

@@ -2,7 +2,9 @@
 
 import json
 import os
-from collections.abc import Mapping
+import time
+from collections.abc import Awaitable, Callable, Mapping
+from functools import partial
 from typing import Any
 
 import anyio
@@ -149,9 +151,8 @@ class Relay:
             if call.name in MODEL_TOOLS:
                 return await self._run(call)
             reply, notices = None, []
-            async with self._in_arrival_order:
-                events = await self._context.plugins.translate(self._host_tools[call.name], call)
-            for event in events:
+            translate = partial(self._context.plugins.translate, self._host_tools[call.name], call)
+            for event in await self._read_report(translate):
                 if isinstance(event, CommandGiven):
                     reply = await self._command(event)
                 else:
@@ -163,14 +164,20 @@ class Relay:
     async def _hook(self, call: HookCall) -> dict[str, str]:
         """Take a command hook's payload, and return what that command should print."""
         try:
-            async with self._in_arrival_order:
-                events = await self._context.plugins.translate_hook(call)
+            events = await self._read_report(partial(self._context.plugins.translate_hook, call))
         except CuError as error:
             warn(str(error))
             return {}
         # Any program that the harness starts can run a hook, so one cannot answer for the person or give a command.
         reports = [event for event in events if not isinstance(event, CommandGiven | FormAnswered)]
         return self._answer([notice for event in reports for notice in self._handle(event)])
+
+    async def _read_report(self, translate: Callable[[], Awaitable[list[Event]]]) -> list[Event]:
+        """Shielded, since a harness may report a turn's end and exit without waiting. A plugin's time is limited."""
+        with anyio.CancelScope(shield=True):
+            async with self._in_arrival_order:
+                events = await translate()
+        return events
 
     def _answer(self, notices: list[str]) -> dict[str, str]:
         key = self._context.traits.notice_key
@@ -179,6 +186,7 @@ class Relay:
     async def _run(self, call: ToolCall) -> object:
         if call.name != "js_reset":
             mcp.js_arguments(call.arguments)
+        self._shared_turn.call_arrived(time.time())
         async with self._in_arrival_order:
             caller = await self._context.plugins.identify_turn(call)
         if caller is None and self._context.traits.has_shim:
