@@ -75,16 +75,16 @@ class AppWindow:
     def window(self) -> Window:
         return self.front.window
 
-    async def look(self, *, whole: bool = False) -> tuple[Window, Tree]:
+    async def look(self, *, whole: bool = False, to_show: bool = False) -> tuple[Window, Tree]:
         """The tree of the window in front, once the last action has had its effect. Its elements get indexes."""
-        front, tree = await self._settled(whole=whole)
+        front, tree = await self._settled(whole=whole, to_show=to_show)
         self._index(front, tree, whole=whole)
         return front, tree
 
     async def read(self, *, whole: bool = False, around: str = "") -> View:
         has_acted, self._has_unread_action = self._has_unread_action, False
         try:
-            front, tree = await self._settled(whole=whole)
+            front, tree = await self._settled(whole=whole, to_show=True)
         except HandleClosed as closed:
             if has_acted:
                 return View(f"The {closed}", "", place="/closed")
@@ -112,7 +112,7 @@ class AppWindow:
             return await self._engine.read_within(front, node)
 
     async def screenshot(self, clip: Clip | None) -> bytes:
-        await self.settler.settle()
+        await self.settler.settle(to_show=True)
         return await self._pixels.screenshot(await self.front.find(), clip)
 
     async def click(self, at: At, click: Click) -> None:
@@ -256,8 +256,8 @@ class AppWindow:
         node = self._nodes[at][1] if isinstance(at, int) and at in self._nodes else None
         return node.name if node and re.search("button|menu item", node.role) else ""
 
-    async def _settled(self, *, whole: bool) -> tuple[Window, Tree]:
-        settled = await self.settler.settle()
+    async def _settled(self, *, whole: bool, to_show: bool = False) -> tuple[Window, Tree]:
+        settled = await self.settler.settle(to_show=to_show)
         return settled if settled and not whole else await self.settler.read(whole=whole)
 
     @asynccontextmanager

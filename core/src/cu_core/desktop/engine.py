@@ -140,6 +140,8 @@ class Engine(Protocol):
     """What the model should know of an action, such as that focus was borrowed. The caller empties it."""
     reads_checks: bool
     """Whether a toggle that is on has the flag `checked`."""
+    awaits_effects: bool
+    """Whether its actions return only once the window has changed, so that one read after them is enough."""
 
     def is_connected(self) -> bool: ...
 

@@ -82,7 +82,9 @@ async def get_text(
     the next starts. With `{emit: false}` all of it is returned.
     """
     if within is None:
-        indexes = [window.indexes.of(node) for node in documents_in((await window.look())[1].root)]
+        indexes = [
+            window.indexes.of(node) for node in documents_in((await window.look(to_show=True))[1].root)
+        ]
     else:
         indexes = [await index_of(window, within, "read")]
     trees = [await window.read_within(index) for index in indexes]

@@ -1,6 +1,8 @@
 """Waits for what an action set off: a change in the tree, a dialog, and the app's own work."""
 
 import math
+import re
+from collections.abc import Hashable
 from typing import NamedTuple
 
 import anyio
@@ -14,6 +16,9 @@ BUSY_SECONDS = 8
 RESTLESS_SECONDS = 0.3
 """The wait for an app that was still busy after the longer one, as one that plays a film always is."""
 OPENING_SECONDS = 60
+SEARCH_DELAY_SECONDS = 0.3
+"""A search field sleeps before it searches, in case more is typed. GTK's sleeps for half as long as this."""
+_SEARCH = re.compile("search|filter|find", re.IGNORECASE)
 STILL_BUSY = "The app is still busy, so this may not be final. waitFor(text) waits for more."
 
 
@@ -40,6 +45,8 @@ class _State(NamedTuple):
     windows: object
     fields: int
     elements: list[object]
+    searches: dict[Hashable, str | None]
+    """What each search field holds."""
 
 
 class Settler:
@@ -53,28 +60,36 @@ class Settler:
         self._front = front
         self._awaited: Effect | None = None
         self._last_front = front.window.id
-        self._state = _State(None, 0, [])
+        self._state = _State(None, 0, [], {})
 
     def expect(self, effect: Effect) -> None:
         self.acted_at, self._awaited = anyio.current_time(), effect
         self._front.following_until = self.acted_at + OPENING_SECONDS
 
-    async def settle(self) -> tuple[Window, Tree] | None:
-        """After an action, read until its effect shows and the app is at rest."""
+    async def settle(self, *, to_show: bool = False) -> tuple[Window, Tree] | None:
+        """After an action, read until its effect shows, and then until a read after a rest finds nothing new.
+
+        A small effect gets the second part only before it is shown, so that a run of keys stays quick.
+        """
         effect, self._awaited = self._awaited, None
         if effect is None:
             return None
+        searches = self._state.searches
         front, tree = await self._await_change(effect)
-        if not effect.sets_off_work:
+        if not (effect.sets_off_work or (to_show and effect.seconds)):
             return front, tree
+        if any(searches.get(key, value) != value for key, value in self._state.searches.items()):
+            await anyio.sleep_until(self.acted_at + SEARCH_DELAY_SECONDS)
         deadline, idle_reads = anyio.current_time() + (RESTLESS_SECONDS if self.is_busy else BUSY_SECONDS), 0
-        # A read is work for the app too, so reads that find nothing new end the wait.
-        while idle_reads < 2 and anyio.current_time() < deadline:
+        while anyio.current_time() < deadline:
             has_worked = await self._engine.wait_while_busy(front, deadline - anyio.current_time())
-            if not has_worked and await self._front.find() == front:
+            if self._engine.awaits_effects and await self._front.find() == front:
                 break
             previous, (front, tree) = self._state, await self._await_change(NO_EFFECT)
             idle_reads = (idle_reads + 1) * (self._state == previous)
+            # A read is work for the app too, so two that find nothing new end the wait even if it has worked.
+            if idle_reads > has_worked:
+                break
         self.is_busy = anyio.current_time() >= deadline or (tree.is_changing and bool(tree.root.children))
         return front, tree
 
@@ -110,6 +125,7 @@ class Settler:
 def _state_of(windows: object, root: Node) -> _State:
     """The parts of a tree that show an action's effect. Focus and menus change before it, so they are left out."""
     elements: list[object] = []
+    searches: dict[Hashable, str | None] = {}
     pending, fields = [root], 0
     while pending:
         node = pending.pop()
@@ -117,6 +133,9 @@ def _state_of(windows: object, root: Node) -> _State:
             elements.append(
                 (node.key, node.name, node.value, [flag for flag in node.flags if flag != "focused"])
             )
-            fields += "settable" in node.flags
+            if "settable" in node.flags:
+                fields += 1
+                if _SEARCH.search(node.name):
+                    searches[node.key] = node.value
             pending += node.children
-    return _State(windows, fields, elements)
+    return _State(windows, fields, elements, searches)

@@ -70,6 +70,7 @@ class DriverEngine:
     """The `Engine` of macOS and Windows, which turns each operation into calls of cua-driver's tools."""
 
     reads_checks = False
+    awaits_effects = True
 
     def __init__(self, driver: Any, system: str = sys.platform, layout: Layout = current_layout) -> None:
         self.notes: list[str] = []

@@ -11,6 +11,31 @@ QUIET_SAMPLES = 6
 WORK_SAMPLES = 3
 """Fewer than this is the tail of an answer to cu, or one frame of a blinking caret."""
 QUIET_SAMPLES_AFTER_WORK = 25
+FRAME_GAP_SECONDS = 0.035
+"""Two frames. A toolkit sleeps until its next frame before it lays out what an action has changed."""
+ANIMATION_SECONDS = 0.4
+
+
+class FrameWaiter:
+    """Waits for an app's next frame, and for an animation to end. A frame is too little work to be sampled."""
+
+    def __init__(self) -> None:
+        self._restless: set[int] = set()
+        """The processes that were last seen to draw without end, as GTK 4 does for a caret."""
+
+    async def wait(self, pid: int) -> None:
+        started = woke_at = anyio.current_time()
+        limit = FRAME_GAP_SECONDS if pid in self._restless else ANIMATION_SECONDS
+        thread, run_time = f"/proc/{pid}/task/{pid}", None
+        while True:
+            now, earlier, run_time = anyio.current_time(), run_time, _read(f"{thread}/schedstat")
+            if run_time != earlier or _is_running(thread):
+                woke_at = now
+            if now - woke_at >= FRAME_GAP_SECONDS:
+                return self._restless.discard(pid)
+            if now - started >= limit:
+                return self._restless.add(pid)
+            await anyio.sleep(2 * SAMPLE_SECONDS)
 
 
 async def wait_while_busy(pid: int, seconds: float) -> bool:

@@ -17,7 +17,7 @@ from cu_core.desktop.linux.atspi.constants import State
 from cu_core.desktop.linux.atspi.element import PRESSABLE, UNREAD, Element, is_editable
 from cu_core.desktop.linux.atspi.session import AtspiSession
 from cu_core.desktop.linux.atspi.trees import OPEN_TO_READ, TreeReader
-from cu_core.desktop.linux.busy import wait_while_busy
+from cu_core.desktop.linux.busy import FrameWaiter, wait_while_busy
 from cu_core.desktop.linux.choice import open_display_system
 from cu_core.desktop.linux.choices import Choices
 from cu_core.desktop.linux.display import DisplaySystem
@@ -57,6 +57,7 @@ class LinuxEngine:
     """The `Engine` of Linux, on AT-SPI and any display system."""
 
     reads_checks = True
+    awaits_effects = False
 
     def __init__(
         self,
@@ -72,6 +73,7 @@ class LinuxEngine:
         self.notes = notes
         self._atspi = atspi
         self._display = display
+        self._frames = FrameWaiter()
         self._trees = TreeReader(atspi, display, identities)
         self._element_input = ElementInput(atspi, self._trees, display)
         self._menus = Menus(atspi, display, self._element_input)
@@ -93,7 +95,9 @@ class LinuxEngine:
         self._identities.expect(app)
 
     async def wait_while_busy(self, window: Window, seconds: float) -> bool:
-        has_worked = await wait_while_busy(self._identities.host_of(window.pid) or window.pid, seconds)
+        async with anyio.create_task_group() as tasks:
+            tasks.start_soon(self._frames.wait, window.pid)
+            has_worked = await wait_while_busy(self._identities.host_of(window.pid) or window.pid, seconds)
         # An app that is waiting for another process uses no processor, but is slow to answer.
         asked_at = anyio.current_time()
         with anyio.move_on_after(seconds), suppress(CuError), self._display.translating_errors(window):
