@@ -67,6 +67,32 @@ def test_a_turn_s_end_counts_although_the_harness_does_not_wait_for_the_answer(h
     assert end_reasons(home, 1) == ["stop"]
 
 
+SLOW_ENDER = """
+import time
+from cu_core.relay import server
+
+server.END_SECONDS = 80  # However busy the machine is.
+
+@hookimpl
+def cu_turn_ended(turn, reason):
+    time.sleep(0.5)
+    note("turn_ended", reason)
+"""
+
+
+@pytest.mark.parametrize("harness", ["claude-code", "gemini"])
+def test_a_harness_that_waits_for_the_answer_to_a_turn_s_end_may_then_kill_the_relay(home, harness):
+    add_plugin(home, "recorder", RECORDER + SLOW_ENDER)
+    client = Client(home, "--harness", harness)
+    if harness == "gemini":
+        client.js("1")
+        home.cu("hook", harness, "turn.ended")
+    else:
+        client.js("1", meta=by(client))
+        report(client, "turn.complete", reason="answer")
+    assert recorded(home, "turn_ended") == [["turn_ended", "stop"]]
+
+
 def test_an_idle_turn_ends_and_keeps_its_variables(home):
     add_plugin(home, "recorder", RECORDER)
     client = Client(home, CU_IDLE_TURN_MS="50")

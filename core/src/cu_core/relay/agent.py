@@ -51,6 +51,7 @@ class Agent:
             for tool in ("js", BROWSER_TOOL)
         }
         self._changes: deque[Change] = deque()
+        self._changes_applied: anyio.Event | None = None
         self._one_at_a_time = anyio.Lock(fast_acquire=True)
         self._running: anyio.CancelScope | None = None
         self._stop_message = ""
@@ -141,6 +142,12 @@ class Agent:
         self._changes += self.turns.end(reason)
         self._wake.set()
 
+    def pending_end(self) -> anyio.Event | None:
+        """If a turn has just ended, an event that is set once the runtime and the plugins have been told."""
+        if self._changes and not self.turns.running:
+            self._changes_applied = self._changes_applied or anyio.Event()
+        return self._changes_applied
+
     async def _take_notes(self, slot: RuntimeSlot) -> list[str]:
         """The notes to put in front of this result. They are kept until a call returns a result to carry them."""
         notes = [] if self._is_introduced else await unseen_text(self._context)
@@ -190,3 +197,6 @@ class Agent:
             finally:
                 open_turns.mark_ended(change.turn)
                 await self._context.plugins.turn_ended(change.turn, change.reason)
+        if self._changes_applied:
+            self._changes_applied.set()
+            self._changes_applied = None

@@ -3,7 +3,7 @@
 import json
 import os
 import time
-from collections.abc import Awaitable, Callable, Mapping
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from functools import partial
 from typing import Any
 
@@ -47,6 +47,8 @@ from cu_core.wire.stdio import stdio_channel, take_stdio
 
 MODEL_TOOLS = ("js", "js_reset", browser_tool.BROWSER_TOOL)
 MAX_ANNOUNCED_CALLS = 1000
+END_SECONDS = 2
+"""How long the answer to a report waits for the turn's end. Some harnesses give a hook three seconds."""
 
 
 class Relay:
@@ -152,11 +154,13 @@ class Relay:
                 return await self._run(call)
             reply, notices = None, []
             translate = partial(self._context.plugins.translate, self._host_tools[call.name], call)
-            for event in await self._read_report(translate):
+            events = await self._read_report(translate)
+            for event in events:
                 if isinstance(event, CommandGiven):
                     reply = await self._command(event)
                 else:
                     notices += self._handle(event)
+            await self._wait_for_ends(events)
             return mcp.text_result(json.dumps(self._answer(notices)) if reply is None else reply)
         except CuError as error:
             return mcp.text_result(str(error), is_error=True)
@@ -170,7 +174,9 @@ class Relay:
             return {}
         # Any program that the harness starts can run a hook, so one cannot answer for the person or give a command.
         reports = [event for event in events if not isinstance(event, CommandGiven | FormAnswered)]
-        return self._answer([notice for event in reports for notice in self._handle(event)])
+        notices = [notice for event in reports for notice in self._handle(event)]
+        await self._wait_for_ends(reports)
+        return self._answer(notices)
 
     async def _read_report(self, translate: Callable[[], Awaitable[list[Event]]]) -> list[Event]:
         """Shielded, since a harness may report a turn's end and exit without waiting. A plugin's time is limited."""
@@ -178,6 +184,14 @@ class Relay:
             async with self._in_arrival_order:
                 events = await translate()
         return events
+
+    async def _wait_for_ends(self, events: Sequence[Event]) -> None:
+        """Once it has the answer to its last turn's end, a harness may exit and kill the relay."""
+        if any(isinstance(event, TurnEnded) and event.reason == "stop" for event in events):
+            agents = [agent for each in self._conversations.values() for agent in each.agents.values()]
+            with anyio.move_on_after(END_SECONDS):
+                for end in [end for agent in agents if (end := agent.pending_end())]:
+                    await end.wait()
 
     def _answer(self, notices: list[str]) -> dict[str, str]:
         key = self._context.traits.notice_key
