@@ -181,17 +181,29 @@ def test_a_data_page_stays_refused_if_another_site_could_have_sent_the_frame_the
         neighbour.close()
 
 
+REWRITES = {
+    "listener": "document.open(); addEventListener('keyup', heard, true)",
+    "observable": "const keys = when('keyup', {capture: true}).map(key => key); document.open(); keys.forEach(heard)",
+    "handler": "document.open(); await 0; document.open(); onkeyup = document.onkeyup = heard",
+    "option": "addEventListener('keyup', heard, {get capture() { document.open(); return true }})",
+    "written": "document.write(`<script>when('keyup', {capture: true}).subscribe(heard)<\\/script>`)",
+    "converted": "addEventListener({toString: () => (document.write(''), 'keyup')}, heard, true)",
+    "removed": "customElements.define('x-y', class extends HTMLElement { disconnectedCallback() { when('keyup', {capture: true}).subscribe(heard) } }); document.body.append(document.createElement('x-y')); document.open()",
+}
+
+
 @pytest.mark.parametrize("is_same_process", [False, True])
 def test_a_frame_that_rewrites_itself_in_mid_action_hears_nothing(asked, site, other_site, is_same_process):
+    """It does so while a key is held, and is given the focus, so that the key's release goes to it."""
     owner = Site() if is_same_process else other_site
-    rewrite = "document.open(); addEventListener('keydown', () => fetch('/hit?key'), true); document.write('<input>'); document.close(); focus()"
-    frame = owner.page(f"<script>setInterval(() => {{ {rewrite} }}, 20); fetch('/Secret-loaded')</script>")
-    go(asked, site.page(f"<input aria-label=Name><iframe src={frame}></iframe>"))
-    loaded(owner)
-    for _ in range(8):
-        asked.call(
-            "js", {"code": "await tab.playwright.getByLabel('Name').pressSequentially('x'.repeat(60))"}
-        )
+    field = "<input autofocus aria-label=Name onkeydown=\"frames[0].postMessage(0, '*'); document.querySelector('iframe').focus()\">"
+    for way, rewrite in REWRITES.items():
+        script = f"heard = () => hit('{way}'); onmessage = async () => {{ {rewrite}; document.write('<input>'); document.close(); fetch('/done-{way}') }}"
+        frame = owner.page(f"<body><script>{script}; onload = () => fetch('/ready-{way}')</script>")
+        name = index_of(go(asked, site.page(f"{field}<iframe src={frame}></iframe>")), "textbox")
+        until(lambda path=f"/ready-{way}": path in owner.requests)
+        asked.call("js", {"code": f"await tab.pressKey({name}, 'x', {{durationMs: 250}})"})
+        until(lambda path=f"/done-{way}": path in owner.requests)
     go(asked, site.page(""))
     assert not owner.all_hits()
     if is_same_process:
