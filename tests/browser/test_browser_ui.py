@@ -3,6 +3,7 @@
 
 import json
 import re
+import shutil
 
 import pytest
 
@@ -37,6 +38,8 @@ PERMISSIONS = [
     ("new Promise((yes, no) => navigator.geolocation.watchPosition(yes, error => no({name: error.code})))", "1", "location"),
     ("Notification.requestPermission()", "denied", "notifications"),
     ("navigator.clipboard.readText()", "NotAllowedError", "clipboard"),
+    ("navigator.mediaDevices.getUserMedia({video: true})", "NotAllowedError", "camera"),
+    ("new Promise((_, no) => Object.assign(new webkitSpeechRecognition(), {onerror: event => no({name: event.error})}).start())", "not-allowed", "microphone"),
 ]  # fmt: skip
 
 
@@ -48,6 +51,9 @@ def browser(request):
         home.write(
             f"bin/{name}", '#!/bin/sh\n[ "$1" = get ] || [ "$1" = check ] || echo "$@" >>"$HOME/opened"\n'
         ).chmod(0o755)
+    # With no microphone or camera, Chrome would refuse without asking.
+    chrome = f'#!/bin/sh\nexec {shutil.which("chromium")} --use-fake-device-for-media-stream "$@"\n'
+    home.write("bin/chromium", chrome).chmod(0o755)
     screen = Screen(home) if request.param == "windowed" else None
     display = {"DISPLAY": screen.display} if screen else {}
     client = Client(home, CU_POLICY="auto", PATH=f"{home.path}/bin:{home.env['PATH']}", **display)
@@ -149,6 +155,36 @@ def test_a_permission_is_never_granted_and_can_be_refused(browser, site):
         assert site.next_hit() == outcome, code
     assert "not asking" in browser.js_error("await tab.deny()")
     assert browser.js("await tab.playwright.evaluate(() => Notification.permission)").startswith("default")
+
+
+def test_a_frame_s_wish_for_its_cookies_is_never_granted(browser, site, other_site):
+    ask = "document.requestStorageAccess().then(() => hit('granted'), error => hit(error.name))"
+    frame = other_site.page(f'<button onclick="{ask}">Ask</button>')
+    # Chrome asks only about a site that has been used by itself.
+    browser.js(
+        f"await tab.click({index_of(browser.open(other_site.page('<button>Use</button>')), 'button Use')})"
+    )
+    show(browser, site, f"<iframe src={frame}></iframe>")
+    assert "Only the user can allow" in told_once(browser, "its cookies", click(browser, "button Ask"))
+    if browser.screen:
+        assert not other_site.all_hits()
+        browser.js("await tab.deny()")
+    assert other_site.next_hit() == "NotAllowedError"
+    assert_alive(browser, site)
+
+
+def test_a_public_page_does_not_reach_this_computer(browser, site, other_site):
+    reach = (
+        f"fetch('{other_site.page('')}', {{mode: 'no-cors'}}).then(() => say('reached'), () => say('failed'))"
+    )
+    page = f'<script>say = text => document.title = text</script><button onclick="{reach}">Reach</button>'
+    public = {"Content-Security-Policy": "treat-as-public-address"}
+    browser.tree = browser.open(site.page(lambda request: request.reply(page, 200, public)))
+    assert "Only the user can allow" in told_once(browser, "this computer", click(browser, "button Reach"))
+    if browser.screen:
+        browser.js("await tab.deny()")
+    until(lambda: "failed" in browser.js("await tab.title()"))
+    assert not other_site.requests
 
 
 def test_the_browser_s_menu_stays_shut_and_a_page_s_own_opens(browser, site):

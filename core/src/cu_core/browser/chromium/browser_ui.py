@@ -60,6 +60,7 @@ _PERMISSIONS = {
     "local-fonts": "use this computer's fonts",
     "window-management": "manage windows",
     "idle-detection": "know when the user is away",
+    "storage-access": "let another site's frame use its cookies",
 }
 _ANSWERS = {
     "permission": "Only the user can allow that, in the browser's window. To refuse, use deny.",

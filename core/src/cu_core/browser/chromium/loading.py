@@ -8,6 +8,7 @@ import anyio
 
 from cu_core.browser.chromium.browser import Browser
 from cu_core.browser.chromium.cdp import Params
+from cu_core.browser.chromium.covers import WANTS_CERTIFICATE
 from cu_core.browser.chromium.load_errors import explain, is_certificate_error
 from cu_core.browser.chromium.settling import LOAD_SECONDS, START_SECONDS
 from cu_core.browser.chromium.tab import Tab
@@ -46,7 +47,9 @@ async def load(tab: Tab, address: str, until: Stage | None, seconds: float) -> s
 
 
 async def reload(tab: Tab) -> None:
-    if tab.covers.follows_app_link:  # Only leaving the site closes that question.
+    if tab.covers.outlasts_reload:  # Only leaving the site closes that question.
+        # Chrome would take its closing for a refusal, and remember that, if a request were still waiting for it.
+        await tab.covers.end_held_requests()
         entry = await history_entry(tab, 0)
         await load(tab, BLANK, None, LOAD_SECONDS)
         if tab.dialog:
@@ -128,6 +131,8 @@ async def _move(
         return None
     except BaseException as error:
         tab.has_crashed = had_crashed and not has_arrived()
+        if isinstance(error, Unanswered) and await tab.covers.stop_unsent_load() and tab.covers.is_covered:
+            raise CuError(f"cannot load {what}. {WANTS_CERTIFICATE}") from None
         if not has_arrived():
             tab.session.send("Page.stopLoading")
         if isinstance(error, Unanswered):

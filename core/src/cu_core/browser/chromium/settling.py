@@ -5,8 +5,10 @@ from typing import TYPE_CHECKING
 import anyio
 
 from cu_core.browser.chromium import activity
+from cu_core.browser.chromium.covers import WANTS_CERTIFICATE
 from cu_core.browser.chromium.document import Document
 from cu_core.browser.chromium.frames import Frame
+from cu_core.browser.notices import Notice
 
 if TYPE_CHECKING:
     from cu_core.browser.chromium.tab import Tab
@@ -21,6 +23,7 @@ AFTER_LOAD_SECONDS = 3
 """For the requests of a page that has loaded and shows something. One of them may be a long poll."""
 DOWNLOAD_SECONDS = 2
 LOOK_SECONDS = 0.5
+_UNREACHED = f"The next page's site had not been reached after {LOAD_SECONDS} s, so cu stopped loading it."
 _PENDING_WORDS = {
     "timer": "the page's timers",
     "reply": "a message from the page's server",
@@ -77,14 +80,14 @@ class Settling:
     async def finish(self) -> None:
         tab = self._tab
         try:
-            await self.wait()
+            await self.wait(is_last=True)
             await tab.wait(lambda: tab.windows_due <= 0, START_SECONDS)
             begun = tab.downloads[self._downloads_before :]
             await tab.wait(lambda: all(each.is_over for each in begun), DOWNLOAD_SECONDS)
         finally:
             self.end()
 
-    async def wait(self) -> None:
+    async def wait(self, *, is_last: bool = False) -> None:
         """An action of several steps waits after each. They share one time limit."""
         tab, requests = self._tab, self._tab.requests
         arrived = None
@@ -105,6 +108,10 @@ class Settling:
             if pending or tab.frames.started or requests.ended > self._responses_seen:
                 continue
             if not requests.awaited():
+                return
+            if is_last:  # Looking sends a key, which must not come between an action's own.
+                await tab.covers.look_if_due()
+            if (awaited := requests.awaited()) and all(tab.covers.holds(each.address) for each in awaited):
                 return
             await tab.wait(lambda: not requests.awaited() or tab.frames.started, LOOK_SECONDS / 2)
 
@@ -128,6 +135,8 @@ class Settling:
         await tab.wait_for_start(list(started))
         if main in started:
             await tab.wait(lambda: main.is_parsed and not main.is_leaving, LOAD_SECONDS)
+            if main.is_leaving and not tab.dialog and await tab.covers.stop_unsent_load():
+                tab.tell(Notice(WANTS_CERTIFICATE if tab.covers.is_covered else _UNREACHED))
             is_new = main.document not in self._documents
             if tab.frames.navigations == self._navigations_before:
                 # It led to no page. If it became a download, Chrome may say so only now.

@@ -18,7 +18,7 @@ async def authenticate(access: TabAccess, username: str, password: str) -> None:
     if not challenge.is_proxy:
         await access.require_site(challenge.origin)
     tab.set_acted_on(True)
-    await tab.covers.close_password_dialog()
+    await tab.covers.end_held_requests()
     interception.give(challenge, Login(username, password))
     if not (challenge.is_for_document and not tab.is_form_result):
         tab.tell(Notice("The password is ready. Now repeat the step that needed it."))
@@ -33,6 +33,12 @@ async def deny(access: TabAccess) -> None:
     """Refuse the permission or the password that the page is asking for. Only the user can grant a permission."""
     tab = access.tab
     async with access.acting():
-        if not (await tab.browser_ui.refuse_permissions() or tab.interception.challenge):
+        if tab.covers.outlasts_reload:
+            tab.covers.refuse_input()  # It says how that question is closed.
+        if not (
+            await tab.browser_ui.refuse_permissions()
+            or tab.interception.challenge
+            or tab.covers.holds_request
+        ):
             raise CuError("the page is not asking for a permission or a password")
-        await tab.covers.close_password_dialog()
+        await tab.covers.end_held_requests()

@@ -13,7 +13,6 @@ from cu_core.browser.chromium.loading import Stage
 from cu_core.browser.chromium.makers import maker_as_known
 from cu_core.browser.chromium.options import AttachOptions, Options
 from cu_core.browser.chromium.settling import LOAD_SECONDS
-from cu_core.browser.chromium.tab import Tab
 from cu_core.browser.errors import (
     PAGE_OUT_OF_REACH,
     DialogOpen,
@@ -177,22 +176,17 @@ class LeasedTabs:
             tab.granted = self.requester.granted
             access = TabAccess(browser, tab, self.requester, self.shared.clipboard, self._holder.key)
             try:
-                await self._look_for_cover(tab)
+                await tab.covers.look_if_due()
                 yield access
             except DialogOpen:
                 raise Blocked(await access.describe_dialog()) from None
             finally:
                 tab.last_used = anyio.current_time()
-            await self._look_for_cover(tab)
+            await tab.covers.look_if_due()
             await access.tell_of_downloads()
             await access.tell_of_pending()
             notices, tab.notices = tab.notices, []
             self.notices += [await self._as_told(each) for each in notices]
-
-    async def _look_for_cover(self, tab: Tab) -> None:
-        if tab.covers.is_worth_a_look():
-            sites = map(maker_as_known, tab.frames.by_id.values())
-            await tab.covers.look(await granted_sites(self.requester, sites))
 
     async def _as_told(self, notice: Notice) -> Notice:
         if isinstance(notice, QuotingNotice) and notice.sites <= await granted_sites(

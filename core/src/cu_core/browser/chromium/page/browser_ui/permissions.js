@@ -35,6 +35,21 @@ async function unlessRefused(view, names, ask) {
 }
 
 /** @param {any} view */
+function watchSpeech(view) {
+  standIn((view.SpeechRecognition ?? view.webkitSpeechRecognition)?.prototype, 'start', (real, args, speech) => {
+    if (args.length) return real(...args); // It listens to a track that the page already has.
+    const answered = new Promise(done => ['start', 'end'].forEach(type => speech.addEventListener(type, done, { once: true })));
+    if (!standing.isUnseen) real();
+    unlessRefused(view, ['microphone'], () => (standing.isUnseen && real(), answered)).then(answer => {
+      if (answer !== REFUSED) return;
+      speech.dispatchEvent(new (view.SpeechRecognitionErrorEvent ?? view.webkitSpeechRecognitionError)('error', { error: 'not-allowed' }));
+      if (standing.isUnseen) speech.dispatchEvent(new view.Event('end'));
+      else speech.abort();
+    });
+  });
+}
+
+/** @param {any} view */
 export function watchPermissions(view) {
   const notAllowed = () => { throw new view.DOMException('Permission denied', 'NotAllowedError'); };
   /** @param {any} owner @param {string} method @param {string | ((options: any) => string[])} needs @param {(args: any[]) => unknown} refusal */
@@ -52,6 +67,8 @@ export function watchPermissions(view) {
   watch(view.Navigator.prototype, 'requestMIDIAccess', 'midi');
   watch(view, 'queryLocalFonts', 'local-fonts', () => []);
   watch(view, 'getScreenDetails', 'window-management');
+  watch(view.Document.prototype, 'requestStorageAccess', 'storage-access');
+  watchSpeech(view);
 
   const noPosition = { code: 1, message: 'User denied Geolocation', PERMISSION_DENIED: 1, POSITION_UNAVAILABLE: 2, TIMEOUT: 3 };
   /** @param {((error: unknown) => void) | undefined} fail @param {(done: (value?: unknown) => void) => void} start */
