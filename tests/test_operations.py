@@ -53,7 +53,13 @@ def http_bodies(api):
 def test_every_operation_is_in_every_interface_or_says_why_not(agent, cli, api):
     agent.open("about:blank")
     members = "(o, owner) => Object.getOwnPropertyNames(o).map(name => `${owner}.${name}`)"
-    owners = {"cua": "cua", "cua.computer": "cua.computer", "tab": "tab", "tab.dev": "tab.dev"}
+    owners = {
+        "cua": "cua",
+        "cua.computer": "cua.computer",
+        "tab": "tab",
+        "tab.dev": "tab.dev",
+        "tab.tools": "tab.tools",
+    }
     listing = ", ".join(f"({members})({code}, '{owner}')" for owner, code in owners.items())
     in_js = set(json.loads(agent.js(f"console.log(JSON.stringify([{listing}].flat()))")))
     # The kernel's scripts call the rest by name. An app's methods are made as a tab's are.

@@ -23,7 +23,7 @@ type Point = [x: number, y: number];
 
 /** One line of a snapshot. `more` holds the further fields, already in words. */
 interface Line { index: number; role: string; flags: string[]; name: string; value: string; more: string }
-interface ReadOptions { whole: boolean; urls: boolean; records: boolean; depth: number; uncut?: boolean }
+interface ReadOptions { whole: boolean; within?: number | null; urls: boolean; records: boolean; depth: number; uncut?: boolean }
 
 /** A run of text, a label, a value or a picture's address, with the element that it belongs to. */
 interface Piece { text: string; button?: AnyElement; field?: AnyElement; picture?: AnyElement; forms?: string[] }

@@ -62,7 +62,7 @@ def test_a_click_scrolls_to_its_target_and_waits_for_its_fetch(agent, site):
         ("<button onclick=hit(1)>Go</button>", "click([5000, 1])", "outside the screenshot"),
         ("<button onclick=hit(1)>Go</button>", "setValue(1, 'x')", "not a field"),
         ("<input oninput=hit(1)>", "pressKey(1, 'Entr')", "unknown key 'Entr'"),
-        ("<input oninput=hit(1)>", "typeText('text')", "bad index"),
+        ("<input oninput=hit(1)>", "typeText('text')", "text required"),
         ("<input oninput=hit(1) readonly>", "setValue(1, 'x')", "read-only"),
         ("<input maxlength=2>", "setValue(1, 'abc')", 'it now holds "ab"'),
         ("<select onchange=hit(1)><option>A</select>", "setValue(1, 'B')", 'no option "B"'),

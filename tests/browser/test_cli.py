@@ -156,7 +156,7 @@ def test_each_session_has_its_own_tab(home, site):
 @pytest.mark.parametrize(
     ("words", "status", "message"),
     [
-        ("click x7", 1, "'x7' is not a ref"),
+        ("click x7", 1, 'nothing fits the name "x7"'),
         ("click e99999", 1, "ref e99999 not found"),
         ("open http://[", 1, "not a valid URL"),
         ("open file:///", 1, "refused"),

@@ -52,7 +52,7 @@ def test_an_action_ends_with_what_changed(agent, site):
     )
     changed = agent.js(f"await tab.click({index_of(tree, 'button Go')})").splitlines()[3:-1]
     assert changed[:2] == [
-        f"Removed element IDs: {index_of(tree, 'text Gone')}",
+        f"Removed: {index_of(tree, 'text Gone')}",
         f"~{index_of(tree, 'text Count')} text Count 1",
     ]
     assert re.fullmatch(r"\+\d+ img New", changed[2])

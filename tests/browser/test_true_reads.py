@@ -7,16 +7,11 @@ import pytest
 from cu_core.ui.views import View, render_matches
 from support.browser_cli import BrowserCli
 from support.client import body, index_of
+from support.pdf import pdf_of
+from support.site import served_as
 
 UNDRAWN_ROWS = "may draw only the rows near the screen"
 LOG = "\n".join(f"{n} {'FATAL disk full' if n == 2500 else 'INFO all is well so far'}" for n in range(5000))
-PDF = b"""%PDF-1.1
-1 0 obj<</Type/Catalog/Pages 2 0 R>>endobj 2 0 obj<</Type/Pages/Kids[3 0 R]/Count 1>>endobj
-3 0 obj<</Type/Page/Parent 2 0 R/MediaBox[0 0 99 99]>>endobj trailer<</Root 1 0 R>>"""
-
-
-def served_as(kind, data):
-    return lambda request: request.reply(data, headers={"Content-Type": kind})
 
 
 DRAWN = "<style>[data-m]::before { content: attr(data-m) } .fa::before { content: '\\f00c' }</style>"
@@ -135,13 +130,12 @@ def test_find_says_that_it_left_out_a_frame(asked, site):
 
 
 def test_a_pdf_and_an_empty_page_say_so(agent, site, shared_home):
-    pdf = site.page(served_as("application/pdf", PDF))
-    for url in (pdf, site.page(f"<p>Terms</p><embed type=application/pdf src={pdf}>")):
-        assert "text of a PDF" in agent.open(url) and "text of a PDF" in agent.js("await tab.find('x')")
+    pdf = site.page(served_as("application/pdf", pdf_of("One", "Two")))
+    assert body(agent.open(pdf)) == ["text Page 1 of 2: One", "This shows a PDF. getText() reads it."]
     assert "no text or controls" in agent.open(site.page("<div aria-hidden=true>Hidden</div>"))
     cli = BrowserCli(shared_home, CU_POLICY="auto")
     cli("new-tab", pdf)
-    assert "text of a PDF" in cli.run("snapshot").stderr
+    assert "Page 2 of 2: Two" in cli("snapshot")
 
 
 def test_deep_nesting_is_read(agent, site):

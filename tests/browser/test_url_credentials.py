@@ -61,7 +61,7 @@ def test_a_cell_prints_none_but_its_strings_stay_whole(agent, site):
     field = index_of(agent.open(site.page(form)), "textbox")
     seen = [
         agent.js(f"await tab.setValue({field}, 'my hunter2', {{submit: true}})"),
-        agent.js("await tab.getAXState({urls: true})"),
+        agent.js("console.log(await tab.getAXState({urls: true, emit: false}))"),
         agent.js("await cua.listTabs()"),
         agent.js("console.log(await cua.listTabs({emit: false}))"),
         agent.js("await tab.url()"),

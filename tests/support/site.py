@@ -105,3 +105,8 @@ class _Handler(SimpleHTTPRequestHandler):
             return self.do_GET()
         self.server.site.submitted.append(dict(parse_qsl(self.body.decode())))
         return self.reply(HEAD + "<h1>Thank you</h1>")
+
+
+def served_as(kind, data):
+    """A route that is not HTML."""
+    return lambda request: request.reply(data, headers={"Content-Type": kind})

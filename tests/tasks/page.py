@@ -55,7 +55,8 @@ class Page:
     def __init__(self, client, transcript, url):
         self._client = client
         self._transcript = transcript
-        self._items = parse(self._call("goto", url))
+        self._call("goto", url)
+        self._items = parse(self._call("getAXState", {"disableDiffing": True}))
         self.goal = self._items[0].name
 
     def _call(self, method, *arguments):

@@ -14,11 +14,12 @@ from cu_core.desktop.engine import Click, Node, Scroll
 from cu_core.desktop.lines import one_line
 from cu_core.desktop.names import is_toggle, plain
 from cu_core.desktop.pixels import Clip
-from cu_core.desktop.targets import STEP, Named, Place, Target, element, index_of, place_of
+from cu_core.desktop.targets import Place, Target, element, index_of, place_of
 from cu_core.desktop.text import documents_in, text_of
 from cu_core.errors import BadInput, CuError, TimedOut
 from cu_core.operations.declaration import operation
 from cu_core.operations.parameters import (
+    STEP,
     ClickCount,
     Context,
     Count,
@@ -27,6 +28,7 @@ from cu_core.operations.parameters import (
     HeldKeys,
     HoldMs,
     MouseButton,
+    Named,
     SelectionType,
     SomeText,
     Text,
@@ -34,10 +36,10 @@ from cu_core.operations.parameters import (
 )
 from cu_core.operations.results import Listing, Matches, Picture
 from cu_core.ui.keys import parse_chord, parse_modifiers
+from cu_core.ui.parts import PART, part_of
 from cu_core.ui.pointer import full_button, full_direction
 from cu_core.ui.views import View, render_matches
 
-TEXT_PART = 8000
 Value = Text | bool | int | float
 app_operation = partial(
     operation, not_in_commands="commands drive only the browser. `cu run` reaches apps from a shell"
@@ -76,7 +78,7 @@ async def get_text(
     *,
     within: Target | None = None,
     start: Annotated[int, Meta(ge=0)] = 0,
-    length: Count = TEXT_PART,
+    length: Count = PART,
 ) -> Matches:
     """The text of the window's document, or of one element, with what is out of sight. A part ends by saying where
     the next starts. With `{emit: false}` all of it is returned.
@@ -89,18 +91,11 @@ async def get_text(
         indexes = [await index_of(window, within, "read")]
     trees = [await window.read_within(index) for index in indexes]
     text = "\n".join(text_of(tree.root) for tree in trees)
-    if start > len(text):
-        raise BadInput(f"start is past the end: the text has {len(text)} characters")
-    end = start + length
-    if end < len(text):
-        end = text.rfind("\n", start + length // 2, end) + 1 or end
     remarks = [
-        *[f"Characters {start}-{end} of {len(text)}. Go on with {{start: {end}}}, or use find(text)."]
-        * (end < len(text)),
         *dict.fromkeys(tree.remark for tree in trees if tree.remark),
         *["The app gives no text here. A screenshot may show some."] * (not text.strip()),
     ]
-    return Matches("\n".join([text[start:end].removesuffix("\n"), *(f"[{each}]" for each in remarks)]))
+    return Matches(part_of(text, start, length, remarks))
 
 
 @app_operation("app.getRange", "read")

@@ -3,26 +3,15 @@
 from collections.abc import Sequence
 
 import anyio
-from msgspec import Struct
 
 from cu_core.desktop.app_window import AppWindow
 from cu_core.desktop.engine import Click, Node
 from cu_core.desktop.names import MAX_LISTED, Purpose, fitting, nearest
 from cu_core.errors import BadInput
-from cu_core.operations.parameters import At, Index
+from cu_core.operations.parameters import STEP, At, Index, Named
 
 APPEARING_SECONDS = 3
 """For this long after an action, an element that is not there yet is waited for."""
-STEP = " > "
-
-
-class Named(Struct, frozen=True, forbid_unknown_fields=True):
-    """An element by its role, its name or both."""
-
-    role: str = ""
-    name: str = ""
-
-
 Target = Index | str | Named
 """With a least length on `str`, msgspec 0.23 crashes on a union that also has a tuple."""
 Place = Target | tuple[float, float]

@@ -20,7 +20,7 @@ from typing import Any, Literal, TypeVar, get_type_hints
 from msgspec import Struct
 
 from cu_core.contract.operation import Effect
-from cu_core.operations.parameters import Parameter, Parameters
+from cu_core.operations.parameters import Parameter, Parameters, with_names
 
 Interface = Literal["js", "cli", "http"]
 Function = Callable[..., Awaitable[Any]]
@@ -96,7 +96,12 @@ class Declaration:
     def parameters(self) -> Parameters:
         return Parameters(
             [
-                Parameter(each.name, self._hints[each.name], each.default, each.kind is each.KEYWORD_ONLY)
+                Parameter(
+                    each.name,
+                    with_names(self._hints[each.name]),
+                    each.default,
+                    each.kind is each.KEYWORD_ONLY,
+                )
                 for each in list(inspect.signature(self.function).parameters.values())[1:]
                 if each.kind is not each.VAR_KEYWORD
             ]

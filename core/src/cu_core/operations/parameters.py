@@ -21,7 +21,13 @@ class Mark(Enum):
     """In an annotation: a parameter that an interface treats in its own way."""
 
     ELEMENT = auto()
-    """An index, which commands take as a ref such as `e12`."""
+    """An index, which commands take as a ref such as `e12`. A caller may give a name instead."""
+    FIELD = auto()
+    """An element whose name is a field's label."""
+    AREA = auto()
+    """An element whose name is a part of the page, or its heading."""
+    DROP = auto()
+    """An element whose name may be the heading of a column."""
     WORDS = auto()
     """On the command line, all the remaining words."""
     PATH = auto()
@@ -32,7 +38,18 @@ class Mark(Enum):
     """It has no flag."""
 
 
+class Named(Struct, frozen=True, forbid_unknown_fields=True):
+    """An element by its role, its name or both."""
+
+    role: str = ""
+    name: str = ""
+
+
+STEP = " > "
+"""Parts the names in a path."""
 Index = Annotated[int, Mark.ELEMENT]
+Field = Annotated[Index, Mark.FIELD]
+Area = Annotated[Index, Mark.AREA]
 At = Index | tuple[float, float]
 Text = Annotated[str, Meta(max_length=MAX_TEXT), Mark.WORDS]
 SomeText = Annotated[Text, Meta(min_length=1)]
@@ -117,6 +134,12 @@ class Parameters:
             culprit = next(field for field in given if not _fits(given[field], self.by_field[field], strict))
             problem = f"{culprit} required" if given[culprit] is None else str(error)
             raise BadArgument(culprit, problem) from None
+
+
+def with_names(annotation: Any) -> Any:
+    """An element's type as callers have it."""
+    parts = list(_parts_of(annotation))
+    return annotation | str | Named if Mark.ELEMENT in parts and Named not in parts else annotation
 
 
 def _fits(value: object, parameter: Parameter, strict: bool) -> bool:

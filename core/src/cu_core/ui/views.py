@@ -6,6 +6,7 @@ Every line is tabs, an index, a space and the rest. The index names the same thi
 import re
 from bisect import bisect_right
 from collections.abc import Iterator
+from difflib import SequenceMatcher
 from itertools import accumulate, islice
 
 from msgspec import Struct
@@ -14,6 +15,16 @@ MAX_MATCHES = 200
 LONG_LINE = 1000
 """Of a longer line, only what is around each match is shown."""
 AROUND_MATCH = 150
+SHORTEST_FOLD = 5
+FOLD_END = 24
+MAX_COMPARED = 500**2
+_INDEXES = re.compile(r"(?<![^\t\[])\d+ (?=[a-z])")
+_NEVER_FOLDED = re.compile(
+    r"\t*(?:row|textbox|combobox|checkbox|radio|switch|slider|spinbutton|alert|status|dialog)\b"
+)
+_TAB_HEADER = re.compile(
+    r'(Browser tab: \w+), (?P<title>Title: ".*"), (?P<url>URL: ".*"), (?P<profile>Profile: .*)\.'
+)
 _BREAK = "\\n"
 _INNER_INDEX = re.compile(
     r"(?<=\[)\d+(?= (?:link|button|generic|img|video|audio|\w+box|radio|slider|spinbutton|switch|tab|menuitem\w*"
@@ -35,6 +46,8 @@ class View(Struct, frozen=True):
     """Which of an app's windows and dialogs it shows. A diff is against the last view of the same one."""
     if_same: str | None = None
     """What to say of an unchanged tree, where the tree is not all that there is to see."""
+    folds: bool = False
+    """Whether a run of lines that the last view had too, under other indexes, is shown as one."""
 
     def render(self) -> str:
         return _join(self.header, self.body, self.footer)
@@ -47,14 +60,39 @@ def render_changes(before: View | None, after: View) -> str:
     if before.body == after.body:
         return _join(after.header, after.if_same or "No change.", after.footer)
     old, new = _by_index(before.body), _by_index(after.body)
-    if [index for index in old if index in new] != [index for index in new if index in old]:
-        return after.render()  # A diff cannot show that lines changed places.
-    changes = [
-        f"{'~' if index in old else '+'}{line}" for index, line in new.items() if old.get(index) != line
-    ]
-    removed = _ranges(sorted(old.keys() - new.keys()))
-    diff = _join("Diff (~ changed, + added):", removed and f"Removed element IDs: {removed}", *changes)
-    return _join(after.header, min(after.body, diff, key=len), after.footer)
+    forms = [_folded(before.body, after.body) if after.folds else after.body]
+    # A diff cannot show that lines changed places.
+    if [index for index in old if index in new] == [index for index in new if index in old]:
+        changes = [
+            f"{'~' if index in old else '+'}{line}" for index, line in new.items() if old.get(index) != line
+        ]
+        removed = _ranges(sorted(old.keys() - new.keys()))
+        forms.append(_join("Diff:", removed and f"Removed: {removed}", *changes))
+    return _join(after.header, min(forms, key=len), after.footer)
+
+
+def without_legends(text: str, view: View, said: dict[str, str]) -> str:
+    """A tab's header without the parts that are as they were when it was last shown."""
+    if not (parts := _TAB_HEADER.fullmatch(view.header)):
+        return text
+    new = [part for name, part in parts.groupdict().items() if said.get(name) != part]
+    said.update(parts.groupdict())
+    return ", ".join([parts[1], *new]) + "." + text.removeprefix(view.header)
+
+
+def _folded(before: str, after: str) -> str:
+    """A site repeats its navigation and sidebars on each page. Fields and rows are never folded."""
+    lines = after.split("\n")
+    old, new = ([_INDEXES.sub("", line) for line in body.split("\n")] for body in (before, after))
+    new = [f"\0{line}" if _NEVER_FOLDED.match(line) else line for line in new]
+    if len(old) * len(new) > MAX_COMPARED:
+        return after
+    for _, start, size in reversed(SequenceMatcher(None, old, new, autojunk=False).get_matching_blocks()):
+        if size >= SHORTEST_FOLD:
+            first, last = (new[at].strip()[:FOLD_END] for at in (start, start + size - 1))
+            indent = lines[start][: len(lines[start]) - len(lines[start].lstrip("\t"))]
+            lines[start : start + size] = [f"{indent}({size} lines as before: {first} … {last})"]
+    return "\n".join(lines)
 
 
 def render_matches(view: View, text: str) -> str:

@@ -42,9 +42,14 @@ PAGE_SCRIPTS = (
     "identity",
     "controls",
     "extent",
+    "strays",
+    "screenful",
     "spacing",
     "tables",
     "walker",
+    "sections",
+    "omissions",
+    "markdown",
     "widgets",
     "targets",
     "scrolling",
@@ -53,8 +58,15 @@ PAGE_SCRIPTS = (
     "fields",
     "typing",
     "choices",
+    "forms",
+    "calendars",
+    "lists",
     "sliders",
     "editors",
+    "grids",
+    "captions",
+    "foreground",
+    "naming",
     "locators",
     "frames",
     "edits",
@@ -119,6 +131,9 @@ class Document:
         self.listening: set[int] = set()
         self.wheeled: set[int] = set()
         self.has_painted = False
+        self.tools: dict[str, Params] = {}
+        """By name: see `page_tools.py`."""
+        self.pdf_pages: list[str] | None = None
         self._has_script = False
         self._handle: str | None = None
         self._introduced: set[str] = set()

@@ -42,6 +42,7 @@ _FLAGS = (
     "--disable-hang-monitor",
     "--disable-search-engine-choice-screen",
     "--allow-pre-commit-input",
+    "--enable-features=WebMCP",  # Pages can then offer tools.
     # Agents work in tabs that nobody is looking at.
     "--disable-background-timer-throttling",
     "--disable-backgrounding-occluded-windows",

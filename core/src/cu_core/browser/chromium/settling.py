@@ -43,6 +43,7 @@ class Settling:
         """What the page was still doing when the wait ended, apart from its requests."""
         self.told_at = 0.0
         """When the agent was last told what is pending."""
+        self.ended_at = 0.0
         self._tab = tab
         self._documents: list[Document] = []
         self._downloads_before = self._navigations_before = self._responses_seen = 0
@@ -72,7 +73,7 @@ class Settling:
         return self.is_open and (not frame.parent or any(each.frame is frame for each in self._documents))
 
     def end(self) -> None:
-        self.is_open = False
+        self.is_open, self.ended_at = False, anyio.current_time()
         for document in self._current():
             activity.end(document)
         self._documents = []
@@ -87,10 +88,14 @@ class Settling:
         finally:
             self.end()
 
-    async def wait(self, *, is_last: bool = False) -> None:
-        """An action of several steps waits after each. They share one time limit."""
+    async def wait(self, *, is_last: bool = False, afresh: bool = False) -> None:
+        """An action of several steps waits after each. They share one time limit, which `afresh` renews unless it has
+        passed with the page still busy.
+        """
         tab, requests = self._tab, self._tab.requests
         arrived = None
+        if afresh and not (self.unsettled or (requests.awaited() and self._is_late())):
+            self._deadline = None
         while not (tab.dialog or tab.has_crashed or tab.session.ended):
             if await self._wait_for_documents():
                 arrived = anyio.current_time()
@@ -114,6 +119,9 @@ class Settling:
             if (awaited := requests.awaited()) and all(tab.covers.holds(each.address) for each in awaited):
                 return
             await tab.wait(lambda: not requests.awaited() or tab.frames.started, LOOK_SECONDS / 2)
+
+    def _is_late(self) -> bool:
+        return self._deadline is not None and anyio.current_time() > self._deadline
 
     def _current(self) -> list[Document]:
         return [

@@ -19,6 +19,7 @@ from cu_core.browser.chromium.frames import Frame, Frames
 from cu_core.browser.chromium.interception import Interception
 from cu_core.browser.chromium.load_errors import explain
 from cu_core.browser.chromium.makers import makers_beside
+from cu_core.browser.chromium.page_tools import PageTools
 from cu_core.browser.chromium.proxies import ProxyLogins
 from cu_core.browser.chromium.receipts import Receipts
 from cu_core.browser.chromium.requests import OpenRequests
@@ -68,6 +69,7 @@ class Tab:
         self.browser_ui = BrowserUi(self, is_unseen=is_unseen)
         self.interception = Interception(self, proxies)
         self.covers = Covers(self)
+        self.page_tools = PageTools(self)
         self.dialog: PageDialog | None = None
         self.chooser: FileChooser | None = None
         self.downloads: list[Download] = []
@@ -132,6 +134,7 @@ class Tab:
         self.browser_ui.watch(session)
         self.interception.watch(session)
         self.covers.watch(session)
+        self.page_tools.watch(session)
         if self.is_acted_on or self.browser_ui.is_unseen:
             session.send("Page.setInterceptFileChooserDialog", enabled=True)
 

@@ -12,12 +12,13 @@ from cu_core.browser.commands import lifecycle
 from cu_core.browser.commands.request import CommandRequest, CommandSender
 from cu_core.browser.commands.spelling import Answer, SpelledOperation
 from cu_core.browser.commands.table import COMMANDS
+from cu_core.browser.operations.naming import with_indexes
 from cu_core.browser.operations.scripts import evaluate
 from cu_core.browser.tabs.access import TabAccess
 from cu_core.browser.tabs.shared_browser import SharedBrowser
 from cu_core.contract.approval import as_text
 from cu_core.errors import CuError, Refused, TimedOut
-from cu_core.operations.results import Matches
+from cu_core.operations.results import Listing, Matches
 from cu_core.ui.credentials import mask_credentials
 from cu_core.wire.codec import encode
 from cu_core.wire.peer import UNKNOWN_METHOD, Peer, RpcError, parse_params
@@ -101,7 +102,9 @@ async def _answer(request: CommandRequest, command: SpelledOperation, body: dict
     if command.checks_port and (port := arguments.pop("port")) and port != lifecycle.port_of(request.shared):
         raise CuError(f"cu is using no browser on port {port}")
     arguments |= {
-        name: request.index_of(arguments[name]) for name in command.elements if arguments[name] is not None
+        name: request.element_meant(arguments[name])
+        for name in command.elements
+        if arguments[name] is not None
     }
     is_on_a_tab = not declared.name.startswith(("browser.", "cua."))
     tab = (
@@ -112,12 +115,16 @@ async def _answer(request: CommandRequest, command: SpelledOperation, body: dict
         else None
     )
     async with await request.reported(declared, tab, arguments.get("url") or ""):
+        if any(isinstance(arguments[name], str) for name in command.elements):
+            arguments = await request.run(with_indexes, declared, arguments)
         if declared.works_on is TabAccess:
             result = await request.run(declared.function, **arguments)
         else:
             result = await declared.function(request, **arguments)
     if isinstance(result, Matches):
         request.session.snapshot_tab, result = tab, result.value
+    elif isinstance(result, Listing):
+        result = result.value
     if declared.effect == "act" and is_on_a_tab and tab in (None, request.current_tab):
         return command.answer(
             body, result, url=await request.look_after_action(must_have_left=command.command.leaves_page)

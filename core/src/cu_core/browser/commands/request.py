@@ -21,7 +21,7 @@ from cu_core.browser.tabs.leased_tabs import LeasedTabs
 from cu_core.browser.tabs.shared_browser import CommandSession, SharedBrowser
 from cu_core.contract.approval import Target
 from cu_core.contract.operation import Operation
-from cu_core.errors import BadInput, CuError
+from cu_core.errors import CuError
 from cu_core.operations.declaration import Declaration, declaration_of
 from cu_core.operations.reporting import OperationReport, site_at
 from cu_core.operations.revoking import ending_on_revoke
@@ -87,10 +87,11 @@ class CommandRequest:
             return tab
         raise CuError("No active page")
 
-    def index_of(self, ref: str) -> int:
-        """Every tab counts from 1, so a ref from another tab's snapshot would name some element here too."""
+    def element_meant(self, ref: str) -> int | str:
+        """A ref's index. Anything else is a name."""
         if not (found := _REF.fullmatch(ref)):
-            raise BadInput(f"{ref[:100]!r} is not a ref. A snapshot gives refs such as e12.")
+            return ref
+        # Every tab counts from 1, so a ref from another tab's snapshot would name some element here too.
         if self.session.snapshot_tab not in (None, self.tab):
             raise StaleIndex(int(found[1]))
         return int(found[1])

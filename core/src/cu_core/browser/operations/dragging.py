@@ -1,6 +1,7 @@
 """Drags, by the browser's own drag and drop or on a page that follows the mouse."""
 
 from functools import partial
+from typing import Annotated
 
 import anyio
 from msgspec.structs import replace
@@ -12,7 +13,7 @@ from cu_core.browser.errors import PageRefusal, StaleIndex
 from cu_core.browser.operations.mouse import Spot, pressing, send_at, spot_of, until_it_lands
 from cu_core.browser.tabs.access import TabAccess
 from cu_core.operations.declaration import Command, operation
-from cu_core.operations.parameters import At
+from cu_core.operations.parameters import At, Mark
 
 DRAG_STEPS = 8
 LONG_PRESS_SECONDS = 0.55
@@ -24,7 +25,7 @@ LONG_PRESS_SECONDS = 0.55
     "act",
     Command(route="act", fields={"start": "fromRef", "end": "toRef"}, says="dragged {fromRef} to {toRef}"),
 )
-async def drag(access: TabAccess, start: At, end: At) -> None:
+async def drag(access: TabAccess, start: At, end: Annotated[At, Mark.DROP]) -> None:
     """Drag one element onto another, by the browser's own drag and drop or on a page that follows the mouse. It
     fails if the page does nothing with the drag.
     """

@@ -1,11 +1,10 @@
-"""Operations that enter something: text, keys, values, choices and answers to dialogs."""
+"""Operations that enter something: text, keys and answers to dialogs."""
 
 import re
 from typing import Annotated, Literal
 
-from cu_core.browser.chromium.cdp import Params
 from cu_core.browser.chromium.text_guard import TextGuard
-from cu_core.browser.operations import choosing, editors, filling, sliders
+from cu_core.browser.operations import editors
 from cu_core.browser.operations.entering import (
     MAX_TYPED_AS_KEYS,
     check_kept,
@@ -18,56 +17,12 @@ from cu_core.browser.tabs.access import TabAccess
 from cu_core.clipboard.uses import use_of_chord
 from cu_core.errors import CuError
 from cu_core.operations.declaration import Command, operation
-from cu_core.operations.parameters import Context, HoldMs, Index, Mark, SelectionType, SomeText, Text
-from cu_core.ui.keys import Chord, parse_chord
-
-
-@operation(
-    "tab.setValue", "act", Command("type", route="act", fields={"value": "text"}, says="typed into {ref}")
-)
-async def set_value(
-    access: TabAccess,
-    index: Index,
-    value: Text | int | float | list[str],
-    *,
-    submit: Annotated[bool, "then press Enter"] = False,
-    pick: Annotated[bool, Mark.JS_ONLY] = True,
-) -> None:
-    """Replace the text of a field or a code editor, commit it, and read it back. It also sets dates and sliders, and
-    picks an option, or several from an array. With `pick: false`, a combo box is only typed in.
-    """
-    if isinstance(value, list):
-        await select_option(access, index, [*value])
-    else:
-        async with access.acting():
-            document, text = await access.element(index), str(value)
-            await document.introduce_frames()
-            match await document.call("kindOfField", index):
-                case "select":
-                    await choosing.select(access, document, index, [text])
-                case "list":
-                    await choosing.pick_from_list(access, document, index, text)
-                case "combobox" if pick and text:
-                    await choosing.type_and_pick(access, document, index, text)
-                case "slider":
-                    await sliders.slide(access, document, index, text)
-                case "editor":
-                    await editors.replace_text(access, document, index, text)
-                case "picker":
-                    await filling.set_directly(access, document, index, text)
-                case kind:
-                    await filling.fill(
-                        access, document, index, text, commits=not submit, may_leave=kind == "text"
-                    )
-    if submit:
-        async with access.acting():
-            document = await access.enter(access.acted_on)
-            await document.call("returnToField", True)
-            await press_chord(access, None, Chord((), "Return"))
+from cu_core.operations.parameters import Context, Field, HoldMs, Index, SelectionType, SomeText, Text
+from cu_core.ui.keys import parse_chord
 
 
 @operation("tab.getValue", "act", Command(says="{result}", gives="value"), shows_effect=False)
-async def get_value(access: TabAccess, index: Index) -> str:
+async def get_value(access: TabAccess, index: Field) -> str:
     """The whole text of a field or a code editor. In an editor, that moves the caret to the end."""
     document = await access.element(index)
     if (text := await document.call("plainValue", index)) is None:
@@ -76,21 +31,8 @@ async def get_value(access: TabAccess, index: Index) -> str:
     return str(text)
 
 
-@operation(
-    "tab.selectOption",
-    "act",
-    Command("select", route="act", says="selected {result} in {ref}", gives="selected"),
-)
-async def select_option(access: TabAccess, index: Index, values: list[str | Params]) -> list[str]:
-    """Pick a `<select>`'s options by label or value, and return the values that it then holds."""
-    chosen: list[str] = []
-    async with access.acting():
-        await choosing.select(access, await access.element(index), index, values, chosen)
-    return chosen
-
-
 @operation("tab.typeText", "act", Command(says="typed"))
-async def type_text(access: TabAccess, index: Index | None, text: Text) -> None:
+async def type_text(access: TabAccess, index: Field | None, text: Text) -> None:
     """Type at the caret, key by key, and read it back. Over 500 characters go in at once."""
     text = text.replace("\r\n", "\n")
     # Enter may lead to another field, such as a password's, so each line is guarded by itself.
@@ -128,7 +70,7 @@ async def press_key(
 
 @operation("tab.paste", "act", Command(says="pasted"))
 async def paste(
-    access: TabAccess, index: Index | None, text: Text, *, format: Literal["text", "md", "html"] = "text"
+    access: TabAccess, index: Field | None, text: Text, *, format: Literal["text", "md", "html"] = "text"
 ) -> None:
     """Paste text, and leave the system's clipboard alone. HTML is sanitised, and Markdown goes in as text."""
     async with access.acting():

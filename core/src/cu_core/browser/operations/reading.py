@@ -8,11 +8,14 @@ from msgspec import Struct
 from cu_core.browser.chromium.cdp import Params
 from cu_core.browser.chromium.document import Document
 from cu_core.browser.chromium.tab_log import describe_request
-from cu_core.browser.errors import DocumentChanged, Unanswered
+from cu_core.browser.errors import DialogOpen, DocumentChanged, Unanswered
 from cu_core.browser.notices import Notice
+from cu_core.browser.operations import pdfs, tools
 from cu_core.browser.tabs.access import MAX_DIALOG_TEXT, TabAccess, granted_sites
+from cu_core.errors import CuError
 from cu_core.operations.declaration import operation
 from cu_core.operations.parameters import (
+    Area,
     Count,
     SomeText,
 )
@@ -22,6 +25,7 @@ from cu_core.ui.views import View, render_matches
 from cu_core.wire.codec import encode
 
 MAX_URL_SHOWN = 500
+PDF_START = 1000
 MAX_WALKS = 8
 """Each level of closed shadow roots takes another."""
 _POINTER_EVENTS = frozenset({"click", "dblclick", "mousedown", "mouseup", "pointerdown", "pointerup"})
@@ -30,8 +34,8 @@ _MOST_OWN_EVENTS = 20
 """A framework's root listens for every kind of event, which says nothing of the root itself."""
 _GAPS = {
     "cut": "The page is too long, so only its start was read.",
-    "pdf": "cu cannot read the text of a PDF, and this page shows one.",
-    "rows": "A list here may draw only the rows near the screen. Scroll it, or use its filter, for the others.",
+    "pdf": "This shows a PDF. getText() reads it.",
+    "rows": "A list here may draw only the rows near the screen. For the others use getTable, scroll or filter.",
     "editor": "A code editor draws only the lines near its screen. `getValue` gives them all.",
     "canvas": "Text that is drawn on a canvas is not read. Take a screenshot.",
     "frames": "Some frames were not searched. Their lines in the tree say why.",
@@ -47,16 +51,22 @@ class Walk(Struct):
     """Keys of `_GAPS`."""
     pieces: list[Any]
     """Runs of lines, or with `records` single lines."""
+    further: list[str] = []
+    """The names of fields and buttons that are out of sight."""
 
-    @property
-    def left_out(self) -> list[str]:
-        return [words for gap, words in _GAPS.items() if gap in self.gaps]
+
+def words_for_gaps(gaps: set[str]) -> list[str]:
+    return [words for gap, words in _GAPS.items() if gap in gaps]
 
 
 @operation("tab.getAXState", "read", None)
-async def read(access: TabAccess, *, whole: bool = False, urls: bool = False) -> View:
-    """The viewport as a tree, or what changed in it. `whole` reads the whole page, and `urls` adds links' addresses."""
-    return await _view(access, {"whole": whole, "urls": urls})
+async def read(
+    access: TabAccess, *, whole: bool = False, within: Area | None = None, urls: bool = False
+) -> View:
+    """The viewport as a tree, or what changed in it. `whole` reads the whole page, and `within` all of one part, by its
+    name or heading. `urls` adds links' addresses.
+    """
+    return await _view(access, {"whole": whole or within is not None, "within": within, "urls": urls})
 
 
 async def _view(access: TabAccess, options: Params) -> View:
@@ -64,18 +74,24 @@ async def _view(access: TabAccess, options: Params) -> View:
     if access.tab.dialog:
         footer = await access.describe_dialog()
     else:
+        if options.get("within") is not None:
+            document = await access.element(options["within"])
         walked = await walk(access, document, {**options, "records": False, "depth": 0})
-        title, body, notes = walked.title, "\n".join(walked.pieces), walked.left_out
+        title, body, notes = walked.title, "\n".join(walked.pieces), words_for_gaps(walked.gaps)
         if walked.position:
+            notes.append(f"Viewport only: {walked.position}.")
+        if walked.further:
+            notes.append(f"Out of sight: {' / '.join(walked.further)}")
+        if names := [tool["name"][:60] for _, tool in await tools.offered(access)]:
             notes.append(
-                f"Viewport only: {walked.position}. Scroll, find(text), or getAXState({{whole: true}})."
+                f"The page offers tools, which tools.list() describes: {encode(names[:20]).decode()}"
             )
         if not (body or notes or access.tab.main.url.startswith(BLANK)):
             notes.append(_NOTHING)
         footer = "\n".join(notes)
     url = encode(access.tab.main.url[:MAX_URL_SHOWN]).decode()
     about = f"Title: {encode(title).decode()}, URL: {url}, Profile: {access.browser.identity.whose}"
-    return View(f"Browser tab: {access.tab.id}, {about}.", body, footer, options["whole"])
+    return View(f"Browser tab: {access.tab.id}, {about}.", body, footer, options["whole"], folds=True)
 
 
 @operation("tab.find", "read")
@@ -87,13 +103,15 @@ async def find(access: TabAccess, text: SomeText) -> Matches:
 async def records(access: TabAccess) -> list[Params]:
     """The whole page, with an object for each line and each control."""
     walked = await walk(access, await access.enter(), {"whole": True, "records": True, "depth": 0})
-    for words in walked.left_out:
+    for words in words_for_gaps(walked.gaps):
         access.tab.tell(Notice(words))
     return walked.pieces
 
 
 async def walk(access: TabAccess, document: Document, options: Params) -> Walk:
     found = await _walk_one(document, options)
+    if found.get("isPdf"):
+        return await _walk_pdf(document, options, found)
     frames = access.tab.frames.by_id
     inner = await access.refusals([frames[each] for _, each, _ in found["parts"] if each in frames])
     pieces: list[Any] = []
@@ -106,7 +124,7 @@ async def walk(access: TabAccess, document: Document, options: Params) -> Walk:
         remark = refused and f"{refused} (not approved: using this frame asks)"
         if not refused:
             try:
-                walked = await walk(access, child, {**options, "depth": depth})
+                walked = await walk(access, child, {**options, "depth": depth, "within": None})
             except (DocumentChanged, Unanswered) as error:
                 remark = "not answering" if isinstance(error, Unanswered) else "still loading"
             else:
@@ -117,7 +135,34 @@ async def walk(access: TabAccess, document: Document, options: Params) -> Walk:
         if remark and options.get("uncut"):  # A search shows only some lines.
             gaps.add("frames")
     document.refuse_if_changed()
-    return Walk(found["title"], found["position"], gaps, pieces)
+    return Walk(found["title"], found["position"], gaps, pieces, found["further"])
+
+
+async def _walk_pdf(document: Document, options: Params, found: Params) -> Walk:
+    """A line for each page, or unless the read is whole, for the start of the first."""
+    try:
+        pages = await pdfs.pages_shown(document)
+    except (DocumentChanged, DialogOpen):
+        raise
+    except CuError as error:
+        pages = [f"[{error}]"]
+    texts = [f"Page {number} of {len(pages)}: {text}" for number, text in enumerate(pages, 1)]
+    shown = texts if options["whole"] else [text[:PDF_START] for text in texts[:1]]
+    line = {
+        "index": found["top"],
+        "role": "text",
+        "flags": [],
+        "value": "",
+        "more": "",
+        "depth": options["depth"],
+    }
+    pieces = [
+        {**line, "name": text}
+        if options["records"]
+        else "\t" * options["depth"] + f"{found['top']} text " + "\\n".join(text.splitlines())
+        for text in shown
+    ]
+    return Walk(found["title"], "", set() if shown == texts else {"pdf"}, pieces)
 
 
 def _remarked(piece: Any, label: str, remark: str) -> Any:
@@ -130,6 +175,8 @@ async def _walk_one(document: Document, options: Params) -> Params:
     await document.introduce_frames()
     for attempt in range(MAX_WALKS):
         found: Params = await document.counting("read", options)
+        if found.get("isPdf"):
+            break
         learned = found["hasSuspects"] and await _find_closed_roots(document)
         if found["isSmall"] and not attempt:
             learned = await _find_listeners(document) or learned

@@ -1,6 +1,7 @@
 """Moves a slider with real arrow keys, since apps commit its value at the end of a gesture."""
 
 import math
+import re
 
 from cu_core.browser.chromium import activity, keyboard
 from cu_core.browser.chromium.document import Document
@@ -74,3 +75,12 @@ async def slide(access: TabAccess, document: Document, index: int, text: str) ->
         raise PageRefusal(
             f"element {index} cannot be set to {quoted(text)}: its keys led to {reached:g}. It is now at {slider.value:g}."
         )
+
+
+async def type_number(access: TabAccess, document: Document, index: int, number: int) -> None:
+    """For a spin button that holds no text of its own, as the parts of a date do."""
+    for place, digit in enumerate(f"{number:02}"):
+        await press_chord(access, None if place else index, Chord((), digit))
+        await activity.keep_pace(document)
+    if not re.match(rf"0*{number}(?!\d)", held := await document.call("spinnerValue", index)):
+        raise PageRefusal(f"element {index} did not keep the value: it now holds {quoted(held)}")

@@ -13,6 +13,7 @@ from cu_core import __version__
 from cu_core.browser import operations
 from cu_core.browser.chromium.browser import Browser
 from cu_core.browser.chromium.options import Options
+from cu_core.browser.operations.naming import run_by_name
 from cu_core.browser.tabs.leased_tabs import LeasedTabs
 from cu_core.browser.tabs.leases import LeaseHolder
 from cu_core.browser.tabs.shared_browser import SharedBrowser
@@ -31,7 +32,7 @@ async def run_operation(tabs: LeasedTabs, name: str, tab: str, fields: dict[str,
     if (declared := _TAB_OPERATIONS.get(name)) is None:
         raise RpcError(f"unknown operation {name!r}", UNKNOWN_METHOD)
     return await tabs.run(
-        tab, declared.effect, partial(declared.function, **declared.parameters.check(fields))
+        tab, declared.effect, partial(run_by_name, declared, **declared.parameters.check(fields))
     )
 
 

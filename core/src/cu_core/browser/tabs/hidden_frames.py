@@ -53,6 +53,8 @@ class _Hiding:
     async def hide_within(self, document: Document, unsettled: set[Frame]) -> bool:
         """Returns whether it hid anything."""
         frames = [each for each in document.frame.children if each not in self.hidden]
+        if frames and await document.call("isPdf"):
+            return False  # Its only frame is Chrome's viewer.
         reasons, has_hidden = {}, False
         for frame, (inner, refused) in (await self._access.refusals(frames)).items():
             if refused or frame in unsettled:

@@ -1,5 +1,7 @@
 """A call from a cell: its arguments are checked, the operation runs where it belongs, and its result is shown."""
 
+import base64
+import io
 import os
 from contextlib import nullcontext, suppress
 from functools import cache, partial
@@ -13,7 +15,7 @@ from cu_core.contract.approval import Target
 from cu_core.contract.operation import Operation
 from cu_core.desktop import operations as app_operations
 from cu_core.desktop.app_window import AppWindow
-from cu_core.errors import BadInput, CuError
+from cu_core.errors import BadInput, CuError, Refused
 from cu_core.operations.declaration import Declaration, declared_in
 from cu_core.operations.parameters import BadArgument, Mark, Parameter, Parameters
 from cu_core.operations.reporting import OperationReport, site_at
@@ -21,6 +23,7 @@ from cu_core.operations.results import Listing, Matches, Opened, Picture
 from cu_core.operations.revoking import ending_on_revoke
 from cu_core.runtimes.builtin import apps, general, tabs
 from cu_core.runtimes.builtin.cell import Cell
+from cu_core.system.artifacts import save_artifact
 from cu_core.ui.views import View
 from cu_core.wire.codec import encode
 
@@ -32,7 +35,8 @@ OPERATIONS = {
 _EMIT = Parameter("emit", bool, True)
 _SHOWING_OPTIONS: dict[type, list[Parameter]] = {
     View: [Parameter("disable_diffing", bool, False), _EMIT],
-    **{result: [_EMIT] for result in (Matches, Picture, Listing, Opened)},
+    Picture: [Parameter("save", bool, False), _EMIT],
+    **{result: [_EMIT] for result in (Matches, Listing, Opened)},
 }
 """By the type of an operation's result: the options that a cell adds to its own, which say how to print it."""
 
@@ -49,21 +53,35 @@ async def call(cell: Cell, name: str, sent: list[object]) -> object:
         handle, sent = str(sent[0]), sent[1:]
     arguments = _checked(declared, sent)
     emit, diff = arguments.pop("emit", False), not arguments.pop("disable_diffing", False)
+    save = arguments.pop("save", False) if declared.result is Picture else False
     cell.agent.has_read |= declared.function not in (
         general.print_guide,
         general.emit_image,
         tabs.list_browsers,
     )
     described = await _describe(cell, declared, handle, arguments) if cell.reports_operations else None
-    async with (
-        OperationReport(described, cell.agent.ask_relay).running(cell.reports) if described else nullcontext()
-    ):
-        with ending_on_revoke(partial(_standing, cell, handle, len(cell.standing)), cell.agent.granted):
-            result = await _run(cell, declared, handle, arguments)
+    try:
+        async with (
+            OperationReport(described, cell.agent.ask_relay).running(cell.reports)
+            if described
+            else nullcontext()
+        ):
+            with ending_on_revoke(partial(_standing, cell, handle, len(cell.standing)), cell.agent.granted):
+                result = await _run(cell, declared, handle, arguments)
+    except CuError as error:
+        if declared.name.endswith(".fill") and not isinstance(error, Refused):
+            _owe_look(cell, declared, handle)  # Some of its fields may have been set.
+        raise
+    _owe_look(cell, declared, handle)
+    if isinstance(result, Picture):
+        return _shown_picture(cell, handle, result, emit=emit, save=save)
+    return await _shown(cell, handle, result, emit=emit, diff=diff)
+
+
+def _owe_look(cell: Cell, declared: Declaration, handle: str) -> None:
     if declared.shows_effect and handle:
         read = "tab.getAXState" if declared.works_on is TabAccess else "app.getAXState"
         cell.unseen[handle] = partial(call, cell, read, [handle])
-    return await _shown(cell, handle, result, emit=emit, diff=diff)
 
 
 def _checked(declared: Declaration, sent: list[object]) -> dict[str, Any]:
@@ -118,13 +136,29 @@ async def _shown(cell: Cell, handle: str, result: object, *, emit: bool, diff: b
         cell.output.advise(result.note)
     if isinstance(result, Opened):
         await call(cell, f"{result.kind}.getAXState", [result.handle, {"emit": emit, "disableDiffing": True}])
-    if not isinstance(result, Matches | Picture | Listing):
+    if not isinstance(result, Matches | Listing):
         return result
     if emit:
         cell.unseen.pop(handle, None)
-        show = cell.output.add_image if isinstance(result, Picture) else cell.output.show
-        show(encode(result.value).decode() if isinstance(result, Listing) else result.value)
+        cell.output.show(encode(result.value).decode() if isinstance(result, Listing) else result.value)
     return result.value
+
+
+def _shown_picture(cell: Cell, handle: str, picture: Picture, *, emit: bool, save: bool) -> object:
+    """Some harnesses drop images, and would leave the model with an empty result."""
+    if not (emit or save):
+        return picture.value
+    from PIL import Image
+
+    data = base64.b64decode(picture.value)
+    image = Image.open(io.BytesIO(data))
+    path = save_artifact("screenshots", data, str(image.format).lower()) if save else None
+    if emit:
+        cell.unseen.pop(handle, None)
+        cell.output.add_image(picture.value)
+        where = f", saved as {path}" if path else ". If you cannot see it, {save: true} gives a path"
+        cell.output.advise(f"Screenshot, {image.width}x{image.height}{where}.")
+    return {"path": str(path)} if path else picture.value
 
 
 async def _describe(cell: Cell, declared: Declaration, handle: str, arguments: dict[str, Any]) -> Operation:

@@ -13,7 +13,7 @@ from cu_core.errors import Refused
 from cu_core.operations.reporting import OperationReport
 from cu_core.runtimes.builtin.output import Output
 from cu_core.system.tasks import OnDemand, PausableDeadline
-from cu_core.ui.views import View, render_changes
+from cu_core.ui.views import View, render_changes, without_legends
 from cu_core.wire.codec import decode
 from cu_core.wire.mcp import GRANTED_METHOD, REFUSAL_REASON, STANDING
 from cu_core.wire.peer import Peer, RpcError
@@ -31,6 +31,8 @@ class AgentState:
         self.relay = relay
         self.cell: Cell | None = None
         self.shown: dict[str, View] = {}
+        self.said: dict[str, dict[str, str]] = {}
+        """For each tab or window, the legends that it has been shown with."""
         self.has_apps = True
         self.has_read = False
         """Whether this kernel has been given anything from a page or an app, which it may print at any time."""
@@ -115,5 +117,6 @@ class Cell:
         before = self.agent.shown.pop(handle + view.place, None)
         if not view.is_whole:
             self.agent.shown[handle + view.place] = view
-        self.output.show(text := render_changes(before if diff and not view.is_whole else None, view))
+        text = render_changes(before if diff and not view.is_whole else None, view)
+        self.output.show(without_legends(text, view, self.agent.said.setdefault(handle, {})))
         return text

@@ -12,7 +12,7 @@ MAX_TEXT = 39_000
 """Leaves room under 40,000 characters for the notes about what was cut."""
 MAX_IMAGES = 20
 MAX_IMAGE_CHARACTERS = 16 * 2**20
-MAX_NAMED_BLOCKS = 20
+MAX_BLOCKS = 20
 _STATE = "cua.state"
 _CUT = (
     "[Cut: {} more characters. To see the rest, use find(text), scroll, or keep the string "
@@ -23,7 +23,8 @@ _CUT = (
 class _Block:
     """Every text of a result passes through one, and is masked before a cut can leave half an address."""
 
-    def __init__(self, text: str = "") -> None:
+    def __init__(self, text: str = "", item: str | None = None) -> None:
+        self.item = item
         self.pieces: list[str] = []
         self.length = 0
         self.add(text)
@@ -49,19 +50,18 @@ class Output:
 
     def __init__(self) -> None:
         self._advice: dict[str, None] = {}
-        self._named: dict[str, _Block] = {}
-        self._own = _Block()
+        self._printed: list[_Block] = []
         self._images: list[dict[str, str]] = []
         self.own_errors: set[str] = set()
         """Messages that are all cu's own words, such as refusals. They stay outside the markers."""
 
     @property
     def is_empty(self) -> bool:
-        return not (self._named or self._own.length or self._images)
+        return not (self._printed or self._images)
 
     def advise(self, text: str) -> None:
         """Print cu's own words, once in a cell. They must quote no page or app."""
-        if len(self._advice) < MAX_NAMED_BLOCKS:
+        if len(self._advice) < MAX_BLOCKS:
             self._advice[text] = None
 
     def show(self, text: str) -> None:
@@ -69,9 +69,17 @@ class Output:
         self.write(text + "\n", _STATE)
 
     def write(self, text: str, item: str | None = None) -> None:
-        """Print for the cell's own code. Each `item` gets a block of its own."""
-        named = item is not None and (item in self._named or len(self._named) < MAX_NAMED_BLOCKS)
-        (self._named.setdefault(item, _Block()) if item and named else self._own).add(text)
+        """Print for the cell's own code. Each `item` gets a block of its own. All else keeps its order."""
+        if not text and item is None:
+            return
+        is_own_block = item not in (None, _STATE)
+        open_blocks = self._printed if is_own_block else self._printed[-1:]
+        if block := next((each for each in open_blocks if each.item == item), None):
+            block.add(text)
+        elif len(self._printed) < MAX_BLOCKS:
+            self._printed.append(_Block(text, item))
+        else:
+            self._printed[-1].add(text)
 
     def add_image(self, data: str) -> None:
         try:
@@ -94,7 +102,7 @@ class Output:
         """
         failure = [] if error is None else [_Block(error)]
         own_words = list(map(_Block, [*preface, *filter(None, ["\n".join(self._advice)])]))
-        printed = [*self._named.values(), *([self._own] if self._own.length else [])]
+        printed = self._printed
         if failure and has_read and error not in self.own_errors:
             before, quoted, after = [], [*failure, *printed], own_words
         else:
@@ -108,9 +116,8 @@ class Output:
         if has_read and middle:
             middle = list(map(without_markers, middle))
             # Beside a tree a marker shares its block. What the cell printed stays one block, for a program to read.
-            tree = self._named.get(_STATE)
-            middle[-1:] = [f"{middle[-1]}\n{CLOSE}"] if quoted[-1] is tree else [middle[-1], CLOSE]
-            middle[:1] = [f"{OPEN}\n{middle[0]}"] if quoted[0] is tree else [OPEN, middle[0]]
+            middle[-1:] = [f"{middle[-1]}\n{CLOSE}"] if quoted[-1].item == _STATE else [middle[-1], CLOSE]
+            middle[:1] = [f"{OPEN}\n{middle[0]}"] if quoted[0].item == _STATE else [OPEN, middle[0]]
         texts = [
             *(kept[block] for block in before),
             *middle,

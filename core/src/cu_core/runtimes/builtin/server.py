@@ -83,6 +83,7 @@ class RuntimeServer:
             if kernel is not self._introduced:
                 preface = [*([_LOST_EARLIER] if self._introduced else []), guide(self._agent.has_apps)]
                 self._agent.shown.clear()
+                self._agent.said.clear()
             cell = self._agent.cell = Cell(
                 self._agent, (arguments.timeout_ms or DEFAULT_TIMEOUT_MS) / 1000, reports_operations=reports
             )

@@ -10,9 +10,12 @@ BUILTIN_SURFACE = Surface(
         {
             "name": "js",
             "description": (
-                "Computer use: run JavaScript that drives desktop apps and Chrome tabs. Top-level await works "
-                "and variables persist. Start with `const tab = await cua.createBrowserTab('chrome', url)` or "
-                "`await cua.getState()`. The first result carries the API guide."
+                "Computer use: run JavaScript that drives Chrome tabs and desktop apps. Top-level await works and "
+                "variables persist. Look once, then do the whole job in one call. "
+                "`tab = await cua.createBrowserTab('chrome', url)` prints the page; act by name with "
+                "`await tab.fill({Email: 'a@b.c', Gift: true}); await tab.click('Save')`; `tab.getText()` reads it; "
+                "`tab.playwright` is a Playwright Page. For apps, `app = await cua.getApp(name)`. "
+                "The first result carries the API guide."
             ),
             "inputSchema": {
                 "type": "object",

@@ -73,3 +73,4 @@ async def close(cell: Cell, tab: str) -> None:
     await cell.browser.call("close", tab=tab)
     cell.unseen.pop(tab, None)
     cell.agent.shown.pop(tab, None)
+    cell.agent.said.pop(tab, None)

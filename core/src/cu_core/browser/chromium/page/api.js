@@ -1,14 +1,20 @@
 // What the service can call, as `cu.name(...)`. Arguments and results cross as JSON.
-import { addClosedRoots, addFrame, addListening, addWheeled, measureViewport, pageTitle, takeSuspects } from './dom.js';
+import { calendarStep, dateHint, dateParts, dateShown, isCalendarShown, isSpinner, mayHaveCalendar, monthNames, spinnerValue } from './calendars.js';
+import { addClosedRoots, addFrame, addListening, addWheeled, isPdf, measureViewport, pageTitle, takeSuspects } from './dom.js';
 import { hasUnsavedChanges } from './edits.js';
 import { Refusal, StaleIndex } from './errors.js';
-import { beginChoosing, checkChoice, choose, chooseOption, findOption, focusSelect, isListOpen, showsChoice } from './choices.js';
+import { checkChoice, choose, chooseOption, focusSelect, isListOpen, optionForNumber } from './choices.js';
 import { copyFromEditor } from './editors.js';
 import { beginEditing, beginFill, fileField, focusOn, focusPicker, kindOfField, paste, plainValue, selectText, setDirectly, wasEdited } from './fields.js';
+import { beginCell, cellEditor, cellShows, fieldsTaking, shapeOfField, ticksIn, toggleState, wouldPass } from './forms.js';
+import { beginGathering, endGathering, gatherMore, hasTable, howGridIsDrawn } from './grids.js';
+import { beginChoosing, choicesShown, chooserIndex, findOption, hadSeveral, isEmptyBoxFocused, isListModal, isListShown, leaveList, returnToOpenList, scrollOptions, searchBox, showsChoice, isListShut, unwantedOption } from './lists.js';
+import { pdfData, readMarkdown } from './markdown.js';
+import { findNamed } from './naming.js';
 import { beginSliding, slideNear, sliderValue } from './sliders.js';
 import { beginTyping, checkGuard, guardField } from './typing.js';
 import { commit, leaveField, readBack, returnToField } from './values.js';
-import { endViewTransitions, hideFrames, isPainted, namesAddress, showFrames } from './frames.js';
+import { endViewTransitions, hideFrames, isPainted, namesAddress, showFrames, shownFrames } from './frames.js';
 import { elementAt, nextIndex, resumeCounting } from './indexes.js';
 import { elementsAt, isReady, query, showsText } from './locators.js';
 import { afterPress, checkClick, checkWidget, dragOutcome, expectDrag, expectKey, expectMove, expectNoPress, expectPress, stopJudging } from './receipts.js';
@@ -18,15 +24,22 @@ import { readDocument } from './walker.js';
 
 /** @type {Record<string, Function>} */
 const functions = {
-  addClosedRoots, addFrame, addListening, takeSuspects, origin: () => origin, title: pageTitle, viewport: measureViewport,
+  addClosedRoots, addFrame, addListening, isPdf, takeSuspects, origin: () => origin, title: pageTitle, viewport: measureViewport,
   counting, element: elementAt, read: readDocument,
   controlNear, dropShift, frameAt, frameMatrix, isUnderMouse, pointOf, box: boxAt, hit: whatIsAt, reveal: revealAt,
   addWheeled, beginWheel, endWheel, nextTurn, scroll: scrollFrom,
   afterPress, checkClick, checkWidget, dragOutcome, expectDrag, expectKey, expectMove, expectNoPress, expectPress, stopJudging,
   beginEditing, beginFill, copyFromEditor, fileField, focusPicker, kindOfField, paste, plainValue, selectText, setDirectly, wasEdited, focus: focusOn,
   beginTyping, checkGuard, guardField, commit, leaveField, readBack, returnToField,
-  beginChoosing, checkChoice, choose, chooseOption, findOption, focusSelect, isListOpen, showsChoice, beginSliding, slideNear, sliderValue,
+  checkChoice, choose, chooseOption, focusSelect, isListOpen, optionForNumber, beginSliding, slideNear, sliderValue,
   elementsAt, isReady, query, showsText,
+  findNamed,
+  howGridIsDrawn, beginGathering, endGathering, gatherMore, hasTable,
+  shownFrames,
+  beginChoosing, choicesShown, chooserIndex, findOption, hadSeveral, isEmptyBoxFocused, isListModal, isListShown, leaveList, returnToOpenList, scrollOptions, searchBox, showsChoice, isListShut, unwantedOption,
+  calendarStep, dateHint, dateParts, dateShown, isCalendarShown, isSpinner, mayHaveCalendar, monthNames, spinnerValue,
+  beginCell, cellEditor, cellShows, fieldsTaking, shapeOfField, ticksIn, toggleState, wouldPass,
+  pdfData, readMarkdown,
   hasUnsavedChanges, endViewTransitions, hideFrames, isPainted, namesAddress, showFrames,
 };
 

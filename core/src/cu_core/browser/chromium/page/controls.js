@@ -6,6 +6,7 @@ import { FIELDS, GLYPHS, fieldValue, isSecret, nameOf, withoutSecrets, words } f
 import { editorOf } from './widgets.js';
 
 const MAX_OPTIONS_SHOWN = 25;
+const OPTIONS_SAMPLED = 5;
 const MAX_VALUE_SHOWN = 10000;
 const CHECKABLE = words('checkbox radio switch menuitemcheckbox menuitemradio');
 const TYPED_INPUTS = words('date time datetime-local month week color file');
@@ -54,10 +55,9 @@ function valueOf(element, tag, role) {
 }
 
 /** @param {AnyElement} select */
-export function optionsOf(select, most = MAX_OPTIONS_SHOWN) {
+export function optionsOf(select, most = MAX_OPTIONS_SHOWN, sample = most) {
   const labels = Array.from(select.options, option => tidy(option.label));
-  const more = labels.length - most;
-  return labels.slice(0, most).join(' / ') + (more > 0 ? ` / and ${more} more` : '');
+  return labels.length > most ? `${labels.slice(0, sample).join(' / ')} / and ${labels.length - sample} more` : labels.join(' / ');
 }
 
 /**
@@ -104,7 +104,7 @@ export function controlOf(element, tag, role, withUrl, uncut = false) {
   const computed = nameOf(element, tag, role), value = isCode ? linesShown(editor, editor !== element) : valueOf(element, tag, role);
   const name = !computed || computed.replace(GLYPHS, '').trim() ? computed : tidy(attributeOf(element, 'title') ?? '');
   let more = '';
-  if (tag === 'select') more += `, Options: ${optionsOf(element, uncut ? Infinity : MAX_OPTIONS_SHOWN)}`;
+  if (tag === 'select') more += `, Options: ${optionsOf(element, uncut ? Infinity : MAX_OPTIONS_SHOWN, OPTIONS_SAMPLED)}`;
   else if (tag === 'input') {
     if (element.type === 'range') more += `, Range: ${Number(element.min || 0)} to ${Number(element.max || 100)}`;
   } else if (!value && !isCode && (attributeOf(element, 'aria-label') !== null || attributeOf(element, 'aria-labelledby') !== null)) {

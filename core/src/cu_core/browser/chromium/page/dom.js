@@ -127,3 +127,4 @@ export function measureViewport() {
   const { scrollWidth, scrollHeight } = document.scrollingElement ?? document.documentElement;
   return [visualViewport.pageLeft, visualViewport.pageTop, innerWidth, innerHeight, devicePixelRatio, scrollWidth, scrollHeight];
 }
+export const isPdf = () => document.contentType === 'application/pdf';

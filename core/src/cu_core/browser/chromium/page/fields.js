@@ -1,4 +1,5 @@
 // Focusing and filling. Text goes in as real input events, which frameworks notice.
+import { isLabelledOpener } from './captions.js';
 import { isDisabled } from './controls.js';
 import { focusedElement, frameIds, isWithin, parentOf, tagOf } from './dom.js';
 import { Refusal } from './errors.js';
@@ -74,7 +75,8 @@ export function kindOfField(index) {
   if (SET_DIRECTLY.has(element.type)) return 'picker';
   const hasList = !element.list && (role === 'combobox' || role === 'listbox' || element.ariaHasPopup === 'listbox' || parentOf(element)?.role === 'combobox');
   if (hasList && (!takesText(element) || element.readOnly)) return 'list';
-  if (!takesText(element)) throw new Refusal(`element ${index} is not a field. Use click for buttons, checkboxes and radios.`);
+  if (!takesText(element) && isLabelledOpener(element)) return 'list';
+  if (!takesText(element)) throw new Refusal(`element ${index} is not a field. Use click for a button, or for what opens a list.`);
   // To pick one of a search's suggestions would run the search.
   const isSearch = element.closest('search, [role=search]') !== null || (element.type === 'search' && role !== 'combobox');
   if (hasList && !isSearch && element.localName === 'input') return 'combobox';

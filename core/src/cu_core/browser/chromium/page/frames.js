@@ -1,5 +1,5 @@
 // The elements that hold frames: what they name, and keeping them out of a screenshot.
-import { boxOf, frameElements } from './dom.js';
+import { boxOf, frameElements, isVisible } from './dom.js';
 import { Refusal } from './errors.js';
 
 const HIDDEN_MS = 30000; // In case cu never shows them again.
@@ -84,3 +84,5 @@ export const isPainted = () => new Promise(done => {
   count();
   setTimeout(done, PAINT_MS, false);
 });
+
+export const shownFrames = () => [...frameElements].filter(([, element]) => element.isConnected && isVisible(element)).map(([id]) => id);

@@ -33,6 +33,9 @@ addEventListener('input', event => {
 /** @param {string} text */
 const echoesTyping = text => lastTyped !== '' && text.includes(lastTyped);
 
+/** A page may move a slider by itself on a key, with no input event. @param {AnyElement | undefined} field */
+const isBeingSlid = field => field?.type === 'range' && lastPressed.includes(field);
+
 /** A custom select that was used. Its only words are its choice, which it shows beside its field. @param {Sighting} seen */
 const isOneChoice = ({ node, pieces }) => pressed.has(node) && pieces.filter(piece => !piece.field).length === 1
   && !matches(node, 'tr, li, [role=row]') && node.querySelector('input[role=combobox]') !== null;
@@ -100,7 +103,7 @@ const isKept = (then, now, { place, form, text }) => successorsOf(then, now, pla
 /** @param {Sighting} then @param {Sighting} now @param {Fact} fact */
 function followsOwnState(then, now, { piece: old, place, rank }) {
   const { button, field, picture } = old, text = formsIn(old)[2];
-  if (field) return typedIn.has(field) || !now.pieces.some(piece => piece.field === field);
+  if (field) return typedIn.has(field) || isBeingSlid(field) || !now.pieces.some(piece => piece.field === field);
   if (picture) return matches(picture, ':not(:not(:hover))');
   const next = successorsOf(then, now, place).map(piece => formsIn(piece)[2]);
   if (isWithin(lastTypedIn, then.node) && (!next.length || next.some(echoesTyping))) return true;
@@ -117,7 +120,7 @@ function followsOwnState(then, now, { piece: old, place, rank }) {
 /** Whether it now says what only one peer did, which that peer no longer does. @param {Sighting} then @param {Sighting} now @param {number} worst */
 function tookFromPeer(then, now, worst) {
   return factsOf(now).some(fact => {
-    if (fact.rank > worst || says(then, fact) || (fact.piece.field && fact.piece.field === lastTypedIn && lastPressed.includes(lastTypedIn))) return false;
+    if (fact.rank > worst || says(then, fact) || (fact.piece.field && fact.piece.field === lastTypedIn && lastPressed.includes(lastTypedIn)) || isBeingSlid(fact.piece.field)) return false;
     const { holders, count } = othersWith(then, fact), [peer] = holders;
     return count === 1 && !(peer.node.isConnected && says(sightingOf(peer.node), fact));
   });

@@ -4,6 +4,8 @@ import { listening, matches, parentOf } from './dom.js';
 
 const DIRECT_LOOKUPS = 600;
 const MARKED_CLICKABLE = '[onclick], [onmousedown], [draggable=true], [tabindex="0"]';
+/** The cursors that say that something can be clicked or dragged. */
+const INVITING = /^(?:pointer|grab|move|all-scroll)$/;
 const PSEUDO = /::?(?:before|after)\b/g;
 
 /**
@@ -25,7 +27,7 @@ function collectRules(rules, found) {
     const selector = rule.selectorText;
     if (!selector || !rule.style) continue;
     if (rule.style.content) found.content.push(selector.replace(/(^|[\s,>+~])(?=::?(?:before|after)\b)/g, '$1*').replace(PSEUDO, ''));
-    if (rule.style.cursor !== 'pointer') continue;
+    if (!INVITING.test(rule.style.cursor)) continue;
     found.cursor.push(selector.replaceAll(':hover', ':not(:root)'));
     // A cursor that is a pointer only under the mouse never shows in a computed style.
     if (/:hover\s*$/.test(selector)) found.hover.push(selector.replaceAll(':hover', ':not(:root)'));
@@ -56,7 +58,8 @@ function rulesOf(sheet) {
  * }}
  */
 export let styles;
-export function refreshStyles(isLongJob = false) {
+/** A read of the screen alone asks each element, since a selector would be tried on the whole page. */
+export function refreshStyles(isLongJob = false, isScreenOnly = false) {
   const sheets = [...document.styleSheets, ...document.adoptedStyleSheets].map(rulesOf);
   /** @param {SelectorKind} kind */
   const selectorFor = kind => sheets.flatMap(sheet => sheet[kind]).join(',');
@@ -67,7 +70,7 @@ export function refreshStyles(isLongJob = false) {
     /** @type {Set<Element>} */
     let styled;
     return (/** @type {AnyElement} */ element) => {
-      if (isPartial || styles.sawShadow || ++asked < DIRECT_LOOKUPS) return true;
+      if (isPartial || isScreenOnly || styles.sawShadow || ++asked < DIRECT_LOOKUPS) return true;
       styled ??= new Set(document.querySelectorAll([always, selectorFor(kind)].filter(Boolean).join(',')));
       return styled.has(element);
     };
@@ -83,7 +86,7 @@ export function refreshStyles(isLongJob = false) {
 }
 
 /** @param {string} text */
-const unescapeCss = text => text.replace(/\\([0-9a-f]{1,6}) ?|\\(.)/gi, (_, hex, plain) => plain ?? String.fromCodePoint(parseInt(hex, 16)));
+export const unescapeCss = text => text.replace(/\\([0-9a-f]{1,6}) ?|\\(.)/gi, (_, hex, plain) => plain ?? String.fromCodePoint(parseInt(hex, 16)));
 
 /** @param {AnyElement} element @param {string} side */
 export function generatedText(element, side) {
@@ -101,5 +104,5 @@ export function isClickable(element, style) {
   if (listening.has(element)) return true;
   if (!styles.mayBeClickable(element)) return false;
   if (matches(element, MARKED_CLICKABLE) || styles.pointsOnHover(element)) return true;
-  return style.cursor === 'pointer' && getComputedStyle(parentOf(element) ?? element).cursor !== 'pointer';
+  return INVITING.test(style.cursor) && getComputedStyle(parentOf(element) ?? element).cursor !== style.cursor;
 }

@@ -91,7 +91,9 @@ export function findPoint(node, target) {
   /** @type {Point} */
   let onOwnPart;
   let cover = null;
-  for (const box of editor ? [boxOf(editor)] : [...boxesOf(node), ...Array.from(target.labels ?? [], boxesOf).flat()]) {
+  const own = editor ? [boxOf(editor)] : boxesOf(node), isTicked = /^(checkbox|radio|file)$/.test(target.type);
+  for (const box of editor ? own : [...own, ...Array.from(target.labels ?? [], boxesOf).flat()]) {
+    if (onOwnPart && !isTicked && !own.includes(box)) break; // A label gives a select the focus, but does not open it.
     const left = Math.max(box.left, 0), right = Math.min(box.right, innerWidth);
     const top = Math.max(box.top, 0), bottom = Math.min(box.bottom, innerHeight);
     if (left >= right || top >= bottom) continue;

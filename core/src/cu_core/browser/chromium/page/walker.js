@@ -1,9 +1,12 @@
 // Renders a document as indexed lines in one pass. Inline text is merged, and a table row is one line.
 import { NO_FLAGS, SORTED, controlOf, flagsOf, wordsFor } from './controls.js';
-import { HOSTS, attributeOf, boxOf, childrenOf, descendantsOf, firstChildOf, firstElementOf, frameIds, hasAttributes, isVisible, matches, nextOf, pageTitle, parentOf, rootOf, suspect, suspects, tagOf, typeOf, wheeled } from './dom.js';
+import { HOSTS, attributeOf, boxOf, childrenOf, descendantsOf, firstChildOf, firstElementOf, frameIds, hasAttributes, isPdf, isVisible, matches, nextOf, pageTitle, parentOf, rootOf, suspect, suspects, tagOf, typeOf, wheeled } from './dom.js';
 import { SMALLEST_LIST, hasOwnText, hasRoomForMore, lacksSiblings, partOnScreen, reachesScreen, rowsHeld, scrollPosition } from './extent.js';
 import { indexOf } from './indexes.js';
 import { CONTROLS, FIELDS, GLYPHS, NOT_RENDERED, TAG_ROLES, givenName, nameOf, roleOf, words } from './names.js';
+import { isHandleOrLayer, namesOutOfSight, repeatsName } from './omissions.js';
+import { screenful } from './screenful.js';
+import { sectionAt } from './sections.js';
 import { asSpaced, betweenDigits, finishSpacing } from './spacing.js';
 import { generatedText, isClickable, refreshStyles, styles } from './styles.js';
 import { wrapsOneControl } from './targets.js';
@@ -23,6 +26,7 @@ const SMALL_DOCUMENT = 5000;
 const BLOCKS_SUSPECTED = 200;
 /** Deeper than this, the call stack could run out. */
 const MAX_NESTING = 400;
+const LEGEND = 30;
 const LARGE_CANVAS = 200 * 150;
 /** @param {string} overflow */
 export const scrolls = overflow => overflow === 'auto' || overflow === 'scroll';
@@ -31,12 +35,15 @@ export const scrolls = overflow => overflow === 'auto' || overflow === 'scroll';
  * Gives the document in parts, each of which ends with the line of a frame. With `records`, lines are objects.
  * @param {ReadOptions} options
  */
-export function readDocument({ whole, urls, records, depth, uncut }) {
+export function readDocument({ whole, within = null, urls, records, depth, uncut }) {
   /** Each part's lines, the frame that follows them, and that frame's depth. @type {[unknown, string, number][]} */
   const parts = [];
   const width = innerWidth, height = innerHeight;
-  const isSmall = document.getElementsByTagName('*').length <= SMALL_DOCUMENT;
-  refreshStyles(whole && !isSmall);
+  const isSmall = !document.getElementsByTagName('*')[SMALL_DOCUMENT];
+  const near = whole || isSmall ? null : screenful(width, height);
+  /** @param {AnyElement} element @param {number} right */
+  const isOnScreen = (element, right) => (near ? near.reaches(element, right) : reachesScreen(element, right, height));
+  refreshStyles(whole && !isSmall, Boolean(near));
   forgetTables();
   /** @type {(string | Line & {depth: number})[]} */
   let lines = [];
@@ -49,6 +56,11 @@ export function readDocument({ whole, urls, records, depth, uncut }) {
   let isUnseen = false;
   /** The latest text, if it ends with a digit. @type {AnyNode} */
   let endsInDigit = null;
+  /** @type {Line} */
+  let lastLine = null;
+  let lastIndent = '';
+  /** @type {Set<string>} */
+  const legends = new Set();
   // The line being built.
   let text = '', ownerRole = 'text', ownerFlags = NO_FLAGS, hasWords = false, inRow = false, inCode = false;
   /** The block that this line stands for. The line takes its index. @type {AnyElement} */
@@ -62,6 +74,10 @@ export function readDocument({ whole, urls, records, depth, uncut }) {
 
   /** @param {Line} item */
   function addLine(item, deeper = 0) {
+    const twin = lastLine && lastIndent === indent && !deeper && lines.length && repeatsName(lastLine, item);
+    if (twin === item) return;
+    if (twin) lines.pop();
+    [lastLine, lastIndent] = [deeper ? null : item, indent];
     const line = records ? { ...item, depth: indent.length + deeper } : indent + wordsFor(item, uncut);
     size += records ? item.name.length + 100 : /** @type {string} */ (line).length;
     linesAdded++;
@@ -116,6 +132,12 @@ export function readDocument({ whole, urls, records, depth, uncut }) {
     if (!text.endsWith('…')) text += '…';
   }
 
+  /** @param {AnyElement} parent Some of its children are off the screen, and not visited. */
+  function passOver(parent) {
+    if (isInline(getComputedStyle(firstElementOf(parent)).display)) markOmission();
+    else endLine();
+  }
+
   /** @param {AnyNode} node @param {CSSStyleDeclaration} style */
   function visitText(node, style) {
     const { data } = node, startsLine = !hasWords && !controls.length;
@@ -143,12 +165,15 @@ export function readDocument({ whole, urls, records, depth, uncut }) {
   /** @param {AnyElement} element @param {string} tag @param {CSSStyleDeclaration | null} style Null if its own text is not shown. */
   function visitChildren(element, tag, style) {
     const root = rootOf(element), slotted = tag === 'slot' ? element.assignedNodes() : null, first = firstChildOf(root ?? element);
+    /** @type {AnyNode[]} */
+    let some;
     if (root) styles.sawShadow = true;
     // Elsewhere, what is generated is nearly always decoration.
     const generates = style && !inName && (!first || inCode || inRow) && styles.mayGenerate(element);
     if (generates) visitGenerated(element, tag, '::before');
     if (++nesting === MAX_NESTING) visitFlat(element, style);
     else if (slotted?.length) for (const child of /** @type {AnyNode[]} */ (slotted)) visit(child, style);
+    else if (near && !inRow && (some = near.childrenNear(element))) for (const child of some) child ? visit(child, style) : passOver(element);
     else for (let child = first; child; child = nextOf(child)) visit(child, style);
     nesting--;
     if (generates) visitGenerated(element, tag, '::after');
@@ -204,6 +229,7 @@ export function readDocument({ whole, urls, records, depth, uncut }) {
     [indent, inRow, inName, isTall] = [outer, wasInRow, wasInName, wasTall];
     if (linesAdded > start || element.scrollTop) return true; // An area that was scrolled to a blank part is still there.
     lines.pop();
+    lastLine = null;
     linesAdded--;
     return false;
   }
@@ -246,6 +272,11 @@ export function readDocument({ whole, urls, records, depth, uncut }) {
     if (block && !inRow) endLine();
     const control = controlOf(element, tag, role, urls, uncut);
     if (whole && role === 'textbox' && editorOf(element)) gaps.add('editor');
+    // A grid may explain each of its cells in the same words.
+    if (inRow && !uncut && !records && control.name.length > LEGEND && role !== 'link') {
+      if (legends.has(control.name)) control.name = `${control.name.slice(0, LEGEND / 3).toWellFormed()}…`;
+      else legends.add(control.name);
+    }
     addControl(part ? { ...control, index: indexOf(part) } : control);
     if (!FIELDS.has(tag) && (rootOf(element) || (firstElementOf(element) && (role === 'generic' || element.querySelector(NESTED_CONTROLS))))) {
       visitNameParts(element, tag);
@@ -260,7 +291,7 @@ export function readDocument({ whole, urls, records, depth, uncut }) {
   function visitLabel(label, block) {
     const control = label.control;
     if (!control) return false;
-    const isDrawn = control.checkVisibility({ visibilityProperty: true }) && (whole || inRow || reachesScreen(control, width, height));
+    const isDrawn = control.checkVisibility({ visibilityProperty: true }) && attributeOf(control, 'aria-hidden') !== 'true' && (whole || inRow || reachesScreen(control, width, height));
     if (isDrawn ? givenName(control) || givenName(label) : !/^(checkbox|radio|file)$/.test(control.type)) return false;
     if (block && !inRow) endLine();
     if (!isDrawn) addControl(controlOf(control, 'input', roleOf(control, 'input'), urls));
@@ -280,7 +311,7 @@ export function readDocument({ whole, urls, records, depth, uncut }) {
     if (display === 'none') return;
     if (display === '') return suspect(parentOf(node)); // No slot shows this node, so its parent may have a closed root.
     const inline = isInline(display);
-    if (!whole && !inRow && (!inline || isTall) && !reachesScreen(node, inline ? Infinity : width, height)) {
+    if (!whole && !inRow && (!inline || isTall) && !isOnScreen(node, inline ? Infinity : width)) {
       // What is on either side of it must not be joined into a line that the page does not have.
       if (!inline || tag === 'br' || (firstElementOf(node) && !isInline(getComputedStyle(firstElementOf(node)).display))) return endLine();
       if (boxOf(node).height) return markOmission();
@@ -296,7 +327,6 @@ export function readDocument({ whole, urls, records, depth, uncut }) {
     const isCell = inRow && (display === 'table-cell' || (!plain && /cell|header/.test(attributeOf(node, 'role') ?? '')));
     if (isCell) text += '|'.repeat(placesBefore(node) + Number(node.previousElementSibling !== null));
 
-    if ((tag === 'embed' || tag === 'object') && shown && isPdf(node)) gaps.add('pdf');
     if (role === 'iframe' || frameIds.has(node)) return shown && visitFrame(node, tag);
     if (role !== undefined && shown) {
       if (whole && !plain && !gaps.has('rows') && lacksSiblings(node)) gaps.add('rows');
@@ -313,11 +343,11 @@ export function readDocument({ whole, urls, records, depth, uncut }) {
     if (sort !== null && shown && !node.querySelector('a[href], button, [role=button]')) return visitControl(node, tag, 'columnheader', block, titleIn(node));
     if (SORTED.has(sort)) text += `(${SORTED.get(sort)}) `;
     if (tag === 'label' && shown && visitLabel(node, block)) return;
-    const clickable = shown && tag !== 'body' && tag !== 'form' && tag !== 'label' && isClickable(node, style);
+    const clickable = shown && tag !== 'body' && tag !== 'form' && tag !== 'label' && isClickable(node, style) && !isHandleOrLayer(node, style);
     if (role === 'img' || MEDIA.has(tag) || (tag === 'svg' && nameOf(node, tag, 'img'))) {
       const picture = shown && !inName && (clickable || tag !== 'img' || nameOf(node, tag, role) || isUndescribed(node));
       const isCanvas = picture && tag === 'canvas' && boxOf(node).width * boxOf(node).height >= LARGE_CANVAS;
-      const flags = [...(clickable ? ['clickable'] : []), ...(isCanvas ? ['canvas'] : [])];
+      const flags = [...(clickable ? ['clickable'] : []), ...(isCanvas ? ['canvas: a screenshot shows it'] : [])];
       if (isCanvas && whole) gaps.add('canvas');
       if (picture) addControl({ ...controlOf(node, tag, role ?? (tag === 'svg' ? 'img' : tag), false), flags });
       if (tag === 'img' && node.useMap) for (const area of areasOf(node)) addControl(controlOf(area, 'area', 'link', urls));
@@ -325,7 +355,7 @@ export function readDocument({ whole, urls, records, depth, uncut }) {
     } else {
       const scrolling = block && tag !== 'body' && scrollingOf(node, tag, style.overflowY);
       if (scrolling && (visitGroup(node, tag, lineOf(node, 'region', scrolling, ['scrollable']), own) || !clickable)) return;
-      if (clickable && role !== 'row' && isLeaf(node, block) && isVisible(node) && !repeats(node, inName)) return visitControl(node, tag, 'generic', block);
+      if (clickable && role !== 'row' && isLeaf(node, block && (isCell || !inRow)) && isVisible(node) && !repeats(node, inName)) return visitControl(node, tag, 'generic', block);
     }
 
     if (block && !plain && style.contentVisibility === 'hidden') return;
@@ -372,15 +402,16 @@ export function readDocument({ whole, urls, records, depth, uncut }) {
     }
   }
 
-  const top = document.body ?? document.documentElement;
-  if (top) visit(top, null);
+  const tops = sectionAt(within);
+  if (isPdf()) return { title: pageTitle(), isPdf: true, top: indexOf(tops[0]) };
+  for (const top of tops) visit(top, null);
   endLine();
   endPart(null);
   const position = whole || !document.scrollingElement ? '' : scrollPosition(document.scrollingElement);
   if (size >= MAX_CHARACTERS) gaps.add('cut');
-  if (document.contentType === 'application/pdf') gaps.add('pdf');
-  if (whole && document.scrollingElement && hasRoomForMore(document.scrollingElement)) gaps.add('rows');
-  return { title: pageTitle(), parts, position, gaps: [...gaps], isSmall, hasSuspects: suspects.length > 0 };
+  if (whole && within === null && document.scrollingElement && hasRoomForMore(document.scrollingElement)) gaps.add('rows');
+  const further = !whole && isSmall ? namesOutOfSight(width, height) : [];
+  return { title: pageTitle(), parts, position, further, gaps: [...gaps], isSmall, hasSuspects: suspects.length > 0 };
 }
 
 /** @param {string | undefined} letter */
@@ -394,9 +425,6 @@ const isInline = display => display.startsWith('inline') || display === 'content
 
 /** A header sorts when its words are clicked. The rest of it may be a handle or a menu. @param {AnyElement} header */
 const titleIn = header => descendantsOf(header).find(each => hasOwnText(each) && isVisible(each) && !hasOwnText(header));
-
-/** @param {AnyElement} plugin */
-const isPdf = plugin => plugin.type === 'application/pdf' || /\.pdf($|[?#])/i.test(attributeOf(plugin, 'src') ?? attributeOf(plugin, 'data') ?? '');
 
 /**
  * Whether an element only repeats the control around it, as the link inside a tab does.

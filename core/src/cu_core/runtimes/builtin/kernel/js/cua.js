@@ -64,7 +64,7 @@ export const makers = {};
  */
 export function callOperation(name, ...args) {
   const result = call(name, ...args);
-  if (operations[name] === 'bytes') return result.then(data => Uint8Array.fromBase64(data));
+  if (operations[name] === 'bytes') return result.then(data => (typeof data === 'string' ? Uint8Array.fromBase64(data) : data.path));
   if (operations[name] === 'object') return result.then(({ kind, handle, properties }) => makers[kind](handle, properties));
   return result;
 }
@@ -83,6 +83,10 @@ export const forwarded = (owner, ...first) => Object.fromEntries(Object.keys(ope
  */
 export const methodsOf = (kind, handle) => ({
   ...forwarded(kind, handle),
+  // Parts spare the model's context. Text that is not printed is for the cell's own code, which wants all of it.
+  /** @param {{emit?: boolean}} [options] @param {unknown[]} rest */
+  getText: (options, ...rest) =>
+    callOperation(`${kind}.getText`, handle, options?.emit === false ? { length: 2 ** 31, ...options } : options, ...rest),
   /** @param {{emit?: boolean, fullPage?: boolean, clip?: object}} [options] */
   async getAXStateAndScreenshot(options) {
     const { fullPage, clip, ...forTheTree } = options ?? {};

@@ -18,6 +18,14 @@ export const lacking = (name, instead) => {
   return new Proxy(refuse, { get: (target, key) => (typeof key === 'symbol' || key === 'then' ? undefined : refuse) });
 };
 
+/** @param {string} id @param {{path: string, name: string}} file */
+export const makeDownload = (id, { path, name }) => addMethods({}, {
+  path: () => path,
+  suggestedFilename: () => name,
+  /** @param {object} [options] */
+  text: options => call('download.text', id, path, options),
+});
+
 /** @param {string} id */
 function makeTab(id) {
   lastTabId = id;
@@ -27,6 +35,8 @@ function makeTab(id) {
     url: plain(async () => (await call('tab.info', id)).url),
     /** @param {object} [options] */
     screenshot: options => callOperation('tab.getScreenshot', id, { ...options, ...UNPRINTED }),
+    /** @param {object} [options] */
+    getDownload: async options => makeDownload(id, await call('tab.getDownload', id, options)),
     async getJsDialog() {
       const dialog = await call('tab.getJsDialog', id);
       return dialog && addMethods(dialog, {
@@ -36,13 +46,14 @@ function makeTab(id) {
       });
     },
     dev: withHints('tab.dev', addMethods({}, forwarded('tab.dev', id))),
+    tools: withHints('tab.tools', addMethods({}, forwarded('tab.tools', id))),
     playwright: makePlaywright(id),
     // These ask for a tab to outlive its turn, which every tab here does.
     async markDeliverable() {},
     async markHandoff() {},
     performSecondaryAction: lacking('tab.performSecondaryAction', 'Use tab.click(index, {mouseButton: "right"}), hover or scroll.'),
     clipboard: lacking('tab.clipboard', 'Use tab.paste(index, text), and read text with tab.find or a locator.'),
-    content: lacking('tab.content', 'Use tab.getAXState({whole: true}).'),
+    content: lacking('tab.content', 'Use tab.getText().'),
     capabilities: lacking('tab.capabilities', 'Use tab.playwright.'),
   }));
 }

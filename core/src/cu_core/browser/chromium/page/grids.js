@@ -1,0 +1,174 @@
+// Reads a table or a grid as rows of cells. A grid may draw only those near the screen, so they are gathered as it scrolls.
+import { checkedState } from './controls.js';
+import { attributeOf, boxOf, descendantsOf, firstElementOf, isVisible, isWithin, matches, parentOf, tagOf, tidy } from './dom.js';
+import { Refusal } from './errors.js';
+import { hasRoomForMore } from './extent.js';
+import { indexOf } from './indexes.js';
+import { GLYPHS, fieldValue, givenName, withoutSecrets } from './names.js';
+import { sectionAt } from './sections.js';
+import { refreshStyles } from './styles.js';
+import { scrolls } from './walker.js';
+import { outwards } from './widgets.js';
+
+const TABLE = 'table:not([role=presentation], [role=none]), [role=table], [role=grid], [role=treegrid]';
+const ROW = 'tr, [role=row]';
+const CELL = 'td, th, [role=cell], [role=gridcell], [role=columnheader], [role=rowheader]';
+const WRAPPER_LEVELS = 4;
+const GRID_STEP = 0.9;
+
+/** The cell of a row that stands under a column's header. @param {AnyElement} header @param {AnyElement} row @returns {AnyElement | undefined} */
+export function cellUnder(header, row) {
+  const top = header.closest('th, thead td, [role=columnheader]');
+  if (!top || !matches(row, ROW)) return undefined;
+  const { left, width, top: level } = boxOf(top), middle = left + width / 2, grid = row.closest(TABLE);
+  // Pinned columns keep one row in several parts.
+  const parts = row.ariaRowIndex && grid ? grid.querySelectorAll(`[aria-rowindex="${CSS.escape(row.ariaRowIndex)}"]`) : [row];
+  const isOwn = !grid || isWithin(top, grid) || (!grid.querySelector('th, [role=columnheader]') && level <= boxOf(row).top);
+  return isOwn ? [...parts].flatMap(cellsOf).find(cell => boxOf(cell).left <= middle && middle < boxOf(cell).right) : undefined;
+}
+
+/** @param {AnyElement} row @returns {AnyElement[]} */
+const cellsOf = row => (row instanceof HTMLTableRowElement ? [...row.cells] : [...row.querySelectorAll(CELL)].filter(cell => cell.closest(ROW) === row));
+
+/** @param {AnyElement} cell */
+function cellText(cell) {
+  if (!firstElementOf(cell)) return tidy(withoutSecrets(cell, 'textContent'));
+  /** @type {AnyElement} */
+  const field = cell.querySelector('input:not([type=button], [type=submit], [type=hidden]), select, textarea, [role=checkbox], [role=switch]');
+  if (field && tagOf(field) === 'select') return fieldValue(field);
+  const text = withoutSecrets(cell, 'innerText').replace(GLYPHS, '').split('\n').map(tidy).filter(Boolean).join('\n');
+  if (text) return text;
+  if (field) return matches(field, '[type=checkbox], [type=radio], [role=checkbox], [role=switch]') ? String(checkedState(field) === 'checked') : fieldValue(field);
+  const drawn = cell.querySelector('img[alt], [aria-label], [title]');
+  return drawn ? tidy(attributeOf(drawn, 'alt') ?? (givenName(drawn) || attributeOf(drawn, 'title') || '')) : '';
+}
+
+/** @param {AnyElement} table @returns {AnyElement[]} */
+const rowsOf = table => descendantsOf(table).filter(each => matches(each, ROW) && each.checkVisibility() && attributeOf(each, 'aria-hidden') !== 'true'
+  && (matches(table, '[role=grid], [role=treegrid]') || outwards(each).find(outer => matches(outer, TABLE)) === table));
+
+/** @param {AnyElement} row */
+const isHeaderRow = row => Boolean(row.closest('thead')) || (cellsOf(row).some(cell => matches(cell, 'th:not([scope=row]), [role=columnheader]'))
+  && cellsOf(row).every(cell => matches(cell, 'th, [role=columnheader]') || !cell.textContent.trim()));
+
+/** A header that stays while its rows scroll may be a table of its own. Gives the tables that belong with one. @param {AnyElement} table */
+function partsOf(table) {
+  const isOnlyHeader = (/** @type {AnyElement} */ each) => rowsOf(each).length > 0 && rowsOf(each).every(isHeaderRow);
+  const wrapper = outwards(parentOf(table)).take(WRAPPER_LEVELS).find(each => each.querySelectorAll(TABLE).length > 1);
+  const all = wrapper ? [...wrapper.querySelectorAll(TABLE)].filter(isVisible) : [], place = all.indexOf(table);
+  const [head, body] = isOnlyHeader(table) ? [table, all[place + 1]] : [all[place - 1], table];
+  return head && body && !isWithin(body, head) && isOnlyHeader(head) && !isOnlyHeader(body) ? [head, body] : [table];
+}
+
+/** @param {number | null} index @returns {AnyElement[]} */
+function tableAt(index) {
+  const section = sectionAt(index), [element] = section;
+  const around = outwards(element).filter(each => matches(each, TABLE)).toArray();
+  if (around.length) return partsOf(around.findLast(each => matches(each, '[role=grid], [role=treegrid]')) ?? around[0]);
+  const inside = section.flatMap(part => [part, ...descendantsOf(part)]).filter(each => matches(each, TABLE) && isVisible(each) && !parentOf(each).closest('[role=grid], [role=treegrid]'));
+  const tables = inside.map(partsOf).filter((parts, at, all) => all.findIndex(other => other[0] === parts[0]) === at);
+  if (tables.length === 1) return tables[0];
+  if (!tables.length) throw new Refusal(`${index === null ? 'the page' : `element ${index}`} has no table or grid. getText reads other lists.`);
+  const lines = tables.slice(0, 8).map(([first]) => `\n${indexOf(first)} table ${tidy(withoutSecrets(first, 'innerText')).slice(0, 80)}`);
+  throw new Refusal(`there are ${tables.length} tables. Give the index of one, or some text in it:${lines.join('')}`);
+}
+
+/**
+ * @typedef {object} Gathering
+ * @property {AnyElement[]} parts
+ * @property {AnyElement | null} down @property {AnyElement | null} across What scrolls, where rows or columns are not drawn.
+ * @property {number[]} start Where those stood.
+ * @property {Map<number, Map<number, string>>} rows By their places.
+ * @property {Map<number, string[]>} headers Each column's, from the top.
+ */
+/** @type {Gathering} */
+let gathering = null;
+
+export const hasTable = () => descendantsOf(document).some(each => matches(each, TABLE) && isVisible(each));
+
+/** Gives whether it scrolls to draw more. @param {number | null} index */
+export function beginGathering(index) {
+  refreshStyles();
+  const parts = tableAt(index), table = parts.at(-1), rows = rowsOf(table), last = rows.findLast(row => !isHeaderRow(row));
+  const around = last ? [...outwards(last)] : [];
+  const scroller = around.find(each => each.scrollHeight > each.clientHeight + 1 && (each === document.scrollingElement || scrolls(getComputedStyle(each).overflowY)));
+  const declared = Number(table.ariaRowCount), lacksRows = declared < 0 || declared > new Set(rows.map(row => row.ariaRowIndex ?? row)).size;
+  const drawn = last ? boxOf(last).bottom - boxOf(rows.find(row => !isHeaderRow(row))).top : 0;
+  const isOwn = scroller && scroller !== document.scrollingElement && around.indexOf(scroller) <= around.indexOf(table) + WRAPPER_LEVELS;
+  const down = scroller && (lacksRows || hasRoomForMore(scroller) || (isOwn && drawn < scroller.scrollHeight - scroller.clientHeight)) ? scroller : null;
+  const sideways = last && cellsOf(last)[0]?.ariaColIndex && around.find(each => each.scrollWidth > each.clientWidth + 1 && scrolls(getComputedStyle(each).overflowX));
+  gathering = { parts, down, across: sideways || null, start: [down?.scrollTop, sideways?.scrollLeft], rows: new Map(), headers: new Map() };
+  moveGrid(0, 0);
+  return Boolean(down || sideways);
+}
+
+/** @param {number} top @param {number} left */
+function moveGrid(top, left) {
+  gathering.down?.scrollTo({ top, behavior: 'instant' });
+  gathering.across?.scrollTo({ left, behavior: 'instant' });
+}
+
+/** Notes the cells that are drawn now. */
+function gatherDrawn() {
+  const { parts, down, rows, headers } = gathering;
+  const origin = down && (down === document.scrollingElement ? 0 : boxOf(down).top) - down.scrollTop;
+  /** For each column, a cell from a row above that reaches down, and for how many rows more. @type {[string, number][]} */
+  let spanning = [];
+  parts.flatMap(rowsOf).forEach((row, number) => {
+    /** @type {Map<number, string>} */
+    const cells = new Map(spanning.flatMap(([text, left], at) => (left > 0 ? [[at, text]] : [])));
+    spanning = spanning.map(([text, left]) => [text, left - 1]);
+    let column = 0;
+    const isHeader = isHeaderRow(row);
+    for (const cell of cellsOf(row).filter(each => each.checkVisibility())) {
+      if (cell.ariaColIndex) column = Number(cell.ariaColIndex) - 1;
+      else while (cells.has(column)) column++;
+      const text = cellText(cell), { colSpan = 1, rowSpan = 1 } = /** @type {HTMLTableCellElement} */ (cell);
+      for (let left = colSpan; left; left--, column++) {
+        cells.set(column, isHeader || left === colSpan ? text : '');
+        if (rowSpan > 1) spanning[column] = [cells.get(column), rowSpan - 1];
+      }
+    }
+    if (isHeader && !rows.size || isHeader && down) {
+      for (const [at, text] of cells) headers.set(at, [...new Set([...headers.get(at) ?? [], tidy(text)])]);
+    } else if ([...cells.values()].some(Boolean)) {
+      const place = Number(row.ariaRowIndex) || (down ? Math.round(boxOf(row).top - origin) : number);
+      const near = row.ariaRowIndex || !down ? place : [place - 1, place + 1].find(each => rows.has(each)) ?? place;
+      rows.set(near, new Map([...rows.get(near) ?? [], ...cells]));
+    }
+  });
+}
+
+/** Gives whether rows fill the part that is scrolled to, and whether any is a blank or a copy that only holds a place. */
+export function howGridIsDrawn() {
+  const { parts, down } = gathering, rows = rowsOf(parts.at(-1)).filter(row => !isHeaderRow(row) && cellsOf(row).length);
+  const isPage = !down || down === document.scrollingElement, view = isPage ? new DOMRect(0, 0, innerWidth, innerHeight) : boxOf(down);
+  const boxes = rows.map(row => boxOf(row)), slack = (boxes[0]?.height ?? 0) * 3, whole = isPage ? boxOf(parts.at(-1)) : view;
+  const bottom = down && down.scrollTop + down.clientHeight >= down.scrollHeight - 1 ? view.top + view.height / 2 : Math.min(view.bottom, whole.bottom);
+  const fills = !down || (boxes.some(box => box.top <= Math.max(view.top, whole.top) + slack) && boxes.some(box => box.bottom >= bottom - slack / 3));
+  return [fills, rows.some((row, at) => row.ariaBusy === 'true' || !row.textContent.trim() || row.textContent === rows[at - 1]?.textContent)];
+}
+
+/** Notes what is drawn and scrolls on. Gives whether there was further to go, and how many rows there are so far. */
+export function gatherMore() {
+  refreshStyles();
+  gatherDrawn();
+  const { down, across, rows } = gathering, [top, left] = [down?.scrollTop ?? 0, across?.scrollLeft ?? 0];
+  if (across) moveGrid(top, left + across.clientWidth * GRID_STEP);
+  if (across && across.scrollLeft > left) return [true, rows.size];
+  if (down) moveGrid(top + Math.min(down.clientHeight, innerHeight) * GRID_STEP, 0);
+  return [Boolean(down) && down.scrollTop > top, rows.size];
+}
+
+/** Scrolls back, and gives the header, the rows, and how many rows the table says that it has. */
+export function endGathering() {
+  const { parts, start, rows, headers } = gathering;
+  moveGrid(start[0], start[1]);
+  gathering = null;
+  const columns = [...new Set([...headers.keys(), ...[...rows.values()].flatMap(cells => [...cells.keys()])])].sort((one, other) => one - other);
+  return {
+    header: columns.map(at => (headers.get(at) ?? []).filter(Boolean).join(' ').toWellFormed()),
+    rows: [...rows].sort(([one], [other]) => one - other).map(([, cells]) => columns.map(at => (cells.get(at) ?? '').toWellFormed())),
+    declared: Math.max(0, Number(parts.at(-1).ariaRowCount) - rowsOf(parts.at(-1)).filter(isHeaderRow).length),
+  };
+}

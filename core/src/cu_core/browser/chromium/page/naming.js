@@ -1,0 +1,222 @@
+// Finds the element that a name stands for. A name is matched whole, so "Delete" is never "Delete all".
+import { FIELD_GROUP, coreName, fieldCaptioned, fieldsIn, isOffered, nearness, opensList, plainName, takesValue } from './captions.js';
+import { controlOf, isDisabled, wordsFor } from './controls.js';
+import { attributeOf, boxOf, descendantsOf, firstChildOf, firstElementOf, hasAttributes, isWithin, matches, nextOf, parentOf, tagOf, tidy, typeOf } from './dom.js';
+import { inFront } from './foreground.js';
+import { cellUnder } from './grids.js';
+import { elementAt, indexOf } from './indexes.js';
+import { CONTROLS, FIELDS, NOT_RENDERED, givenName, nameOf, roleOf, withoutSecrets, words } from './names.js';
+import { HEADING, sectionOf } from './sections.js';
+import { isClickable, refreshStyles } from './styles.js';
+import { NESTED_CONTROLS } from './walker.js';
+import { isControl, outwards } from './widgets.js';
+
+const AREA_ROLES = new Map(Object.entries({
+  table: 'table', td: 'cell', th: 'columnheader', ul: 'list', ol: 'list', main: 'main', form: 'form', article: 'article',
+  aside: 'complementary', section: 'region', fieldset: 'group', header: 'banner', footer: 'contentinfo',
+}));
+const ALIKE_ROLES = [words('button link generic'), words('textbox searchbox combobox spinbutton'), words('checkbox switch'),
+  words('table grid treegrid'), words('cell gridcell'), words('dialog alertdialog'), words('menuitem menuitemcheckbox menuitemradio')];
+const ITEM = 'tr, li, article, [role=row], [role=listitem], [role=article], [role=treeitem]';
+const AREA = `${FIELD_GROUP}, dialog, section, form, nav, aside, table, [role=dialog], [role=region], [role=tabpanel]`;
+const OPENED = 'ul, details > *, dialog, [popover], [role=menu], [role=listbox], [role=dialog], [role=tabpanel], [role=region], [role=group]';
+const CONTROL_LEVELS = 6;
+const MAX_NAME = 300;
+const MAX_LISTED = 8;
+const NEAR_ENOUGH = 0.4;
+/** How well a name fits, from the best. */
+const FIT = { name: 0, shown: 1, text: 2, core: 3, coreText: 4, start: 5 };
+
+/**
+ * @typedef {'click' | 'drop' | 'fill' | 'read'} Purpose
+ * @typedef {{node: AnyNode, element: AnyElement, fit: number, name: string}} Candidate
+ */
+
+/** @param {AnyElement} element */
+const anyRoleOf = element => roleOf(element, tagOf(element)) ?? AREA_ROLES.get(tagOf(element)) ?? 'generic';
+
+/** The texts that an element holds itself. Frameworks split one phrase into several nodes. @param {AnyElement} element */
+function ownTexts(element) {
+  /** @type {[AnyNode, string][]} */
+  const runs = [];
+  let isInRun = false;
+  for (let child = firstChildOf(element); child; child = nextOf(child)) {
+    if (typeOf(child) === Node.TEXT_NODE && isInRun) runs.at(-1)[1] += child.data;
+    else if (typeOf(child) === Node.TEXT_NODE && /\S/.test(child.data)) isInRun = runs.push([child, child.data]) > 0;
+    else if (typeOf(child) === Node.ELEMENT_NODE) isInRun = false;
+  }
+  return runs.filter(([, text]) => text.length <= MAX_NAME);
+}
+
+/** Every name on the page that holds `needle`, with how well it would fit if it were the one. @param {ParentNode} scope @param {string} needle */
+function* namesIn(scope, needle) {
+  const holds = (/** @type {string} */ text) => text && text.toLowerCase().includes(needle);
+  for (const element of descendantsOf(scope)) {
+    const tag = tagOf(element), isPlain = !hasAttributes(element);
+    if (NOT_RENDERED.has(tag) || FIELDS.has(tagOf(parentOf(element) ?? element)) && tag === 'option') continue;
+    const role = roleOf(element, tag), written = isPlain ? [] : ['title', 'placeholder', 'aria-placeholder', 'alt'].map(name => attributeOf(element, name));
+    const isNamed = !isPlain && matches(element, '[aria-label], [aria-labelledby]');
+    if (isNamed || (CONTROLS.has(role) && (tag !== 'a' || firstElementOf(element) || holds(element.textContent)))) {
+      yield { node: element, element, fit: isControl(element) || takesValue(element) ? FIT.name : FIT.text, name: nameOf(element, tag, role) };
+    }
+    for (const name of written) if (holds(name)) yield { node: element, element, fit: isControl(element) ? FIT.shown : FIT.text, name };
+    const texts = tag === 'textarea' || tag === 'select' ? [] : ownTexts(element).filter(([, text]) => holds(text));
+    if (!texts.length || (element.isContentEditable && withoutSecrets(element, 'textContent') !== element.textContent)) continue;
+    for (const [node, name] of texts) yield { node: firstElementOf(element) ? node : element, element, fit: FIT.text, name };
+    for (const outer of outwards(element).take(3)) {
+      if (outer.textContent.length > MAX_NAME) break;
+      if (firstElementOf(outer) && (needle || !outer.querySelector(NESTED_CONTROLS))) yield { node: outer, element: outer, fit: FIT.text, name: withoutSecrets(outer, 'innerText') };
+      if (!getComputedStyle(outer).display.startsWith('inline')) break;
+    }
+  }
+}
+
+/** @param {Candidate} candidate @param {AnyElement | undefined} element @returns {Candidate[]} */
+const movedTo = (candidate, element, fit = candidate.fit) => (element ? [{ ...candidate, node: element, element, fit }] : []);
+
+/** What a name that was found stands for. @param {Candidate} candidate @param {Purpose} purpose @param {string} role @returns {Candidate[]} */
+function meantBy(candidate, purpose, role) {
+  const { element, fit } = candidate, around = outwards(element).take(CONTROL_LEVELS).toArray();
+  const control = around.find(isControl), label = around.find(each => tagOf(each) === 'label');
+  if ((!control && !label && element.closest('[role=tooltip]')) || !isOffered(element)) return [];
+  if (role) {
+    const alike = ALIKE_ROLES.find(roles => roles.has(role)) ?? new Set([role]), captioned = label && fieldCaptioned(element);
+    const all = [...(captioned ? [captioned] : []), ...outwards(element)], exact = all.find(each => anyRoleOf(each) === role);
+    if (role === 'text' || role === 'generic') return control ? [] : [candidate];
+    return movedTo(candidate, exact ?? all.slice(0, CONTROL_LEVELS).find(each => anyRoleOf(each) !== 'generic' && alike.has(anyRoleOf(each))), exact ? fit : fit + FIT.start);
+  }
+  if (purpose === 'fill') {
+    if (takesValue(element) || (matches(element, FIELD_GROUP) && fit <= FIT.text && givenName(element))) return [candidate];
+    if (control) return takesValue(control) && !control.isContentEditable ? movedTo(candidate, control, fit + FIT.start) : [];
+    return movedTo(candidate, fieldCaptioned(element, candidate.node), label ? Math.min(fit, fit - 1) : fit);
+  }
+  // A table of contents repeats each heading.
+  if (purpose === 'read') return [{ ...candidate, fit: element.closest(`${HEADING}, caption, legend`) || (element === candidate.node && givenName(element) && !control) ? FIT.name - 1 : fit }];
+  if (purpose === 'drop' && element.closest(HEADING)) return movedTo(candidate, sectionOf(element).findLast(each => boxOf(each).height) ?? element);
+  if (label?.control && !control && isOffered(label.control)) return movedTo(candidate, label.control, fit - 1);
+  // The words in an editor are a place of their own.
+  if (control && !control.isContentEditable) return movedTo(candidate, control, control === element && fit !== FIT.text && fit !== FIT.coreText ? fit : fit - 1);
+  return around.some(each => tagOf(each) !== 'body' && isClickable(each, getComputedStyle(each))) ? [{ ...candidate, fit: fit - 0.5 }] : [candidate];
+}
+
+/** @param {ParentNode} scope @param {string} name @param {string} role @param {Purpose} purpose @returns {Candidate[]} */
+function candidatesFor(scope, name, role, purpose) {
+  if (!name) {
+    const alike = ALIKE_ROLES.find(roles => roles.has(role));
+    return descendantsOf(scope).filter(each => (anyRoleOf(each) === role || (anyRoleOf(each) !== 'generic' && alike?.has(anyRoleOf(each)))) && isOffered(each))
+      .map(element => ({ node: element, element, fit: Number(anyRoleOf(element) !== role), name: '' }));
+  }
+  const wanted = plainName(name), core = coreName(wanted), found = [];
+  const needle = (core.match(/[a-z\d]+/g) ?? ['']).reduce((longest, word) => (word.length > longest.length ? word : longest));
+  for (const candidate of namesIn(scope, needle)) {
+    const plain = plainName(candidate.name);
+    // "Email" is the field "Email address". A button is never taken by its start.
+    const isStart = purpose === 'fill' && plain.startsWith(`${wanted} `) && (candidate.fit < FIT.text || candidate.element.closest('label'));
+    const fit = plain === wanted ? candidate.fit : coreName(plain) === core ? FIT.core + Number(candidate.fit === FIT.text) : isStart ? FIT.start + 1 : null;
+    if (fit !== null) found.push(...meantBy({ ...candidate, fit }, purpose, role));
+  }
+  return found;
+}
+
+/** @param {Candidate[]} all @param {string} name @returns {Candidate[]} */
+function bestOf(all, name) {
+  let best = inFront(all);
+  /** @param {(each: Candidate) => boolean} isBetter */
+  const prefer = isBetter => (best = best.some(isBetter) ? best.filter(isBetter) : best);
+  const fit = Math.min(...best.map(each => each.fit));
+  prefer(each => each.fit === fit);
+  prefer(each => tidy(each.name) === name);
+  // A row and its cell, or a tab and its link, are one thing. So are two links to one place.
+  const inner = best.filter(each => !best.some(other => other.element !== each.element && isWithin(other.element, each.element)));
+  const keyOf = (/** @type {Candidate} */ { element }) => (element instanceof HTMLAnchorElement && /^http[^#]*(#.+)?$/.test(element.href) && !isDisabled(element) ? element.href : element);
+  return [...Map.groupBy(inner, keyOf).values()].map(([first]) => first);
+}
+
+/** The part of the page that some words open. A heading is left to `sectionOf`. @param {AnyElement} element @returns {AnyElement} */
+function areaOpenedBy(element) {
+  if (matches(element, AREA) || givenName(element)) return element;
+  const size = element.textContent.trim().length;
+  return element.closest(HEADING) ?? element.closest(`${ITEM}, table`) ?? outwards(element).find(each => each.textContent.trim().length > size) ?? element;
+}
+
+/** @param {AnyElement} element */
+const isOpener = element => !matches(element, ITEM) && (element.ariaExpanded !== null || opensList(element) || matches(element, '[role=menuitem], [role=tab], summary'));
+
+/**
+ * Of some candidates, those nearest to an anchor: in the smallest box around it that has any. No other row's are taken.
+ * @param {AnyElement} anchor @param {Candidate[]} candidates @param {Purpose} purpose @returns {Candidate[]}
+ */
+function beside(anchor, candidates, purpose) {
+  if (isOpener(anchor)) {
+    const owned = candidates.filter(each => each.element !== anchor && isWithin(each.element, parentOf(anchor)) && !isWithin(anchor, each.element.closest(OPENED) ?? anchor));
+    return owned.length ? owned : candidates.filter(each => each.element.closest(OPENED) && !isWithin(anchor, each.element.closest(OPENED)) && anchor.ariaExpanded !== 'false' && anchor.ariaSelected !== 'false');
+  }
+  for (const box of outwards(anchor)) {
+    const inside = candidates.filter(each => isWithin(each.element, box) && each.element !== anchor);
+    if (inside.length) return isSoleOwner(box, anchor, inside) ? inside : [];
+    if (!matches(box, ITEM)) continue;
+    const cells = candidates.flatMap(each => movedTo(each, cellUnder(each.element, box), FIT.name));
+    return purpose === 'fill' ? cells.flatMap(each => movedTo(each, fieldsIn(each.element)[0] ?? each.element)) : cells;
+  }
+  return [];
+}
+
+/** False where a list of plain boxes has the candidates only in the anchor's siblings. @param {AnyElement} box @param {AnyElement} anchor @param {Candidate[]} inside */
+function isSoleOwner(box, anchor, inside) {
+  const branchOf = (/** @type {AnyElement} */ element) => outwards(element).find(each => parentOf(each) === box);
+  const own = branchOf(anchor), shapeOf = (/** @type {AnyElement} */ each) => each && `${tagOf(each)} ${attributeOf(each, 'class')} ${firstElementOf(each) && tagOf(firstElementOf(each))}`;
+  return !own || !firstElementOf(own) || inside.some(each => shapeOf(branchOf(each.element)) !== shapeOf(own) || branchOf(each.element) === each.element);
+}
+
+/** @param {Candidate} candidate */
+function lineFor({ node, element, name }, withPlace = false) {
+  const role = roleOf(element, tagOf(element));
+  const line = CONTROLS.has(role) ? wordsFor({ ...controlOf(element, tagOf(element), role, false), more: '' }) : `${indexOf(node)} ${role ?? 'text'} ${tidy(name)}`;
+  const hasMore = (/** @type {AnyElement} */ each) => each.textContent.trim().length > element.textContent.trim().length;
+  const place = withPlace && [element.closest('tr, [role=row]'), ...outwards(element).take(CONTROL_LEVELS)].find(each => each && hasMore(each));
+  return `${line.slice(0, 100)}${place ? `, in: ${tidy(withoutSecrets(place, 'innerText')).slice(0, 60)}` : ''}`;
+}
+
+/** The names most like one that fits nothing, or for a field all of them. @param {ParentNode} scope @param {string} name @param {Purpose} purpose */
+function nearestTo(scope, name, purpose) {
+  const wanted = plainName(name);
+  const named = [...namesIn(scope, '')].filter(each => each.name.trim() && (purpose !== 'fill' || takesValue(each.element) || tagOf(each.element) === 'label'));
+  const rated = named.map(each => ({ ...each, fit: -nearness(wanted, plainName(each.name)) })).filter(each => purpose === 'fill' || -each.fit > NEAR_ENOUGH)
+    .sort((one, other) => one.fit - other.fit).slice(0, MAX_LISTED * 10);
+  const shown = inFront(rated.flatMap(each => meantBy(each, purpose, '').map(meant => ({ ...meant, fit: each.fit }))));
+  const distinct = [...Map.groupBy(shown, each => plainName(each.name)).values()].map(([first]) => lineFor(first));
+  return [...new Set(distinct)].slice(0, MAX_LISTED);
+}
+
+/**
+ * Gives the elements that fit best, and how well. With none, it gives the nearest, and the step that must first be opened or hovered over.
+ * @param {string[]} path Names of what it stands in, and then its own.
+ * @param {string} role @param {Purpose} purpose @param {number | null} within
+ */
+export function findNamed(path, role, purpose, within) {
+  refreshStyles();
+  const scope = within === null ? document : elementAt(within);
+  /** @type {Candidate[]} */
+  let found = null;
+  /** @type {Candidate[]} */
+  let anchors = [];
+  for (const [place, name] of path.entries()) {
+    const isLast = place === path.length - 1;
+    let all = isLast ? candidatesFor(scope, name, role, purpose) : candidatesFor(scope, name, '', 'click');
+    if (found) {
+      anchors = found;
+      const headers = isLast ? candidatesFor(scope, name, '', 'read') : [];
+      const near = (/** @type {Candidate[]} */ some) => anchors.flatMap(({ element }) => beside(element, inFront(some), purpose));
+      all = near(all).length ? near(all) : near(headers).filter(each => !headers.some(header => header.element === each.element));
+    }
+    found = isLast ? bestOf(all, name) : inFront(all);
+    if (found.length) continue;
+    const [only, other] = bestOf(anchors, path[place - 1]);
+    const isShut = only && isOpener(only.element) && only.element.ariaExpanded !== 'true';
+    const step = only && !other && boxOf(only.element).width ? { index: indexOf(only.node), place, opens: isShut } : null;
+    return { missing: name, lines: nearestTo(scope, name, isLast ? purpose : 'click'), step };
+  }
+  if (purpose === 'read' && !role && path.length === 1) found = bestOf(found.flatMap(each => movedTo(each, areaOpenedBy(each.element))), '');
+  const listed = found.slice(0, MAX_LISTED);
+  return { fit: found[0].fit, count: found.length, indexes: listed.map(each => indexOf(each.node)), lines: listed.map(each => lineFor(each, found.length > 1)) };
+}

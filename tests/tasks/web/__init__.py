@@ -1,0 +1,1 @@
+"""Tasks in real web apps and widget libraries."""
