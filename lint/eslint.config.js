@@ -40,6 +40,7 @@ export default [
   },
   { files: ['adapters/pi/**/*.js', 'adapters/mcp_clients/**/*.js', 'tests/**/*.mjs'], languageOptions: { globals: globals.nodeBuiltin } },
   { files: ['core/src/cu_core/runtimes/codex/*.js'], languageOptions: { globals: readonly('cua', 'nodeRepl') } },
+  { files: ['core/src/cu_core/watch/page/*.js'], languageOptions: { globals: globals.browser } },
   { files: ['adapters/claude_code/**/*.js'], languageOptions: { globals: readonly('h') } },
   {
     files: ['core/src/cu_core/approvals/scripts/*.js'],

@@ -60,6 +60,8 @@ declare const scheduler: { postTask(task: Function, options: { priority: string 
 interface CSSStyleDeclaration { webkitTextSecurity: string }
 interface AnimationEffect extends Pick<KeyframeEffect, 'getKeyframes' | 'target'> {}
 
+/** What person/typing.js exports, once a person has had the tab. */
+declare var cuPerson: { hasTypedIn(field: Element): boolean } | undefined;
 /** What early.js exports. */
 declare var cuEarly: { edited: Set<Element>; earlier: WeakMap<Element, string>; announced: WeakMap<Element, string>; wasInTime: boolean; judgeWith(judge: ((event: Event) => void) | null): void };
 /** The debugger's binding in cu's own world: see receipts.py. */

@@ -3,7 +3,7 @@ import os
 import subprocess
 import sys
 
-from benchmarks import browser, commands, relay
+from benchmarks import browser, commands, relay, watch
 
 
 def desktop(rounds):
@@ -19,6 +19,7 @@ PARTS = {
     "desktop": desktop,
     "relay": relay.relay,
     "commands": commands.commands,
+    "watch": watch.watched,
 }
 
 parser = argparse.ArgumentParser(prog="./dev bench")

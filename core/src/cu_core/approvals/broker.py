@@ -10,9 +10,10 @@ import anyio.lowlevel
 import anyio.to_thread
 
 from cu_core.activity import log_activity
+from cu_core.approvals import handover
 from cu_core.approvals.grants import Ruling, rule
 from cu_core.approvals.stores import ConversationStore, lasting_store
-from cu_core.contract.approval import ApprovalRequest, Decision, Target, as_name, subject_of
+from cu_core.contract.approval import HANDOVER, ApprovalRequest, Decision, Target, as_name, subject_of
 from cu_core.errors import Refused
 from cu_core.settings import Settings
 from cu_core.system.launching import spoken_command
@@ -73,6 +74,8 @@ class Broker:
         Returns the person's decision if this call asked them.
         """
         target = request.target
+        if target.kind == HANDOVER:
+            return await self._hand_over(request)
         if target.kind == "app":
             from cu_core.approvals.protected import refuse_if_protected
 
@@ -119,15 +122,30 @@ class Broker:
                     break  # On a full disk, two questions are better than none.
             yield
 
-    async def _ask_and_record(self, request: ApprovalRequest) -> Decision | None:
+    async def _hand_over(self, request: ApprovalRequest) -> Decision:
+        """No grant or policy can stand in for the person, so they are asked each time."""
+        if self._settings.read().policy == "safe":
+            raise Refused(handover.UNASKED)
+        decision = await self._ask_and_log(request)
+        if decision in (None, "deny", "cancel"):
+            raise Refused(handover.CANCELLED if decision else handover.NOBODY)
+        return "once"
+
+    async def _ask_and_log(self, request: ApprovalRequest) -> Decision | None:
         self.waiting.append(request)
         asked_at, outcome = time.monotonic(), "withdrawn"
         try:
             decision = await self._ask(request)
             outcome = decision or "nobody to ask"
+            if request.target.kind == HANDOVER and decision:
+                outcome = "cancel" if decision in ("deny", "cancel") else "done"
         finally:
             self.waiting.remove(request)
             self._log(request, outcome, asked_at)
+        return decision
+
+    async def _ask_and_record(self, request: ApprovalRequest) -> Decision | None:
+        decision = await self._ask_and_log(request)
         # An answer that arrives after its call was cancelled is not stored.
         await anyio.lowlevel.checkpoint_if_cancelled()
         if decision == "always" and "always" not in request.choices:

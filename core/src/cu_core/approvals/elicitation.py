@@ -6,6 +6,7 @@ import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
+from cu_core.approvals.handover import handover_request
 from cu_core.approvals.kinds import KINDS, build_request
 from cu_core.contract.approval import ApprovalRequest, Target, as_name, upload_target
 from cu_core.contract.events import Turn
@@ -20,12 +21,19 @@ class _Named(Struct):
     tab: str | None = None
 
 
+class _Handover(Struct):
+    place: str
+    words: str
+    command: str
+
+
 class _Shown(Struct):
     value: object = ""
 
 
 class _Meta(Struct):
     named: _Named | None = msgspec.field(default=None, name="cu/target")
+    handover: _Handover | None = msgspec.field(default=None, name="cu/handover")
     connector_id: str = ""
     tool_name: str = ""
     tool_params: dict[str, Any] = {}
@@ -91,6 +99,8 @@ class Elicitation(Struct):
 
     def request(self, turn: Turn | None) -> ApprovalRequest:
         meta, target = self.meta, self.target
+        if asked := meta.handover:
+            return handover_request(asked.place, asked.words, asked.command, turn)
         request = build_request(
             target,
             self.name,
@@ -103,6 +113,16 @@ class Elicitation(Struct):
                 request, warning=f"{request.warning or ''} The runtime says: {as_name(own_words)}".lstrip()
             )
         return request
+
+
+def handover_elicitation(place: str, words: str, command: str) -> dict[str, Any]:
+    """The params with which cu's own runtime asks a person to step in."""
+    return {
+        "mode": "form",
+        "message": handover_request(place, words, command).message,
+        "requestedSchema": {"type": "object", "properties": {}},
+        "_meta": {"cu/handover": _Handover(place, words, command)},
+    }
 
 
 def runtime_request(target: Target, name: str, tab: str | None = None) -> dict[str, Any]:

@@ -8,6 +8,7 @@ from contextlib import contextmanager, suppress
 from functools import cache, lru_cache
 from pathlib import Path
 
+from cu_core.approvals.watch_page import TITLE_MARK
 from cu_core.contract.known_harnesses import KNOWN_HOST_APPS
 from cu_core.errors import CuError, Refused
 from cu_core.system import paths
@@ -63,6 +64,8 @@ def refuse_if_protected(app_id: str, *, pid: int | None = None, window_title: st
         and (_CONSENT_TITLE in window_title or _consent_is_pending())
     ):
         why = "it is asking for your consent to debugging"
+    if not why and TITLE_MARK in window_title:
+        why = "it shows cu's watch page"
     if why:
         raise Protected(app_id, why)
 

@@ -19,6 +19,7 @@ COMMANDS = {
     "apps": "list, allow and revoke apps",
     "sites": "list, allow and revoke sites",
     "cross-turn": "let subagents work past their parent's turn",
+    "watch": "see what agents are doing, and take over",
     "stop": "stop what agents are doing",
     "resume": "let stopped agents go on",
     "browser": "drive the browser from a shell, or over HTTP",

@@ -15,6 +15,10 @@ CHOICE_LABELS: dict[Decision, str] = {
     "session": "Allow for this conversation",
     "always": "Always allow",
 }
+HANDOVER = "handover"
+"""The kind of target that `cua.askUser` asks about. Its `session` means Done and its `deny` Cancel; neither is stored."""
+_HANDOVER_LABELS: dict[Decision, str] = {"deny": "Cancel", "session": "Done"}
+MAX_REQUEST = 300
 MAX_NAME = 300
 MAX_ACTIVITY = 100
 _ABOUT_AN_ORIGIN = ("evaluate", "upload", "download")
@@ -25,7 +29,7 @@ class Target(Struct, frozen=True):
     """The app, site or other thing that a grant is for."""
 
     kind: str
-    """A key of `cu_core.approvals.kinds.KINDS`, such as `site` or `app`, or else `other`.
+    """A key of `cu_core.approvals.kinds.KINDS`, such as `site` or `app`, or else `handover` or `other`.
 
     Lists of what agents are using also hold the kind `tab`.
     """
@@ -50,14 +54,16 @@ class ApprovalRequest(Struct, frozen=True):
     @property
     def labels(self) -> list[str]:
         """The words to show for each of `choices`, in the same order."""
-        return [CHOICE_LABELS[choice] for choice in self.choices]
+        labels = _HANDOVER_LABELS if self.target.kind == HANDOVER else CHOICE_LABELS
+        return [labels[choice] for choice in self.choices]
 
     @property
     def message(self) -> str:
         """The question, with its warning and the agent's words."""
         lines = [self.question, *([f"Warning: {self.warning}"] if self.warning else [])]
         if words := " ".join(re.sub('["“”„‟«»＂]', "'", self.activity or "").split()):
-            cut = words if len(words) <= MAX_ACTIVITY else f"{words[:MAX_ACTIVITY]}…"
+            most = MAX_REQUEST if self.target.kind == HANDOVER else MAX_ACTIVITY
+            cut = words if len(words) <= most else f"{words[:most]}…"
             lines.append(f'The agent says: "{as_text(cut)}"')
         return "\n".join(lines)
 

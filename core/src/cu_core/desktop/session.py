@@ -4,6 +4,7 @@ import os
 import sys
 from collections.abc import AsyncIterator, Callable, Iterable
 from contextlib import AbstractAsyncContextManager, asynccontextmanager
+from typing import cast
 
 import anyio
 
@@ -12,6 +13,7 @@ from cu_core.desktop import private
 from cu_core.desktop.app_window import AppWindow
 from cu_core.desktop.engine import Advice, Engine, FocusNotice, Window
 from cu_core.desktop.launching import Launcher, belongs_to, main_window
+from cu_core.desktop.person import MaskingEngine
 from cu_core.errors import CuError, Gone
 from cu_core.system.installed_apps import InstalledApp, find_app, installed_apps
 from cu_core.system.launching import clean_environment
@@ -28,6 +30,7 @@ class Desktop:
         self, engine: Engine, private_desktop: private.PrivateDesktop | None, clipboard: ClipboardGuard | None
     ) -> None:
         self.engine = engine
+        self.masking = MaskingEngine(engine)
         self.private = private_desktop
         self.clipboard = clipboard
         """None on the private desktop, whose clipboard is not the user's."""
@@ -49,13 +52,20 @@ class Desktop:
         """Return a handle for the window. It includes the pid, because X11 gives window ids out again."""
         handle = f"window:{window.id}:{window.pid}"
         if handle not in self._bound:
-            self._bound[handle] = AppWindow(self.engine, window, vet)
+            self._bound[handle] = AppWindow(cast(Engine, self.masking), window, vet)
         return handle
 
     def bound(self, handle: str) -> AppWindow:
         if handle not in self._bound:
             raise Gone("that window is on a desktop that is no longer in use. Call cua.getApp() again.")
         return self._bound[handle]
+
+    def handle_of(self, window_id: int) -> str | None:
+        """The latest handle that was given for a window."""
+        return next((each for each in reversed(self._bound) if each.startswith(f"window:{window_id}:")), None)
+
+    def window_of(self, handle: str) -> Window | None:
+        return self._bound[handle].window if handle in self._bound else None
 
     async def window(self, window_id: int) -> Window:
         for window in await self.engine.windows():

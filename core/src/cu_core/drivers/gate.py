@@ -64,7 +64,8 @@ class ApprovalGate:
             return _REFUSED
         if not asked.is_approval:
             return self._refuse(_NOT_UNDERSTOOD)
-        request = msgspec.structs.replace(asked.request(self._turn), activity=self._activity)
+        request = asked.request(self._turn)
+        request = msgspec.structs.replace(request, activity=request.activity or self._activity)
         with anyio.CancelScope() as question:
             self._asking.add(question)
             try:

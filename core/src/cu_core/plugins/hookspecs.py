@@ -149,6 +149,9 @@ def cu_request_approval(request: ApprovalRequest, host: Host) -> Decision | None
     adapter's refusal within 250 ms counts as unseen, and the next way is tried. An async hook is cancelled when
     the call is: take the question down then.
 
+    A target of the kind `handover` is `cua.askUser`, which needs a person to do something: `session` means that
+    they have, and `deny` that they will not. A plugin that answers by rule should abstain.
+
     A hook that raises might have refused, so after it only a person can allow: through the adapter, an
     elicitation or the dialog. For `cu browser` and the HTTP API, `request.turn` is None and `host.request` raises.
     """

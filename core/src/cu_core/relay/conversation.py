@@ -106,9 +106,13 @@ class Conversation:
         return {target: name for agent in self.agents.values() for target, name in agent.gate.used.items()}
 
     def stop(self, targets: Set[Target] | None = None) -> int:
-        """Stop the agents whose turns use any of `targets`, or all. Returns their number."""
+        """Stop the agents whose turns use any of `targets`, those that `targets` name, or all. Returns their number."""
         working = [agent for agent in self.agents.values() if agent.turns.open]
-        chosen = [agent for agent in working if targets is None or targets & agent.gate.used.keys()]
+        chosen = [
+            agent
+            for agent in working
+            if targets is None or targets & {*agent.gate.used, Target("agent", agent.name or self.session.id)}
+        ]
         # Where turns are reported, the end of this one or the start of the next lifts the stop.
         until = (
             math.inf

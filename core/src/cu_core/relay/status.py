@@ -58,13 +58,22 @@ class RelayReplies(Struct, Generic[T]):
     """The process ids of relays that are alive and did not answer."""
 
 
+def ask_each(
+    method: str, params: object, shape: type[T], seconds: float, prefix: str = "relay"
+) -> dict[int, T | None]:
+    """By process id, the reply of each process with such a socket. None if it is alive and did not answer."""
+    answers: dict[int, T | None] = {}
+    request = msgspec.json.encode({"id": 1, "method": method, "params": params})
+    for pid, reply in replies(request, seconds, prefix):
+        try:
+            answers[pid] = msgspec.convert(json.loads(reply or "{}")["result"], shape)
+        except (KeyError, ValueError):
+            answers[pid] = None
+    return answers
+
+
 def ask_relays(method: str, params: object, shape: type[T]) -> RelayReplies[T]:
     """Send a request to every relay, and collect the replies."""
-    answers: RelayReplies[T] = RelayReplies()
-    request = msgspec.json.encode({"id": 1, "method": method, "params": params})
-    for pid, reply in replies(request, ANSWER_SECONDS):
-        try:
-            answers.given.append(msgspec.convert(json.loads(reply or "{}")["result"], shape))
-        except (KeyError, ValueError):
-            answers.silent.append(pid)
-    return answers
+    answers = ask_each(method, params, shape, ANSWER_SECONDS)
+    given = [answer for answer in answers.values() if answer is not None]
+    return RelayReplies(given, [pid for pid, answer in answers.items() if answer is None])

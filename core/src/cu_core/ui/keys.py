@@ -54,6 +54,11 @@ def parse_chord(text: str) -> Chord:
     return Chord(tuple(filter(None, modifiers)), key.lower() if held and len(key) == 1 else key)
 
 
+def chord_of(key: str, modifiers: tuple[Modifier, ...]) -> Chord:
+    """For a key as `KeyboardEvent.key` names it."""
+    return Chord(modifiers, key if len(key) == 1 else parse_chord(key).key)
+
+
 def parse_modifiers(text: str) -> tuple[Modifier, ...]:
     """The keys to hold during a click, such as `ctrl+shift`."""
     modifiers = [_modifier(name.strip()) for name in text.split("+")] if text else []

@@ -10,6 +10,7 @@ import anyio
 import anyio.abc
 from msgspec import Struct
 
+from cu_core.approvals.watch_page import refuse_watch_origin
 from cu_core.browser.chromium.cdp import ANSWER_SECONDS, CdpConnection, Params
 from cu_core.browser.chromium.changes import Changes
 from cu_core.browser.chromium.downloads import Downloads
@@ -125,6 +126,8 @@ class Browser:
         """Refuse the browser's own debugging address, since a page there could drive every tab with no approval."""
         if origin and self.identity.endpoint and is_same_endpoint(origin, self.identity.endpoint):
             raise Refused(f"{origin} is the browser's own debugging address, which is refused.")
+        if origin:
+            refuse_watch_origin(origin)
 
     async def pages(self) -> dict[str, Params]:
         targets = (await self._session.call("Target.getTargets"))["targetInfos"]
@@ -271,6 +274,7 @@ class Browser:
             tab.is_acted_on = (
                 opener.is_acted_on
             )  # Its first page may print, or ask for something, as it loads.
+            opener.person.follow_into(tab)
         self.attached[tab.id] = tab
         if self.identity.headless:
             tab.session.send("Emulation.setDeviceMetricsOverride", **HEADLESS_VIEWPORT)

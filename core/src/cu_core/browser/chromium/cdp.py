@@ -38,6 +38,8 @@ class CdpSession:
         self.connection = connection
         self.listeners: dict[str, Callable[[Params], object]] = {}
         """Events that nobody listens for are not parsed."""
+        self.diverted: dict[str, Callable[[Params], object]] = {}
+        """While a person has the tab, these get their events in place of the listeners."""
         self.waiting: dict[int, Callable[[Outcome], object]] = {}
         self.ended: CuError | None = None
         self.overdue: int | None = None
@@ -157,7 +159,9 @@ class CdpConnection:
         try:
             message = decode(raw, _Message)
             session = self.sessions.get(message.session_id)
-            listener = session.listeners.get(message.method) if session else None
+            listener = session and (
+                session.diverted.get(message.method) or session.listeners.get(message.method)
+            )
             event = decode(message.params) if listener else None
         except msgspec.DecodeError:
             return  # Too deep. Whoever waits for it has a time limit.

@@ -20,6 +20,7 @@ from cu_core.browser.chromium.interception import Interception
 from cu_core.browser.chromium.load_errors import explain
 from cu_core.browser.chromium.makers import makers_beside
 from cu_core.browser.chromium.page_tools import PageTools
+from cu_core.browser.chromium.person import PersonAtTab
 from cu_core.browser.chromium.proxies import ProxyLogins
 from cu_core.browser.chromium.receipts import Receipts
 from cu_core.browser.chromium.requests import OpenRequests
@@ -102,6 +103,7 @@ class Tab:
         self.receipts = Receipts(self)
         self.requests = OpenRequests(self)
         self.settling = Settling(self)
+        self.person = PersonAtTab(self)
 
     @property
     def main(self) -> Frame:
@@ -135,6 +137,7 @@ class Tab:
         self.interception.watch(session)
         self.covers.watch(session)
         self.page_tools.watch(session)
+        self.person.watch(session)
         if self.is_acted_on or self.browser_ui.is_unseen:
             session.send("Page.setInterceptFileChooserDialog", enabled=True)
 
@@ -274,6 +277,9 @@ class Tab:
     def _on_request(self, event: Params) -> None:
         self.log.note_request(event)
         self.requests.note(event)
+        self.follow_navigation(event)
+
+    def follow_navigation(self, event: Params) -> None:
         if event.get("type") == "Document" and (frame := self.frames.by_id.get(event.get("frameId", ""))):
             request = event["request"]
             if frame is self.main:

@@ -1,8 +1,6 @@
 """The HTTP API. Any page in any browser can send requests to loopback, so each must prove where it is from."""
 
-import hmac
 import os
-import socket
 from contextlib import suppress
 from functools import partial
 from typing import Any
@@ -18,6 +16,7 @@ from cu_core.browser.clients.callbacks import CALLBACKS, plugins
 from cu_core.browser.clients.connection import ServiceLink
 from cu_core.browser.commands.request import CommandSender
 from cu_core.browser.http import openapi
+from cu_core.browser.http.admission import is_token, listen_on_loopback, refuse_foreign
 from cu_core.browser.http.bearer import bearer_token, token_store
 from cu_core.browser.http.routes import ROUTES, command_for
 from cu_core.errors import BadInput, CuError, Refused
@@ -33,7 +32,7 @@ MAX_SESSION_NAME = 100
 class Api:
     def __init__(self, link: ServiceLink, port: int) -> None:
         self._link = link
-        self._hosts = (f"127.0.0.1:{port}", f"localhost:{port}")
+        self._port = port
         self._token = token_store()
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
@@ -51,7 +50,7 @@ class Api:
         self._admit(request)
         name = request.scope["path"].removeprefix(openapi.PREFIX)
         if name == "openapi.json":
-            return openapi.description(f"http://{self._hosts[0]}")
+            return openapi.description(f"http://127.0.0.1:{self._port}")
         if name not in ROUTES:
             raise RpcError(f"no such route: {request.scope['path'][:200]}", 404, BadInput.kind)
         if request.method != (method := ROUTES[name][0].method):
@@ -75,17 +74,9 @@ class Api:
         raise ClientDisconnect
 
     def _admit(self, request: Request) -> None:
-        if request.headers.get("host", "").lower() not in self._hosts:
-            raise RpcError("Host not allowed", 403, Refused.kind)
-        if request.headers.get("origin") not in (None, *(f"http://{host}" for host in self._hosts)):
-            raise RpcError("Origin not allowed", 403, Refused.kind)
+        refuse_foreign(request.headers, self._port)
         scheme, _, given = request.headers.get("authorization", "").partition(" ")
-        token = self._token.read().token
-        if not (
-            token
-            and scheme.lower() == "bearer"
-            and hmac.compare_digest(given.strip().encode(), token.encode())
-        ):
+        if not (scheme.lower() == "bearer" and is_token(given.strip(), self._token.read().token)):
             raise RpcError("Unauthorized", 401, Refused.kind)
 
 
@@ -112,11 +103,7 @@ async def serve(port: int) -> None:
     load_settings()
     plugins()
     bearer_token()
-    try:
-        listener = socket.create_server(("127.0.0.1", port))
-    except OSError as error:
-        raise CuError(f"cannot listen on port {port}: {os.strerror(error.errno or 0)}") from None
-    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    listener = listen_on_loopback(port)
     port = listener.getsockname()[1]
     async with background() as tasks:
         link = ServiceLink(tasks, {method: partial(_call_back, method) for method in CALLBACKS})

@@ -14,6 +14,7 @@ from cu_core.browser import operations
 from cu_core.browser.chromium.browser import Browser
 from cu_core.browser.chromium.options import Options
 from cu_core.browser.operations.naming import run_by_name
+from cu_core.browser.service.person import PersonRequests
 from cu_core.browser.tabs.leased_tabs import LeasedTabs
 from cu_core.browser.tabs.leases import LeaseHolder
 from cu_core.browser.tabs.shared_browser import SharedBrowser
@@ -50,6 +51,7 @@ class ClientConnection:
     def __init__(self, channel: Channel, shared: SharedBrowser) -> None:
         self._shared = shared
         self._holder = LeaseHolder("unnamed")
+        self._person = PersonRequests(shared, self._holder)
         self._peer = Peer(
             channel,
             {
@@ -57,6 +59,7 @@ class ClientConnection:
                 "stop": self._stop,
                 "command": self._command,
                 "stop_commands": self._stop_commands,
+                **self._person.handlers,
                 **{each.__name__: partial(self._perform, each) for each in _FOR_RUNTIMES},
             },
             notification=self._on_hello,
@@ -67,6 +70,7 @@ class ClientConnection:
             await self._peer.serve()
         finally:
             self._shared.release(self._holder)
+            await self._person.close()
 
     def show_pulse(self) -> None:
         """Send `alive` while a command runs, so that the client can tell a slow command from a frozen service."""

@@ -7,6 +7,7 @@ from typing import Protocol
 
 import anyio
 
+from cu_core.approvals.watch_page import refuse_watch_address
 from cu_core.browser.chromium import loading
 from cu_core.browser.chromium.browser import Browser
 from cu_core.browser.chromium.document import Document
@@ -103,6 +104,7 @@ class TabAccess:
     async def origin_of(self, document: Document) -> str | None:
         """What must be approved before the document is read or touched. None if it holds nothing."""
         frame = document.frame
+        refuse_watch_address(frame.url)
         if not frame.parent and self.tab.is_opened_by_a_page and frame.url.startswith((BLANK, ":")):
             await self.tab.wait(
                 lambda: not frame.is_leaving, SUBRESOURCE_SECONDS

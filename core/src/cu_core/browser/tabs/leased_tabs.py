@@ -6,6 +6,7 @@ from typing import Protocol, TypeVar
 
 import anyio
 
+from cu_core.approvals.watch_page import refuse_watch_address, refuse_watch_origin
 from cu_core.browser.chromium import loading
 from cu_core.browser.chromium.browser import Browser
 from cu_core.browser.chromium.cdp import Params
@@ -64,6 +65,8 @@ class LeasedTabs:
         if self.shared.browser:
             self.shared.browser.refuse_own_address(origin)
         if origin:
+            refuse_watch_origin(origin)
+            refuse_watch_address(address)
             await self.requester.require(Target("site", origin), origin, None)
         browser = await self.browser()
         browser.refuse_own_address(origin)
@@ -93,7 +96,7 @@ class LeasedTabs:
         listed = []
         for tab, page in pages.items():
             url, title = page["url"] or BLANK, None
-            if browser and shown_origin(url) in granted:
+            if browser and shown_origin(url) in granted and not self.shared.is_with_a_person(tab):
                 with suppress(*PAGE_OUT_OF_REACH):
                     url, title = await browser.shown_page(tab, page["targetId"])
             if title is None or shown_origin(url) not in granted:
@@ -196,6 +199,8 @@ class LeasedTabs:
         return notice
 
     def _browser_of(self, tab_id: str) -> Browser:
+        if self.shared.is_with_a_person(tab_id):
+            raise Blocked(f"the user is working in tab {tab_id}. Try again later.")
         if browser := self.shared.browser:
             return browser
         raise NoSuchTab(tab_id)

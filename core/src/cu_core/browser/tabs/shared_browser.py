@@ -121,6 +121,10 @@ class SharedBrowser:
             if tab.is_acted_on and not self._is_held(tab.id):
                 tab.set_acted_on(False)
 
+    def is_with_a_person(self, tab_id: str) -> bool:
+        tab = self.browser and self.browser.attached.get(tab_id)
+        return bool(tab and tab.person.is_there)
+
     def _is_held(self, tab_id: str) -> bool:
         """Whether an agent holds the tab, or one that led to it."""
         opener = self.browser and self.browser.opened.get(tab_id)
@@ -134,6 +138,8 @@ class SharedBrowser:
                 await self._browser.close()
         elif self.commands:
             await browser.check_pulse()
+        elif any(map(self.is_with_a_person, browser.attached)):
+            self.last_used = now
         elif not browser.identity.is_ours:
             for tab in browser.attached.values():
                 if tab.id not in self.leases.holders and now - tab.last_used > REST_SECONDS:

@@ -16,6 +16,7 @@ from cu_core.desktop.app_window import AppWindow
 from cu_core.desktop.engine import Advice, Window
 from cu_core.desktop.launching import checked_file, launch_command
 from cu_core.desktop.operations import app_operation
+from cu_core.desktop.person import refuse_if_with_a_person
 from cu_core.desktop.settling import JUST_OPENED
 from cu_core.errors import BadInput, Refused
 from cu_core.operations.parameters import Filled
@@ -58,6 +59,7 @@ def _refuse_if_protected(window: Window) -> None:
 async def _approve(cell: Cell, app: InstalledApp, window: Window | None = None) -> None:
     if window:
         _refuse_if_protected(window)
+        refuse_if_with_a_person(window)
     else:
         refuse_if_protected(app.id)
     await cell.agent.require(Target("app", app.id), app.name)

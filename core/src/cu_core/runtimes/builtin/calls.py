@@ -21,15 +21,16 @@ from cu_core.operations.parameters import BadArgument, Mark, Parameter, Paramete
 from cu_core.operations.reporting import OperationReport, site_at
 from cu_core.operations.results import Listing, Matches, Opened, Picture
 from cu_core.operations.revoking import ending_on_revoke
-from cu_core.runtimes.builtin import apps, general, tabs
+from cu_core.runtimes.builtin import apps, general, handing_over, tabs
 from cu_core.runtimes.builtin.cell import Cell
+from cu_core.runtimes.builtin.person import is_window
 from cu_core.system.artifacts import save_artifact
 from cu_core.ui.views import View
 from cu_core.wire.codec import encode
 
 OPERATIONS = {
     each.name: each
-    for each in declared_in(general, tabs, apps, tab_operations, app_operations)
+    for each in declared_in(general, handing_over, tabs, apps, tab_operations, app_operations)
     if "js" not in each.left_out
 }
 _EMIT = Parameter("emit", bool, True)
@@ -66,8 +67,12 @@ async def call(cell: Cell, name: str, sent: list[object]) -> object:
             if described
             else nullcontext()
         ):
-            with ending_on_revoke(partial(_standing, cell, handle, len(cell.standing)), cell.agent.granted):
-                result = await _run(cell, declared, handle, arguments)
+            with (
+                cell.agent.timeline.step(name, handle, sent),
+                ending_on_revoke(partial(_standing, cell, handle, len(cell.standing)), cell.agent.granted),
+            ):
+                work = partial(_run, cell, declared, handle, arguments)
+                result = await cell.agent.person.between_visits(cell, declared.effect, work)
     except CuError as error:
         if declared.name.endswith(".fill") and not isinstance(error, Refused):
             _owe_look(cell, declared, handle)  # Some of its fields may have been set.
@@ -79,8 +84,10 @@ async def call(cell: Cell, name: str, sent: list[object]) -> object:
 
 
 def _owe_look(cell: Cell, declared: Declaration, handle: str) -> None:
-    if declared.shows_effect and handle:
-        read = "tab.getAXState" if declared.works_on is TabAccess else "app.getAXState"
+    if is_visit := declared.function is handing_over.ask_user:
+        handle = cell.agent.person.visits[-1].handle
+    if (declared.shows_effect or is_visit) and handle:
+        read = "app.getAXState" if is_window(handle) else "tab.getAXState"
         cell.unseen[handle] = partial(call, cell, read, [handle])
 
 

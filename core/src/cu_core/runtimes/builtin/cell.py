@@ -12,6 +12,8 @@ from cu_core.contract.approval import Target
 from cu_core.errors import Refused
 from cu_core.operations.reporting import OperationReport
 from cu_core.runtimes.builtin.output import Output
+from cu_core.runtimes.builtin.person import Person
+from cu_core.runtimes.builtin.timeline import Timeline
 from cu_core.system.tasks import OnDemand, PausableDeadline
 from cu_core.ui.views import View, render_changes, without_legends
 from cu_core.wire.codec import decode
@@ -36,6 +38,8 @@ class AgentState:
         self.has_apps = True
         self.has_read = False
         """Whether this kernel has been given anything from a page or an app, which it may print at any time."""
+        self.person = Person()
+        self.timeline = Timeline()
         self.browser = BrowserClient(tasks, self)
         self.desktop: OnDemand[Desktop] = OnDemand(tasks, lambda desktop: desktop.is_current())
 
@@ -109,6 +113,7 @@ class Cell:
         A diff is against what the model last saw. So a read that is not printed is never a diff, nor the base for
         one.
         """
+        self.agent.timeline.views = {handle: view}
         look = self.unseen.pop(handle, None) or self._read_quietly.get(handle)
         self._read_quietly.pop(handle, None)
         if not emit:

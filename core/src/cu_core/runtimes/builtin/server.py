@@ -11,6 +11,7 @@ from cu_core.runtimes.builtin.cell import AgentState, Cell
 from cu_core.runtimes.builtin.general import guide
 from cu_core.runtimes.builtin.supervisor import Kernel, KernelLost, open_kernel
 from cu_core.runtimes.builtin.surface import BUILTIN_SURFACE
+from cu_core.runtimes.builtin.watched import watchable
 from cu_core.system.tasks import OnDemand, background, on_exit_signal
 from cu_core.wire import mcp
 from cu_core.wire.channel import Channel
@@ -38,6 +39,10 @@ class RuntimeServer:
         self._introduced: Kernel | None = None
         """The kernel whose variables the model believes it has, and whose guide it has seen."""
         self._one_at_a_time = anyio.Lock(fast_acquire=True)
+
+    async def serve(self) -> None:
+        async with watchable(self._agent):
+            await self.peer.serve()
 
     async def _initialize(self, params: Raw) -> object:
         return mcp.initialize_result(
@@ -88,6 +93,7 @@ class RuntimeServer:
                 self._agent, (arguments.timeout_ms or DEFAULT_TIMEOUT_MS) / 1000, reports_operations=reports
             )
             shown = dict(self._agent.shown)
+            self._agent.timeline.caller, self._agent.timeline.title = _caller(call), arguments.title or ""
             try:
                 error = await kernel.run(cell, arguments.code, _caller(call))
                 self._introduced = kernel
@@ -116,4 +122,4 @@ def _caller(call: mcp.CallParams) -> str | None:
 async def serve(has_apps: bool = True) -> None:
     async with stdio_channel(*take_stdio()) as channel, background() as tasks:
         on_exit_signal(channel.closed.set)
-        await RuntimeServer(channel, tasks, has_apps=has_apps).peer.serve()
+        await RuntimeServer(channel, tasks, has_apps=has_apps).serve()

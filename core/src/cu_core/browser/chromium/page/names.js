@@ -56,7 +56,7 @@ new MutationObserver(changes => changes.forEach(({ target, oldValue }) => /^pass
 export function isSecret(element) {
   if (element.type === 'password' || /password|cc-number|cc-csc/i.test(attributeOf(element, 'autocomplete') ?? '')
     || ((element instanceof HTMLInputElement || isEditor(element)) && /disc|circle|square/.test(getComputedStyle(element).webkitTextSecurity))) secrets.add(element);
-  return secrets.has(element) || holdsCard(element) || isCalledPassword(element);
+  return secrets.has(element) || globalThis.cuPerson?.hasTypedIn(element) || holdsCard(element) || isCalledPassword(element);
 }
 
 /** @param {AnyElement} field */
