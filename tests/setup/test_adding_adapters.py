@@ -1,6 +1,8 @@
 """`cu adapters add`, `remove` and `new`, and `cu update` after them, under each installer."""
 
 import json
+import re
+import shlex
 import sys
 
 import pytest
@@ -110,11 +112,14 @@ def test_update_upgrades_each_adapter_from_its_source_and_says_that_the_clone_is
 
 
 @pytest.mark.install
-def test_a_new_adapter_passes_the_kit(home):
-    assert home.cu("adapters", "new", "my-agent").returncode == 0
-    package, installed = home.project / "cu-adapter-my-agent", home.path / "installed"
-    checked(UV, "pip", "install", "--python", sys.executable, "--no-deps", "--target", installed, package)
-    done = home.run(sys.executable, "-m", "pytest", "-q", package, PYTHONPATH=str(installed), timeout=240)
+def test_a_new_adapter_passes_the_kit_by_the_commands_that_are_printed(home):
+    printed = home.cu("adapters", "new", "my-agent").stdout
+    install, test = map(shlex.split, re.search(r"(pip install .*) && (.*)", printed).groups())
+    write_wheel(decoys := home.path / "index", "cu-core", "0.1.9", "raise SystemExit('decoy')")
+    checked(UV, "venv", "--no-project", "--python", sys.executable, venv := home.path / "venv")
+    options = ["--python", venv, "--find-links", decoys, "-c", ROOT / "constraints.txt", "--compile-bytecode"]
+    checked(UV, *install, *options, cwd=home.project)
+    done = home.run(venv / "bin" / test[0], *test[1:], timeout=240)
     assert done.returncode == 0 and "7 passed" in done.stdout, done.stdout
 
 

@@ -44,6 +44,13 @@ def test_a_setting_that_keeps_cu_off_is_named(home, name, file, content, setting
     assert setting in check.detail and "cu setup" not in check.fix
 
 
+def test_a_harness_that_is_not_there_is_not_to_be_restarted(home):
+    home.write(".cursor/mcp.json", "{}")
+    printed = set_up(home, "cursor", "--agent", "zed").stdout
+    assert "Zed itself was not found" in printed and printed.count("Restart it") == 1
+    assert "Cursor: connected. Restart it" in printed
+
+
 def test_a_harness_that_does_not_list_cu_is_believed(home):
     home.write("bin/grok", "#!/bin/sh\necho '[]'\n").chmod(0o755)
     done = set_up(home, "grok", PATH=f"{home.path / 'bin'}:{home.env['PATH']}")

@@ -125,14 +125,16 @@ def _remove(name: str) -> None:
 
 def _new(name: str) -> None:
     from cu_core.setup.new_adapter import write_package
+    from cu_core.setup.packages import installed_packages
 
     if name in load_plugins(quiet=True).harnesses():
         raise UsageError(f"an installed adapter already serves {name}")
     folder = write_package(name, Path.cwd())
     print(f"Wrote {folder}. Fit its paths and event names to the harness, then:")
-    print(
-        f"  to test it, where cu-core is installed:  pip install -e ./{folder.name} pytest && pytest {folder.name}"
-    )
+    # Left to itself, pip would take whatever has cu-core's name on the index.
+    core = next(each.requirement for each in installed_packages() if each.name == "cu-core")
+    where, also = ("in a virtual environment", f'"{core}" ') if core else ("where cu-core is installed", "")
+    print(f"  to test it, {where}:  pip install {also}-e ./{folder.name} pytest && pytest {folder.name}")
     print(f"  to use it:  {spoken_command('adapters', 'add', f'./{folder.name}')}")
 
 

@@ -217,6 +217,7 @@ def _apply(plugins: Plugins, plan: Plan) -> bool:
     from cu_core.setup.check import check_connection
 
     context = plan.installation.context
+    is_here = plugins.harnesses()[context.harness].detect()  # Before our own files can pass for its.
     try:
         # First, so that a server which does not start is never registered.
         anyio.run(check_connection, context)
@@ -231,6 +232,8 @@ def _apply(plugins: Plugins, plan: Plan) -> bool:
     has_failed = any(check.status == "fail" for check in faults)
     if has_failed or any(check.keeps_cu_off for check in faults):
         say(f"{plan.title}: its files are written, but it will not load cu yet.")
+    elif not is_here:
+        say(f"{plan.title}: cu's server connected, but {plan.title} itself was not found on this machine.")
     else:
         say(f"{plan.title}: connected. Restart it to get the js and js_reset tools.")
     for check in faults:
