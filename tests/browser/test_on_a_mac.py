@@ -12,7 +12,10 @@ from cu_core.browser.chromium import attach, locate, mac_launch
 from cu_core.browser.chromium.options import AttachOptions
 from cu_core.browser.chromium.profile import make_profile
 from cu_core.contract.approval import Target
+from cu_core.desktop import permissions
 from cu_core.errors import CuError
+from cu_core.runtimes.builtin.needs import needs
+from cu_core.settings import Settings
 from support.client import Client, index_of
 
 
@@ -67,6 +70,36 @@ def test_a_closed_data_folder_names_the_permission(tmp_path, monkeypatch):
 
     with pytest.raises(CuError, match="Full Disk Access"):
         anyio.run(connect)
+
+
+def needs_on_a_mac(monkeypatch, **settings):
+    with monkeypatch.context() as patch:
+        patch.setattr(sys, "platform", "darwin")
+        patch.setattr(permissions, "granted", dict)
+        return {check.name: check for check in needs(Settings(**settings))}
+
+
+def test_setup_and_doctor_name_full_disk_access_for_a_closed_data_folder(home, monkeypatch):
+    def refuse(folder):
+        raise PermissionError(1, "Operation not permitted")
+
+    monkeypatch.setenv("HOME", str(home.path))
+    assert "remote debugging off" in needs_on_a_mac(monkeypatch, chrome=True)["browser"].detail
+    with monkeypatch.context() as patch:
+        patch.setattr(os, "listdir", refuse)
+        check = needs_on_a_mac(monkeypatch, chrome=True)["browser"]
+    assert check.status == "fail" and "Google/Chrome" in check.detail and "Full Disk Access" in check.fix
+
+
+@pytest.mark.parametrize(("name", "is_shared"), [("Google Chrome", True), (mac_launch.FOR_TESTING, False)])
+def test_setup_and_doctor_warn_of_a_browser_that_may_take_the_user_s_links(
+    home, monkeypatch, name, is_shared
+):
+    (program := home.write(f"Applications/{name}.app/Contents/MacOS/{name}", "")).chmod(0o755)
+    found = needs_on_a_mac(monkeypatch, chrome_path=str(program))
+    assert [check.name for check in found.values() if "your own links" in check.detail] == [
+        "browser identity"
+    ] * is_shared
 
 
 @pytest.mark.parametrize(

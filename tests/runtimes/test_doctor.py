@@ -103,8 +103,9 @@ def test_privacy_checks_read_the_database_and_the_service_s_folder(home, monkeyp
     assert tcc.app_data("Ghostty").status == "ok"
 
 
-def test_on_macos_27_full_disk_access_is_not_offered_for_the_database(home, monkeypatch):
+@pytest.mark.parametrize(("version", "is_offered"), [(26, True), (27, False)])
+def test_full_disk_access_is_offered_only_where_it_opens_the_database(home, monkeypatch, version, is_offered):
     monkeypatch.setenv("HOME", str(home.path))
     monkeypatch.setattr(tcc, "SYSTEM_DATABASE", home.path / "closed.db")
-    monkeypatch.setattr(tcc, "macos_version", lambda: 27)
-    assert "Full Disk Access" not in tcc.service_permission("Accessibility").detail
+    monkeypatch.setattr(tcc, "macos_version", lambda: version)
+    assert ("Full Disk Access" in tcc.service_permission("Accessibility").detail) == is_offered

@@ -55,6 +55,8 @@ def _mac_places(with_command: bool) -> dict[str, Place]:
     source = pointer(carbon.TISCopyCurrentKeyboardLayoutInputSource())
     wanted = pointer.in_dll(carbon, "kTISPropertyUnicodeKeyLayoutData")
     if not (source and (data := carbon.TISGetInputSourceProperty(source, wanted))):
+        if source:
+            core.CFRelease(source)
         return {}
     table = pointer(core.CFDataGetBytePtr(pointer(data)))
 
