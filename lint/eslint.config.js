@@ -22,7 +22,7 @@ const noHiddenGlobal = {
 const replaceable = Object.keys(globals.es2025).filter(name => !['globalThis', 'undefined', 'NaN', 'Infinity'].includes(name));
 
 export default [
-  { ignores: ['.venv', '.cache', 'dist'] },
+  { ignores: ['.venv', '.cache', 'dist', 'tests/oracle/snippets'] },
   js.configs.recommended,
   { linterOptions: { reportUnusedDisableDirectives: 'error' } },
   {
@@ -33,7 +33,7 @@ export default [
   },
   {
     files: [`${KERNEL}/**/*.js`],
-    languageOptions: { globals: readonly('host', 'native', 'operations') },
+    languageOptions: { globals: readonly('host', 'native', 'replyTo', 'operations') },
     rules: {
       'no-restricted-globals': ['error', ...replaceable.map(name => ({ name, message: 'A cell can replace it: import it from builtins.js.' }))],
     },

@@ -64,7 +64,10 @@ def test_every_operation_is_in_every_interface_or_says_why_not(agent, cli, api):
     in_js = set(json.loads(agent.js(f"console.log(JSON.stringify([{listing}].flat()))")))
     # The kernel's scripts call the rest by name. An app's methods are made as a tab's are.
     scripts = "".join(each.read_text() for each in SOURCE.glob("runtimes/builtin/kernel/js/**/*.js"))
-    in_js |= {*re.findall(r"call\('([\w.]+)'", scripts), *(each.name for each in declared_in(app_operations))}
+    in_js |= {
+        *re.findall(r"call\w*\('([\w.]+)'", scripts),
+        *(each.name for each in declared_in(app_operations)),
+    }
     in_cli = re.findall(r"(?m)^  ([a-z-]+)  ", cli("--help").partition("commands:")[2])
     in_http = [name for bodies in http_bodies(api).values() for name in bodies]
     offered = {
@@ -157,7 +160,7 @@ def test_an_unknown_option_is_refused_by_name(agent, site, call):
 def test_a_trial_click_presses_nothing_and_a_position_is_not_ignored(agent, site):
     agent.open(site.page("<button onclick=hit(1)>Buy</button>"))
     agent.js("var buy = tab.playwright.getByRole('button'); await buy.click({trial: true})")
-    assert "`position`" in agent.js_error("buy.click({position: {x: 5, y: 5}}); 'not awaited'")
+    assert "covered" in agent.js_error("buy.click({position: {x: 500, y: 5}, timeout: 50}); 'not awaited'")
     assert not site.all_hits()
 
 

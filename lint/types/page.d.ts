@@ -50,10 +50,22 @@ type RoleStep = { by: 'role'; role: string; name?: TextPattern; exact?: boolean;
 interface FilterStep { by: 'filter'; hasText?: TextPattern; hasNotText?: TextPattern; has?: Step[]; hasNot?: Step[]; visible?: boolean }
 /** A step that searches under each element found so far. */
 type SearchStep = RoleStep
-  | { by: 'css'; selector: string }
-  | { by: 'text' | 'label'; text: TextPattern; exact?: boolean }
+  | { by: 'plain css'; selector: string }
+  | { by: 'xpath'; path: string }
+  | { by: 'chain'; steps: Step[] }
+  | { by: 'handle'; key: string }
+  | { by: 'holder'; id: string }
+  | { by: 'text' | 'own text' | 'label'; text: TextPattern; exact?: boolean }
   | { by: 'attribute'; name: string; text: TextPattern; exact?: boolean };
-type Step = SearchStep | FilterStep | { by: 'nth'; place: number } | { by: 'and'; steps: Step[] } | { by: 'or'; steps: Step[] };
+/** `css` is any of Playwright's selectors, which selectors.js turns into other steps. */
+type Step = SearchStep | { by: 'css'; selector: string } | FilterStep | { by: 'nth'; place: number } | { by: 'and'; steps: Step[] } | { by: 'or'; steps: Step[] };
+
+/** A selector's part between combinators. `pseudos` are those that Chrome cannot test. */
+interface Compound { combinator: string; css: string; pseudos: { name: string; inner: string | null }[] }
+type ElementTest = (element: AnyElement, scope: ParentNode) => boolean;
+type Position = 'center' | { x: number; y: number };
+/** `data` is in base64. */
+interface GivenFile { name: string; mimeType: string; data: string }
 
 // What Chrome has and TypeScript's library lacks.
 declare const scheduler: { postTask(task: Function, options: { priority: string }): Promise<unknown> };

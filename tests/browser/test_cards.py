@@ -89,7 +89,7 @@ def test_html_and_selectors_do_not_give_a_card_away(shared_home, site):
     cli("new-tab", site.page(f"<input value='{VISA}'><input type=hidden name=cvv value=737>"))
     seen = cli("get-dom") + cli("snapshot")
     assert "4242" not in seen and "737" not in seen
-    assert "cannot test values" in cli.error("get-dom", "--selector", "[value^='4']")
+    assert "nothing matches" in cli.error("get-dom", "--selector", "[value^='4']")
 
 
 NEAR = [

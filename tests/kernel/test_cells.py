@@ -318,3 +318,9 @@ def test_cu_run_takes_a_file_only_with_its_flag(home):
     home.write("project/task.js", "1 + 1")
     assert home.cu("run", "-f", "task.js").stdout == "2\n"
     assert "Run it with -f" in home.cu("run", "task.js").stderr
+
+
+def test_assigning_to_an_undeclared_name_makes_a_variable_that_lasts(agent):
+    agent.js("fresh = 1; [pair, {part}] = [2, {part: 3}]; for (item of [4]); (() => { inner = 5 })()")
+    assert agent.js("[fresh, pair, part, item, inner].join()") == "1,2,3,4,5"
+    assert "neverSet is not defined" in agent.js_error("neverSet += 1")

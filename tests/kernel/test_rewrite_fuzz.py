@@ -24,6 +24,10 @@ STATEMENTS = [
 SEPARATORS = [";", "\n", "\n", ";\n", " // let\n", " /* ; */\n", "\r\n"]
 SHOW = """v => typeof v === 'function' ? 'f' : typeof v === 'object' && v ? 'o'
     : String(v).replace(/(?:async|function|class|\\w* ?\\(?\\)? =>)[^]*/, 'f')"""
+# A cell may assign to an undeclared name. Otherwise it is to behave as strict code does.
+ASSIGNABLE = """Object.defineProperty(globalThis, 'NAME', {configurable: true,
+    get() { throw new ReferenceError('NAME is undeclared') },
+    set(value) { Object.defineProperty(globalThis, 'NAME', {value, writable: true}) }})"""
 
 
 def generate(rng, template, depth=0):
@@ -42,12 +46,16 @@ def generate(rng, template, depth=0):
     return "".join(map(expand, template))
 
 
-def natively(code):
+def natively(code, *, strict=True):
     """What it logs and how it ends, or None if it is not valid JavaScript."""
     context = quickjs.Context()
     context.eval(f"var seen = [], ending = 'ok', log = v => (seen.push(({SHOW})(v)), v)")
+    for name in NAMES:
+        context.eval(ASSIGNABLE.replace("NAME", name))
     try:
-        context.eval(f'(async () => {{"use strict";\n{code}\n}})().catch(e => ending = String(e?.message))')
+        context.eval(
+            f'(async () => {{"{"use strict" * strict}";\n{code}\n}})().catch(e => ending = String(e?.message))'
+        )
     except quickjs.JSException:
         return None
     while context.execute_pending_job():
@@ -60,10 +68,14 @@ def check(agent, code):
     # A binding that persists has no dead zone, so cells that natively fail on one are not compared.
     if expected and any(words in expected[1] for words in ("not initialized", "read-only")):
         return
+    if expected and "typeof" in code and ("undeclared" in expected[1] or "catch" in code):
+        return  # The stand-in for an undeclared name throws there too.
     forget = "".join(f"delete globalThis.{name};" for name in [*NAMES, "i"])
     agent.js(f"{forget} var seen = [], log = v => (seen.push(({SHOW})(v)), v)")
     result = agent.call("js", {"code": code})
     assert "kernel reset" not in result.text, code
+    if expected is None and natively(code, strict=False):
+        return
     if expected is None:
         assert result.is_error and "SyntaxError" in result.text and "(line " in result.text, code
     elif "not supported in a cell" not in result.text:

@@ -63,7 +63,7 @@ def _mask_parameters(text: str, plain_value: re.Pattern[str]) -> str:
     copied = looked = 0
     for parameter in _PARAMETER.finditer(text):
         start = parameter.end()
-        shortest = 1 if text.startswith("eyJ", start) else _shortest_secret(parameter[1])  # A JWT begins so.
+        shortest = 1 if text.startswith("eyJ", start) else shortest_secret(parameter[1])  # A JWT begins so.
         if not shortest or start < looked:
             continue
         found = (_NESTED_VALUE if parameter[2][0] == "%" else plain_value).match(text, start)
@@ -76,7 +76,7 @@ def _mask_parameters(text: str, plain_value: re.Pattern[str]) -> str:
 
 
 @lru_cache(maxsize=1024)
-def _shortest_secret(name: str) -> int:
+def shortest_secret(name: str) -> int:
     """From what length a parameter's value is a credential, or 0 if it never is."""
     words = words_of(re.sub("(?i)%(?:25)?5[BD]", " ", name))
     if names_a_card(words) or (_SECRET_NAME.search(words) and not _PLACE_IN_A_LIST.search(words)):

@@ -1,5 +1,6 @@
 """Key chords as xdotool writes them, such as `ctrl+shift+Tab`, for tabs and windows alike."""
 
+import re
 import string
 import sys
 from typing import Literal
@@ -13,6 +14,7 @@ Modifier = Literal["ctrl", "alt", "shift", "super"]
 _MODIFIERS: dict[str, Modifier] = {
     "ctrl": "ctrl", "control": "ctrl", "alt": "alt", "option": "alt", "shift": "shift",
     "super": "super", "meta": "super", "cmd": "super", "command": "super", "win": "super",
+    "controlormeta": "super" if sys.platform == "darwin" else "ctrl",
 }  # fmt: skip
 _NAMED = [
     *"Return Tab Escape BackSpace Delete Insert Home End Page_Up Page_Down Left Up Right Down Menu".split(),  # noqa: SIM905
@@ -28,6 +30,11 @@ _KEYS = {
     **{f"arrow{name.lower()}": name for name in ("Left", "Up", "Right", "Down")},
     "enter": "Return", "esc": "Escape", "del": "Delete",
     "pageup": "Page_Up", "prior": "Page_Up", "pagedown": "Page_Down", "next": "Page_Down",
+    # The codes of a keyboard event, which Playwright takes too.
+    **{f"key{letter}": letter for letter in string.ascii_lowercase},
+    **{f"digit{digit}": digit for digit in string.digits},
+    **{name.lower().replace("kp_", "numpad"): name for name in _NAMED if name.startswith("KP_")},
+    "backquote": "`", "quote": "'", "contextmenu": "Menu",
 }  # fmt: skip
 _SWITCH_WITH_ALT = {"Tab", "Escape", " ", "`", *(f"F{number}" for number in range(1, 13))}
 
@@ -41,7 +48,7 @@ class Chord(Struct, frozen=True):
 
 
 def parse_chord(text: str) -> Chord:
-    spelled = {" ": "space", "+": "plus"}.get(text, text)
+    spelled = {" ": "space", "+": "plus", "\n": "Return"}.get(text, text)
     spelled = spelled[:-1] + "plus" if spelled.endswith("++") else spelled
     *held, last = (part.strip() for part in spelled.split("+"))
     modifiers = tuple(dict.fromkeys(_modifier(name) for name in held))
@@ -90,4 +97,4 @@ def desktop_chord() -> CuError:
 
 
 def _modifier(name: str) -> Modifier | None:
-    return _MODIFIERS.get(name.lower().removesuffix("_l").removesuffix("_r"))
+    return _MODIFIERS.get(re.sub("(_l|_r|left|right)$", "", name.lower()))

@@ -332,6 +332,7 @@ class Browser:
                 opening = opener.frames.by_id.get(target.get("openerFrameId", ""), opener.main)
                 self._opened_from[tab_id] = (opener, makers_around(opening))
                 self._opened_from = dict(list(self._opened_from.items())[-MAX_TABS:])
+                opener.events.add("popup", frozenset(), tab=tab_id)
                 opener.tell(NewTabNotice(f"A new tab opened: {tab_id}."))
                 self._tasks.start_soon(self._adopt, tab_id)
 

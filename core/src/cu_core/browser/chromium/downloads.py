@@ -42,6 +42,7 @@ class Download:
         self.tab = tab
         self.guid: str = event["guid"]
         self.name: str = event["suggestedFilename"]
+        self.url: str = event["url"][:2000]
         self.sites = sites
         """Those of the frame that started it, and of the frames around that."""
         self.path: str | None = None
@@ -111,6 +112,7 @@ class Downloads:
         counts = tab.downloads_since_action if tab else self._outside_tabs
         counts[sites] += 1
         if tab and counts[sites] <= MAX_UNASKED + 1:
+            tab.events.add("download", download.sites, place=len(tab.downloads))
             tab.downloads.append(download)
             tab.changed.notify()
         if self._folder is None or is_cu_s:

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from cu_core.browser.chromium.activity import top_page_script
 from cu_core.browser.chromium.cdp import CdpSession, Params
 from cu_core.browser.chromium.document import WORLD, Document, early_script, frame_script
+from cu_core.browser.chromium.events import EventKind
 from cu_core.browser.chromium.makers import maker_as_known, makers_around, makers_beside, parent_if_it_asked
 from cu_core.browser.errors import DocumentChanged
 from cu_core.ui.urls import BLANK, origin_in
@@ -107,6 +108,7 @@ class Frames:
                 "Page.frameStartedLoading": self._on_started,
                 "Page.frameStoppedLoading": self._on_stopped,
                 "Page.domContentEventFired": partial(self._on_parsed, session),
+                "Page.loadEventFired": partial(self._on_loaded, session),
                 "Runtime.executionContextCreated": self._on_world,
                 "Target.attachedToTarget": partial(self._on_session, session),
                 "Target.detachedFromTarget": self._on_session_ended,
@@ -195,6 +197,7 @@ class Frames:
         if frame is self.main:
             self.navigations += 1
             self._tab.on_new_page()
+        self._tell("framenavigated", frame)
         self._tab.changed.notify()
 
     def _on_detached(self, event: Params) -> None:
@@ -207,6 +210,7 @@ class Frames:
         if frame := self.by_id.get(event["frameId"]):
             frame.url, frame.is_requested = event["url"], False
             self.navigations += frame is self.main
+            self._tell("framenavigated", frame)
             self._tab.changed.notify()
 
     def _on_requested(self, session: CdpSession, event: Params) -> None:
@@ -238,7 +242,15 @@ class Frames:
     def _on_parsed(self, session: CdpSession, event: Params) -> None:
         if session is self._tab.session:
             self.main.is_parsed = True
+            self._tell("domcontentloaded", self.main)
             self._tab.changed.notify()
+
+    def _on_loaded(self, session: CdpSession, event: Params) -> None:
+        if session is self._tab.session:
+            self._tell("load", self.main)
+
+    def _tell(self, kind: EventKind, frame: Frame) -> None:
+        self._tab.events.add(kind, makers_around(frame), frame=frame.id)
 
     def _on_world(self, event: Params) -> None:
         world = event["context"]

@@ -1,6 +1,6 @@
 """Sends keys to a tab as a US keyboard would."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
 import anyio
 
@@ -9,6 +9,7 @@ from cu_core.browser.chromium.mac_editing import editing_commands, is_on_a_mac
 from cu_core.ui.keys import Chord, Modifier
 
 NO_KEY = Chord((), "Unidentified")
+MODIFIERS: tuple[Modifier, ...] = ("ctrl", "alt", "super", "shift")
 _BITS = {"alt": 1, "ctrl": 2, "super": 4, "shift": 8}
 # For each keysym: KeyboardEvent.key, KeyboardEvent.code and the Windows virtual key code.
 _NAMED = {
@@ -69,8 +70,21 @@ def has_key(character: str) -> bool:
     return character in _KEYS
 
 
-async def press(session: CdpSession, chord: Chord, hold_ms: float = 0) -> None:
-    events = _events(chord)
+def key_event(chord: Chord, *, is_down: bool) -> dict[str, object]:
+    """The chord's last key alone, while its modifiers are down."""
+    events = _events(chord, chord.modifiers)
+    return events[0] if is_down else {**events[1], "modifiers": modifier_bits(chord.modifiers)}
+
+
+async def move(session: CdpSession, chord: Chord, *, is_down: bool, is_repeat: bool) -> None:
+    commands = await editing_commands(session, chord) if is_down else []
+    event = key_event(chord, is_down=is_down)
+    await session.call("Input.dispatchKeyEvent", **event, autoRepeat=is_repeat, commands=commands or [])
+
+
+async def press(session: CdpSession, chord: Chord, hold_ms: float = 0, down: Collection[str] = ()) -> None:
+    """`down` are those of the chord's modifiers that are down already, and stay so."""
+    events = _events(chord, down)
     if commands := await editing_commands(session, chord):
         events[len(events) // 2 - 1]["commands"] = commands
     downs, (*ups, last) = events[: len(events) // 2], events[len(events) // 2 :]
@@ -88,11 +102,11 @@ async def press(session: CdpSession, chord: Chord, hold_ms: float = 0) -> None:
     await session.call("Input.dispatchKeyEvent", **last)
 
 
-def _events(chord: Chord) -> list[dict[str, object]]:
+def _events(chord: Chord, down: Collection[str] = ()) -> list[dict[str, object]]:
     name = _SHIFTED.get(chord.key, chord.key) if "shift" in chord.modifiers else chord.key
     downs: list[dict[str, object]] = []
-    held = 0
-    for each in (*chord.modifiers, name):
+    held = sum(_BITS[each] for each in down)
+    for each in (*(each for each in chord.modifiers if each not in down), name):
         key, code, number = _KEYS.get(each, (each, "", 0))
         held |= _BITS.get(each, 0)
         downs.append(
@@ -104,7 +118,7 @@ def _events(chord: Chord) -> list[dict[str, object]]:
                 "modifiers": held,
             }
         )
-    ups = [{**down, "type": "keyUp"} for down in reversed(downs)]
+    ups = [{**each, "type": "keyUp"} for each in reversed(downs)]
     text = "\r" if key == "Enter" else key if len(key) == 1 else ""
     if text and set(chord.modifiers) <= {"shift"}:
         downs[-1].update(type="keyDown", text=text)

@@ -163,9 +163,9 @@ async def reach(tab: Tab, stage: Stage, seconds: float) -> bool:
         loaded = await tab.wait(lambda: not main.is_loading, seconds)
         while loaded and stage == "networkidle":
             loaded = await tab.wait(lambda: not tab.requests.awaited(), seconds)
-            last = tab.log.requests[-1] if tab.log.requests else None
+            count = tab.traffic.count
             await anyio.sleep(IDLE_NETWORK_SECONDS)
-            if last is None or last is tab.log.requests[-1]:
+            if count == tab.traffic.count:
                 break
         return loaded
     return False

@@ -4,10 +4,10 @@ from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
 
 from cu_core.browser.chromium.cdp import Params
+from cu_core.browser.chromium.held_input import BUTTON_BITS
+from cu_core.browser.chromium.keyboard import modifier_bits
 from cu_core.browser.chromium.tab import Tab
 from cu_core.ui.pointer import Button
-
-BUTTON_BITS = {"left": 1, "right": 2, "middle": 4}
 
 
 def moved(buttons: int = 0) -> Params:
@@ -34,6 +34,8 @@ def send_without_waiting(tab: Tab, x: float, y: float, event: Params) -> None:
 async def send(tab: Tab, x: float, y: float, events: Sequence[Params]) -> None:
     """Send events at a point. Only the last is waited for, so that no cancellation can leave a button down."""
     tab.pointer = (x, y)
+    if held := modifier_bits(tab.held.modifiers):
+        events = [{**each, "modifiers": each.get("modifiers", 0) | held} for each in events]
     for event in events[:-1]:
         send_without_waiting(tab, x, y, event)
     await tab.session.call("Input.dispatchMouseEvent", x=x, y=y, **events[-1])
@@ -60,6 +62,12 @@ def cancel_drag(tab: Tab) -> None:
     tab.session.send("Input.cancelDragging")
 
 
-async def drop(tab: Tab, x: float, y: float) -> None:
-    for kind in ("dragEnter", "dragOver", "drop"):
+async def drag_over(tab: Tab, x: float, y: float) -> None:
+    tab.pointer = (x, y)
+    for kind in ("dragEnter", "dragOver"):
         await tab.session.call("Input.dispatchDragEvent", type=kind, x=x, y=y, data=tab.drag)
+
+
+async def drop(tab: Tab, x: float, y: float) -> None:
+    await drag_over(tab, x, y)
+    await tab.session.call("Input.dispatchDragEvent", type="drop", x=x, y=y, data=tab.drag)

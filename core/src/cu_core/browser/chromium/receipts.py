@@ -13,7 +13,7 @@ from cu_core.browser.errors import DialogOpen, DocumentChanged, InputLost
 if TYPE_CHECKING:
     from cu_core.browser.chromium.tab import Tab
 
-Word = Literal["moved", "pressed", "clicked", "dropped", "stopped"]
+Word = Literal["moved", "pressed", "released", "clicked", "dropped", "stopped"]
 ASK_SECONDS = 3
 """A question waits while a navigation is under way, and by then the page has answered the input in its own way."""
 

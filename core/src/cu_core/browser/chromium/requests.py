@@ -9,6 +9,7 @@ from msgspec import Struct
 
 from cu_core.browser.chromium.cdp import CdpSession, Params
 from cu_core.browser.chromium.document import Document
+from cu_core.browser.chromium.frames import Frame
 from cu_core.browser.chromium.makers import makers_around
 
 if TYPE_CHECKING:
@@ -53,7 +54,7 @@ class OpenRequests:
         """How many that the latest action caused have ended."""
         self._tab = tab
         self._open: dict[str, OpenRequest] = {}
-        self._action = 0
+        self.action = 0
         self._due_again: Counter[tuple[str, str]] = Counter()
         """Polls that ended during this action. A long poll is made again at once, with no timer to show its cause."""
 
@@ -68,7 +69,7 @@ class OpenRequests:
         )
 
     def begin_action(self) -> None:
-        self._action += 1
+        self.action += 1
         self.ended = 0
         self._due_again.clear()
 
@@ -77,11 +78,21 @@ class OpenRequests:
         now = anyio.current_time()
         self._open = {key: each for key, each in self._open.items() if each.document.is_current}
         arriving = (each for each in self._open.values() if each.is_caused and each.is_arriving(now))
-        return [each for each in arriving if each.action == self._action or not each.is_stream(now)]
+        return [each for each in arriving if each.action == self.action or not each.is_stream(now)]
 
     def awaited(self) -> list[OpenRequest]:
         now = anyio.current_time()
-        return [each for each in self.unfinished() if each.action == self._action and not each.is_stream(now)]
+        return [each for each in self.unfinished() if each.action == self.action and not each.is_stream(now)]
+
+    def cause_of(self, event: Params, frame: Frame) -> int | None:
+        """The action that caused a request for a page, or one that `note` has just seen."""
+        noted = self._open.get(event["requestId"])
+        is_caused = (
+            noted.is_caused
+            if noted
+            else event.get("type") == "Document" and self._tab.settling.follows(frame)
+        )
+        return self.action if is_caused else None
 
     def note(self, event: Params) -> None:
         frame, request = self._tab.frames.by_id.get(event.get("frameId", "")), event["request"]
@@ -103,7 +114,7 @@ class OpenRequests:
             is_poll = True
         is_caused = not is_poll and self._tab.settling.follows(frame)
         self._open[event["requestId"]] = OpenRequest(
-            *kind, frame.document, makers_around(frame), is_caused, self._action
+            *kind, frame.document, makers_around(frame), is_caused, self.action
         )
 
     def _on_response(self, event: Params) -> None:
@@ -121,7 +132,7 @@ class OpenRequests:
 
     def _on_ended(self, event: Params) -> None:
         if request := self._open.pop(event["requestId"], None):
-            if request.is_caused and request.action == self._action:
+            if request.is_caused and request.action == self.action:
                 self.ended += 1
             elif not request.is_caused or request.method == "GET":
                 self._due_again[request.method, request.address] = 1

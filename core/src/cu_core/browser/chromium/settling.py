@@ -46,7 +46,7 @@ class Settling:
         self.ended_at = 0.0
         self._tab = tab
         self._documents: list[Document] = []
-        self._downloads_before = self._navigations_before = self._responses_seen = 0
+        self.downloads_before = self.navigations_before = self._responses_seen = 0
         self._deadline: float | None = None
 
     def begin(self) -> None:
@@ -54,7 +54,7 @@ class Settling:
         tab.requests.begin_action()
         tab.frames.started.clear()
         tab.windows_due = 0
-        self._downloads_before, self._navigations_before = len(tab.downloads), tab.frames.navigations
+        self.downloads_before, self.navigations_before = len(tab.downloads), tab.frames.navigations
         self._documents, self._responses_seen, self._deadline = [], 0, None
         self.is_open, self.unsettled, self.told_at = True, "", 0
         self.include(tab.main.document)
@@ -83,7 +83,7 @@ class Settling:
         try:
             await self.wait(is_last=True)
             await tab.wait(lambda: tab.windows_due <= 0, START_SECONDS)
-            begun = tab.downloads[self._downloads_before :]
+            begun = tab.downloads[self.downloads_before :]
             await tab.wait(lambda: all(each.is_over for each in begun), DOWNLOAD_SECONDS)
         finally:
             self.end()
@@ -146,9 +146,9 @@ class Settling:
             if main.is_leaving and not tab.dialog and await tab.covers.stop_unsent_load():
                 tab.tell(Notice(WANTS_CERTIFICATE if tab.covers.is_covered else _UNREACHED))
             is_new = main.document not in self._documents
-            if tab.frames.navigations == self._navigations_before:
+            if tab.frames.navigations == self.navigations_before:
                 # It led to no page. If it became a download, Chrome may say so only now.
-                await tab.wait(lambda: len(tab.downloads) > self._downloads_before, START_SECONDS)
+                await tab.wait(lambda: len(tab.downloads) > self.downloads_before, START_SECONDS)
         await tab.wait(lambda: not any(each.is_loading for each in started), SUBRESOURCE_SECONDS)
         started.clear()
         return is_new

@@ -15,10 +15,12 @@ from cu_core.browser.chromium.changes import Changes
 from cu_core.browser.chromium.covers import Covers
 from cu_core.browser.chromium.document import Document, TabIndexes
 from cu_core.browser.chromium.downloads import Download
+from cu_core.browser.chromium.events import TabEvents
 from cu_core.browser.chromium.frames import Frame, Frames
+from cu_core.browser.chromium.held_input import KeptDown
 from cu_core.browser.chromium.interception import Interception
 from cu_core.browser.chromium.load_errors import explain
-from cu_core.browser.chromium.makers import makers_beside
+from cu_core.browser.chromium.makers import makers_around, makers_beside
 from cu_core.browser.chromium.page_tools import PageTools
 from cu_core.browser.chromium.person import PersonAtTab
 from cu_core.browser.chromium.proxies import ProxyLogins
@@ -26,6 +28,7 @@ from cu_core.browser.chromium.receipts import Receipts
 from cu_core.browser.chromium.requests import OpenRequests
 from cu_core.browser.chromium.settling import START_SECONDS, Settling
 from cu_core.browser.chromium.tab_log import TabLog
+from cu_core.browser.chromium.traffic import BODY_BUFFERS, Traffic
 from cu_core.browser.errors import CdpError, DialogOpen, TabAsleep, TabCrashed
 from cu_core.browser.notices import ChooserNotice, ErrorPageNotice, Notice
 from cu_core.errors import CuError
@@ -34,6 +37,7 @@ from cu_core.ui.urls import origin_in
 PAINT_SECONDS = 0.2
 CAPTURE_SECONDS = 25
 MAX_NOTICES = 20
+MAX_DIALOG_TEXT = 2000
 
 
 class PageDialog(Struct, frozen=True):
@@ -66,7 +70,10 @@ class Tab:
         self.changed = Changes()
         self.frames = Frames(self, session, target_id)
         self.indexes = TabIndexes()
-        self.log = TabLog(self.frames)
+        self.events = TabEvents()
+        self.log = TabLog(self)
+        self.traffic = Traffic(self)
+        self.held = KeptDown(self)
         self.browser_ui = BrowserUi(self, is_unseen=is_unseen)
         self.interception = Interception(self, proxies)
         self.covers = Covers(self)
@@ -129,9 +136,10 @@ class Tab:
         )
         self.log.watch(session)
         self.requests.watch(session)
+        self.traffic.watch(session)
         session.send("Runtime.enable")
         self.receipts.watch(session)
-        session.send("Network.enable", maxTotalBufferSize=0, maxResourceBufferSize=0, maxPostDataSize=1)
+        session.send("Network.enable", maxPostDataSize=1, **BODY_BUFFERS)
         session.listen("Network.loadingFailed", self._on_failure)
         self.browser_ui.watch(session)
         self.interception.watch(session)
@@ -145,6 +153,7 @@ class Tab:
         for session in self.frames.sessions.values():
             session.end(error)
         self.changed.notify()
+        self.events.added.notify()
 
     def keep_awake(self, awake: bool) -> None:
         """An awake tab runs and paints as if it were in front, which it need not be."""
@@ -176,6 +185,8 @@ class Tab:
     def set_acted_on(self, acted_on: bool) -> None:
         """Chrome's own dialogs are kept away only while an agent acts on the tab. Otherwise a person needs them."""
         has_changed, self.is_acted_on = acted_on != self.is_acted_on, acted_on
+        if not acted_on:
+            self.held.let_go()
         self.browser_ui.follow_agent()
         self.interception.follow_agent()
         if has_changed and not self.browser_ui.is_unseen:
@@ -215,6 +226,7 @@ class Tab:
 
     def begin_action(self) -> None:
         self.settling.begin()
+        self.events.count_before_action = self.events.count
         self.downloads_since_action.clear()
         self.set_acted_on(True)
 
@@ -246,6 +258,15 @@ class Tab:
         self.dialog = PageDialog(
             event["type"], event["message"], event.get("defaultPrompt", ""), event["url"], frame
         )
+        sites = makers_around(frame) | set(filter(None, [origin_in(event["url"])]))
+        self.events.add(
+            "dialog",
+            sites,
+            self.dialog,
+            type=event["type"],
+            message=event["message"][:MAX_DIALOG_TEXT],
+            default=self.dialog.default_text[:MAX_DIALOG_TEXT],
+        )
         for session in self.frames.sessions.values():
             session.interrupt(DialogOpen())
         self.changed.notify()
@@ -265,6 +286,7 @@ class Tab:
             self.chooser = FileChooser(
                 frame.document, event["backendNodeId"], event["mode"] == "selectMultiple"
             )
+            self.events.add("filechooser", makers_around(frame), isMultiple=self.chooser.is_multiple)
             self.tell(ChooserNotice("A file chooser is open. Answer it with upload."))
 
     def _on_window_open(self, event: Params) -> None:
@@ -275,7 +297,6 @@ class Tab:
         self.changed.notify()
 
     def _on_request(self, event: Params) -> None:
-        self.log.note_request(event)
         self.requests.note(event)
         self.follow_navigation(event)
 

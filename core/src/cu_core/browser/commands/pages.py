@@ -12,7 +12,7 @@ import anyio
 from cu_core.browser.commands.request import CommandRequest
 from cu_core.browser.commands.spelling import Answer, as_json, done
 from cu_core.browser.notices import DownloadNotice
-from cu_core.browser.operations import fields, locators, mouse, navigation, reading, screenshots
+from cu_core.browser.operations import developing, fields, locators, mouse, navigation, reading, screenshots
 from cu_core.browser.operations.screenshots import Clip, box_of
 from cu_core.errors import BadInput, CuError
 from cu_core.operations.declaration import Command, operation
@@ -182,7 +182,7 @@ async def console(
     Gives `entries` of `type`, `text` and `ts`.
     """
     await _listen(request, reload, duration)
-    entries = await request.run(reading.console, **options)
+    entries = await request.run(developing.console, **options)
     return Answer({"entries": entries}, "\n".join(f"[{each['type']}] {each['text']}" for each in entries))
 
 
@@ -195,7 +195,7 @@ async def network(
     Gives `entries` of `method`, `origin`, `path`, `type`, `source` and `redacted`.
     """
     await _listen(request, reload, duration)
-    entries = await request.run(reading.network, **options)
+    entries = await request.run(developing.network, **options)
     lines = (f"{each['method']} {each['origin']}{each['path']} ({each['type']})" for each in entries)
     return Answer({"entries": entries}, "\n".join(lines))
 

@@ -1,7 +1,10 @@
 """How text gets into the focused field, and is read back. The operations that enter something share this."""
 
+from collections.abc import Awaitable, Callable
 from contextlib import suppress
+from functools import partial
 
+import anyio
 from msgspec import Struct, convert
 
 from cu_core.browser.chromium import activity, keyboard
@@ -65,6 +68,10 @@ async def focused_document(access: TabAccess, index: int | None, guard: TextGuar
 
 
 async def press_chord(access: TabAccess, index: int | None, chord: Chord, hold_ms: float = 0) -> None:
+    await send_key(access, index, partial(keyboard.press, access.tab.session, chord, hold_ms))
+
+
+async def send_key(access: TabAccess, index: int | None, send: Callable[[], Awaitable[None]]) -> None:
     """A key for a named element is stopped if the page has moved the focus, and is then sent again."""
     for _ in range(KEY_ATTEMPTS):
         document = await (access.enter() if index is None else access.element(index))
@@ -74,7 +81,7 @@ async def press_chord(access: TabAccess, index: int | None, chord: Chord, hold_m
                 document = await _innermost(access, frame_id)
                 await expectation.move_to(document, "expectKey", None)
             await access.before_input(document)
-            await keyboard.press(access.tab.session, chord, hold_ms)
+            await send()
             await expectation.require("pressed", "the key")
             if not expectation.has("stopped"):
                 return
@@ -92,13 +99,14 @@ async def _innermost(access: TabAccess, frame_id: str | None) -> Document:
 
 
 async def enter_text(
-    access: TabAccess, document: Document, guard: TextGuard, text: str, *, as_keys: bool
+    access: TabAccess, document: Document, guard: TextGuard, text: str, *, as_keys: bool, delay_ms: float = 0
 ) -> None:
     """Enter text at the caret, at the page's pace. What was stopped on its way to another element is sent again."""
     session, sent = access.tab.session, 0
     while sent < len(text) or (sent := await guard.after_all(sent)) < len(text):
         try:
             if sent:
+                await anyio.sleep(delay_ms / 1000)
                 await activity.keep_pace(document)
             await access.before_input(document)
             sent = await guard.before_more(sent)

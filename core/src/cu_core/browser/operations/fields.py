@@ -17,7 +17,7 @@ from cu_core.browser.tabs.access import TabAccess
 from cu_core.clipboard.uses import use_of_chord
 from cu_core.errors import CuError
 from cu_core.operations.declaration import Command, operation
-from cu_core.operations.parameters import Context, Field, HoldMs, Index, SelectionType, SomeText, Text
+from cu_core.operations.parameters import Context, Field, HoldMs, Index, Mark, SelectionType, SomeText, Text
 from cu_core.ui.keys import parse_chord
 
 
@@ -32,7 +32,9 @@ async def get_value(access: TabAccess, index: Field) -> str:
 
 
 @operation("tab.typeText", "act", Command(says="typed"))
-async def type_text(access: TabAccess, index: Field | None, text: Text) -> None:
+async def type_text(
+    access: TabAccess, index: Field | None, text: Text, *, delay_ms: Annotated[HoldMs, Mark.JS_ONLY] = 0
+) -> None:
     """Type at the caret, key by key, and read it back. Over 500 characters go in at once."""
     text = text.replace("\r\n", "\n")
     # Enter may lead to another field, such as a password's, so each line is guarded by itself.
@@ -47,7 +49,7 @@ async def type_text(access: TabAccess, index: Field | None, text: Text) -> None:
                 access.acted_on = None
             with TextGuard(line) as guard:
                 document = await focused_document(access, None if number else index, guard)
-                await enter_text(access, document, guard, line, as_keys=True)
+                await enter_text(access, document, guard, line, as_keys=True, delay_ms=delay_ms)
         if line.strip() and not line.endswith("\n"):
             check_kept(
                 access, await read_back(access, document), None if number else index, line, is_whole=False

@@ -11,6 +11,7 @@ from msgspec.structs import replace
 from cu_core.browser.chromium import keyboard, pointer
 from cu_core.browser.chromium.cdp import Params
 from cu_core.browser.chromium.document import Document
+from cu_core.browser.chromium.held_input import BUTTON_BITS
 from cu_core.browser.chromium.keyboard import modifier_bits
 from cu_core.browser.chromium.placement import placement_of
 from cu_core.browser.chromium.pointer import moved, pressed, released
@@ -23,6 +24,7 @@ from cu_core.browser.errors import (
     Missed,
     PageRefusal,
 )
+from cu_core.browser.operations.positions import Within, aiming
 from cu_core.browser.operations.screenshots import Box, on_page, viewport
 from cu_core.browser.tabs.access import TabAccess
 from cu_core.clipboard.uses import use_of_button
@@ -39,7 +41,7 @@ ROUTING_SECONDS = 5
 BUTTON_FIELD = {"mouse_button": "button"}
 RIGHT = Switch("--right", "mouse_button", "right")
 DOUBLE = Switch("--double", "click_count", 2, "doubleClick")
-_LEAVES_IT_DOWN = "a cell could end with the button down. It has `drag`, and a click's `durationMs`"
+_LEAVES_IT_DOWN = "a cell has `tab.playwright.mouse`, whose buttons are let go when the turn ends"
 
 
 class CssPoint(NamedTuple):
@@ -127,7 +129,7 @@ async def send_at(
     await pointer.send(access.tab, spot.x, spot.y, events)
 
 
-async def _approach(access: TabAccess, spot: Spot) -> None:
+async def approach(access: TabAccess, spot: Spot) -> None:
     """Move the mouse there, and wait until the right document has it.
 
     Chrome sends the mouse to a frame by where it was last painted, which may be out of date or not yet known.
@@ -162,12 +164,13 @@ async def click(
     click_count: ClickCount = 1,
     key: HeldKeys = "",
     duration_ms: HoldMs = 0,
+    position: Within = None,
 ) -> None:
     """Scroll to an element and click it. A cover is waited out for a second, and then named. The click is stopped if
     it would land on anything else.
     """
     button, held = full_button(mouse_button), {"modifiers": modifier_bits(parse_modifiers(key))}
-    async with access.acting(use_of_button(button)):
+    async with access.acting(use_of_button(button)), aiming(access, at, position):
         if isinstance(at, int) and button == "left" and await _picks_option(access, at):
             return
         await click_in_action(access, at, button, click_count, held, duration_ms)
@@ -249,7 +252,7 @@ async def pressing(
         is_named = isinstance(at, int) and access.tab.indexes.document_of(at) is spot.document
         await expectation.begin(expect, at if is_named else None, spot.inside)
         await expectation.close_to_presses(each.document for each in [*spot.document.frame.lineage()][1:])
-        await _approach(access, spot)
+        await approach(access, spot)
         await access.before_input(spot.document)
         press = Press(spot, expectation)
         try:
@@ -282,7 +285,7 @@ async def _reach(access: TabAccess, at: At, *, enabled: bool, may_step_aside: bo
         await pointer.leave(access.tab)
         spot = await spot_of(access, at, enabled=enabled)
     if spot.stopover:
-        await _approach(access, spot)
+        await approach(access, spot)
         stop = await on_page(spot.document.frame, Box(*spot.stopover, 0, 0))
         await send_at(access, replace(spot, x=stop.x, y=stop.y), [moved()])
         await spot.document.let_page_run(paint=True)
@@ -301,13 +304,13 @@ async def _let_go(access: TabAccess, spot: Spot, event: Params) -> None:
 
 
 @operation("tab.hover", "act", Command(route="act", says="hovered {ref}"))
-async def hover(access: TabAccess, at: At) -> None:
+async def hover(access: TabAccess, at: At, *, position: Within = None) -> None:
     """Move the mouse over an element."""
-    async with access.acting():
+    async with access.acting(), aiming(access, at, position):
         spot = await spot_of(access, at, enabled=False)
         with Expectation(spot.document) as expectation:
             await expectation.begin("expectMove")
-            await _approach(access, spot)
+            await approach(access, spot)
             await send_at(access, spot, [moved(access.tab.buttons)])
             if not access.tab.buttons:  # A drag sends its moves to where it began.
                 await expectation.require("moved", "the mouse")
@@ -331,7 +334,7 @@ async def mouse_up(access: TabAccess, *, mouse_button: MouseButton = "left") -> 
 
 async def _move_button(access: TabAccess, button: Button, *, down: bool) -> None:
     async with access.acting(use_of_button(button)):
-        tab, bit = access.tab, pointer.BUTTON_BITS[button]
+        tab, bit = access.tab, BUTTON_BITS[button]
         spot = await spot_of(access, CssPoint(*tab.pointer))
         tab.buttons = tab.buttons | bit if down else tab.buttons & ~bit
         with Expectation(spot.document) as expectation:

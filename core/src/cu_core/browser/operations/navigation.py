@@ -12,6 +12,7 @@ from cu_core.browser.tabs.access import TabAccess
 from cu_core.errors import CuError, TimedOut
 from cu_core.operations.declaration import Command, operation
 from cu_core.operations.parameters import TimeoutMs
+from cu_core.ui.credentials import mask_credentials
 from cu_core.ui.urls import destination, origin_in
 
 NAVIGATES = Command(says="navigated → {url}", leaves_page=True)
@@ -20,6 +21,9 @@ NAVIGATES = Command(says="navigated → {url}", leaves_page=True)
 class DownloadedFile(Struct):
     path: str
     name: str
+    url: str
+    count: int
+    """How many downloads the tab has had, up to this one."""
 
 
 @operation("tab.goto", "act", None)
@@ -88,17 +92,6 @@ async def wait_for_download(
         await access.require_site(site)
     if download.path is None:
         raise CuError(download.describe())
-    return DownloadedFile(download.path, download.name)
-
-
-@operation(
-    "playwright.waitForFileChooser", "wait", not_in_commands="`upload` opens the chooser and answers it"
-)
-async def wait_for_chooser(access: TabAccess, timeout: TimeoutMs) -> bool:
-    """Wait for a file chooser to open, and return whether it takes several files."""
-    tab, before, seconds = access.tab, access.tab.chooser, timeout / 1000
-    await access.enter()
-    await tab.wait(lambda: tab.chooser is not before, seconds)
-    if tab.chooser is None or tab.chooser is before:
-        raise TimedOut(f"no file chooser opened within {seconds:g} s")
-    return tab.chooser.is_multiple
+    return DownloadedFile(
+        download.path, download.name, mask_credentials(download.url), tab.downloads.index(download) + 1
+    )

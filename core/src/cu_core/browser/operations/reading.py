@@ -1,22 +1,21 @@
 """Operations that only look."""
 
 from collections import defaultdict
-from typing import Annotated, Any
+from typing import Any
 
 from msgspec import Struct
 
 from cu_core.browser.chromium.cdp import Params
 from cu_core.browser.chromium.document import Document
-from cu_core.browser.chromium.tab_log import describe_request
+from cu_core.browser.chromium.tab import MAX_DIALOG_TEXT
 from cu_core.browser.errors import DialogOpen, DocumentChanged, Unanswered
 from cu_core.browser.notices import Notice
 from cu_core.browser.operations import pdfs, tools
-from cu_core.browser.tabs.access import MAX_DIALOG_TEXT, TabAccess, granted_sites
+from cu_core.browser.tabs.access import TabAccess
 from cu_core.errors import CuError
 from cu_core.operations.declaration import operation
 from cu_core.operations.parameters import (
     Area,
-    Count,
     SomeText,
 )
 from cu_core.operations.results import Matches
@@ -41,7 +40,6 @@ _GAPS = {
     "frames": "Some frames were not searched. Their lines in the tree say why.",
 }
 _NOTHING = "The page has no text or controls here. It may be loading, or a screenshot may show more."
-Latest = Annotated[Count, "the latest so many"]
 
 
 class Walk(Struct):
@@ -231,35 +229,3 @@ async def dialog(access: TabAccess) -> Params | None:
         return None
     message = shown.message[:MAX_DIALOG_TEXT] if await access.may_read_dialog() else None
     return {"type": shown.type, "message": message}
-
-
-@operation("tab.dev.logs", "read", None)
-async def console(
-    access: TabAccess,
-    *,
-    limit: Latest = 50,
-    levels: Annotated[list[str] | None, "only these, such as error,warn"] = None,
-    filter: Annotated[str, "only messages that hold this"] = "",
-    clear: Annotated[bool, "then forget them"] = False,
-) -> list[Params]:
-    """The tab's console messages, with credentials masked."""
-    levels = ["warning" if level == "warn" else level for level in levels or ()]
-    await (await access.enter()).let_page_run()
-    entries = list(access.tab.log.console)
-    allowed = await granted_sites(access.approvals, (site for each in entries for site in each.sites))
-    if clear:
-        access.tab.log.console.clear()
-    shown = [each.fields for each in entries if each.sites <= allowed and filter in each.fields["text"]]
-    return [each for each in shown if not levels or each["type"] in levels][-limit:]
-
-
-@operation("tab.dev.network", "read", None)
-async def network(
-    access: TabAccess, *, limit: Latest = 50, filter: Annotated[str, "only addresses that hold this"] = ""
-) -> list[Params]:
-    """The tab's requests, without their queries."""
-    await access.enter()
-    entries = list(access.tab.log.requests)
-    allowed = await granted_sites(access.approvals, (site for each in entries for site in each.sites))
-    shown = (describe_request(each) for each in entries if each.sites <= allowed)
-    return [each for each in shown if filter in each["origin"] + each["path"]][-limit:]

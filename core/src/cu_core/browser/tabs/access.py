@@ -16,7 +16,7 @@ from cu_core.browser.chromium.input_guard import FrameGuard
 from cu_core.browser.chromium.load_errors import is_users_to_pass
 from cu_core.browser.chromium.makers import UNKNOWN, maker_as_known, maker_of, makers_around, unknown_maker
 from cu_core.browser.chromium.settling import SUBRESOURCE_SECONDS
-from cu_core.browser.chromium.tab import Tab
+from cu_core.browser.chromium.tab import MAX_DIALOG_TEXT, Tab
 from cu_core.browser.errors import DialogOpen, DocumentChanged
 from cu_core.browser.notices import DownloadNotice, PendingNotice
 from cu_core.clipboard.guard import ClipboardGuard
@@ -26,7 +26,6 @@ from cu_core.errors import Blocked, CuError, Refused
 from cu_core.ui.urls import BLANK, destination, origin_in, shown_origin
 from cu_core.wire.codec import encode
 
-MAX_DIALOG_TEXT = 2000
 MAX_URL = 2000
 MAX_PENDING_NAMED = 3
 RETELL_SECONDS = 2
@@ -66,6 +65,8 @@ class TabAccess:
         self.approvals = approvals
         self.acted_on: Document | None = None
         self.approved: set[str | None] = {None}
+        self.is_quiet = False
+        """The tab's notices are left for another operation to tell."""
         self._guard = FrameGuard()
         self._is_acting = False
         self._clipboard = clipboard

@@ -185,6 +185,8 @@ class LeasedTabs:
                 raise Blocked(await access.describe_dialog()) from None
             finally:
                 tab.last_used = anyio.current_time()
+            if access.is_quiet or (not in_order and self.shared.in_order[tab_id].locked()):
+                return  # An action that is still running tells of them once it has settled.
             await tab.covers.look_if_due()
             await access.tell_of_downloads()
             await access.tell_of_pending()

@@ -1,7 +1,9 @@
 // What the service can call, as `cu.name(...)`. Arguments and results cross as JSON.
+import { dropAim, takeAim } from './aims.js';
 import { calendarStep, dateHint, dateParts, dateShown, isCalendarShown, isSpinner, mayHaveCalendar, monthNames, spinnerValue } from './calendars.js';
 import { addClosedRoots, addFrame, addListening, addWheeled, isPdf, measureViewport, pageTitle, takeSuspects } from './dom.js';
 import { hasUnsavedChanges } from './edits.js';
+import { forcedPoint, frameName, giveFiles, isControlFocused, isFieldFocused, moveFocus } from './elements.js';
 import { Refusal, StaleIndex } from './errors.js';
 import { checkChoice, choose, chooseOption, focusSelect, isListOpen, optionForNumber } from './choices.js';
 import { copyFromEditor } from './editors.js';
@@ -16,7 +18,7 @@ import { beginTyping, checkGuard, guardField } from './typing.js';
 import { commit, leaveField, readBack, returnToField } from './values.js';
 import { endViewTransitions, hideFrames, isPainted, namesAddress, showFrames, shownFrames } from './frames.js';
 import { elementAt, nextIndex, resumeCounting } from './indexes.js';
-import { elementsAt, isReady, query, showsText } from './locators.js';
+import { describeMatches, elementsAt, query, queryOnly, showsText, whyUnfit } from './locators.js';
 import { afterPress, checkClick, checkWidget, dragOutcome, expectDrag, expectKey, expectMove, expectNoPress, expectPress, stopJudging } from './receipts.js';
 import { beginWheel, endWheel, nextTurn, scrollFrom } from './scrolling.js';
 import { boxAt, controlNear, dropShift, frameAt, frameMatrix, isUnderMouse, pointOf, revealAt, whatIsAt } from './targets.js';
@@ -32,7 +34,8 @@ const functions = {
   beginEditing, beginFill, copyFromEditor, fileField, focusPicker, kindOfField, paste, plainValue, selectText, setDirectly, wasEdited, focus: focusOn,
   beginTyping, checkGuard, guardField, commit, leaveField, readBack, returnToField,
   checkChoice, choose, chooseOption, focusSelect, isListOpen, optionForNumber, beginSliding, slideNear, sliderValue,
-  elementsAt, isReady, query, showsText,
+  describeMatches, elementsAt, query, queryOnly, showsText, whyUnfit,
+  dropAim, takeAim, forcedPoint, frameName, giveFiles, isControlFocused, isFieldFocused, moveFocus,
   findNamed,
   howGridIsDrawn, beginGathering, endGathering, gatherMore, hasTable,
   shownFrames,

@@ -140,12 +140,13 @@ export function expectPress(token, index, point) {
   judgeWith(event => PRESS_EVENTS.has(event.type) && judgePress(token, /** @type {MouseEvent} */ (event)));
 }
 
-/** The mouse is to reach this document, whatever it finds there. @param {number} token */
+/** The mouse, or a key's release, is to reach this document, whatever it finds there. @param {number} token */
 export function expectMove(token) {
   judgeWith(({ type }) => {
     if (type === 'pointermove') sign(token, 'moved');
     if (type === 'drop') sign(token, 'dropped');
     if (type === 'pointerdown' || type === 'mousedown') sign(token, 'pressed');
+    if (type === 'pointerup' || type === 'keyup') sign(token, 'released');
   });
 }
 

@@ -1,4 +1,5 @@
 // Where to point, and what to scroll. Points are in this document's own viewport.
+import { aimFor, isLooselyOn, pointIn, revealPosition } from './aims.js';
 import { isDisabled } from './controls.js';
 import { attributeOf, boxOf, descendantsOf, focusedElement, frameElements, frameIds, isVisible, isWithin, matches, parentOf, rootOf, tagOf, tidy } from './dom.js';
 import { Covered, Refusal } from './errors.js';
@@ -71,7 +72,8 @@ function landsOn(hit, target) {
 }
 
 /** @param {AnyElement} hit @param {AnyElement} target */
-export const reaches = (hit, target) => landsOn(hit, editorOf(target) ?? target) || widgetOver(hit, target) !== undefined;
+export const reaches = (hit, target) => landsOn(hit, editorOf(target) ?? target) || widgetOver(hit, target) !== undefined
+  || Boolean(aimFor(target)?.isLoose && isLooselyOn(hit, target));
 
 /**
  * Whether the element and its only control look like one thing, as a tab and the link inside it do.
@@ -87,6 +89,17 @@ export function wrapsOneControl(element) {
 
 /** @param {AnyNode} node @param {AnyElement} target @returns {{point?: Point, cover?: AnyElement}} */
 export function findPoint(node, target) {
+  const aim = aimFor(target), point = aim && pointIn(target, aim.position), hit = point && topElementAt(...point);
+  if (aim?.isLoose) return hit && isLooselyOn(hit, target) ? { point } : { cover: hit };
+  if (hit && landsOn(hit, target)) return { point };
+  const found = findClearPoint(node, target);
+  if (found.point || !hit || !isLooselyOn(hit, target)) return found;
+  aim.isLoose = true;
+  return { point };
+}
+
+/** @param {AnyNode} node @param {AnyElement} target @returns {{point?: Point, cover?: AnyElement}} */
+function findClearPoint(node, target) {
   const editor = editorOf(target);
   /** @type {Point} */
   let onOwnPart;
@@ -133,6 +146,7 @@ function stillness(target) {
 function reveal(target, block) {
   const drawn = target instanceof HTMLAreaElement ? target.closest('map') : editorOf(target) ?? (isVisible(target) ? target : target.labels?.[0] ?? target);
   Element.prototype.scrollIntoView.call(drawn, { block, inline: 'center', behavior: 'instant' });
+  if (aimFor(target)) revealPosition(target, aimFor(target).position);
 }
 /** @param {number} index */
 export const revealAt = index => reveal(elementAt(index), 'center');

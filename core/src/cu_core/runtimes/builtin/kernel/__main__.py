@@ -8,6 +8,7 @@ import os
 import queue
 import sys
 import threading
+from collections import deque
 from pathlib import Path
 
 import quickjs
@@ -20,6 +21,19 @@ MEMORY_BYTES = 256 * 2**20
 STACK_BYTES = 900 * 2**10
 SCRIPTS = ("builtins.js", "inspect.js", "rejections.js", "cells.js", "globals.js", "cua.js")
 """The kernel's scripts, in the order in which they run. Those in `js/api`, which add to `cua`, follow."""
+PLAYWRIGHT = (
+    "basics",
+    "values",
+    "events",
+    "locators",
+    "frames",
+    "input",
+    "network",
+    "contexts",
+    "page",
+    "expect",
+)
+"""Those of `js/api/playwright`, which come last."""
 
 
 def send(line: str) -> None:
@@ -33,32 +47,58 @@ def read_lines(lines: queue.SimpleQueue[bytes]) -> None:
     os._exit(0)  # The runtime has gone, and the main thread may be in an endless loop.
 
 
-def start_context(operations: str) -> quickjs.Context:
+class Inbox:
+    """The lines from the runtime."""
+
+    def __init__(self) -> None:
+        self._arrived: queue.SimpleQueue[bytes] = queue.SimpleQueue()
+        self._put_off: deque[bytes] = deque()
+        threading.Thread(target=read_lines, args=(self._arrived,), daemon=True).start()
+
+    def next(self, seconds: float | None = None) -> bytes:
+        try:
+            return self._put_off.popleft() if self._put_off else self._arrived.get(timeout=seconds)
+        except queue.Empty:
+            return b'["timer"]'
+
+    def reply_to(self, number: int) -> str:
+        """Block until a call is answered, for the methods that Playwright has as synchronous, such as `page.url()`."""
+        while b'["cancel"]' not in map(bytes.strip, self._put_off):
+            line = self._arrived.get()
+            if line.startswith((b'["resolve",%d,' % number, b'["reject",%d,' % number)):
+                return line.decode()
+            self._put_off.append(line)
+        return json.dumps(["reject", number, "the cell was stopped", None])
+
+
+def start_context(operations: str, inbox: Inbox) -> quickjs.Context:
     context = quickjs.Context()
     context.set_memory_limit(MEMORY_BYTES)
     context.set_max_stack_size(STACK_BYTES)
     context.add_callable("__send", send)
     context.add_callable("__native", call_native)
+    context.add_callable("__reply", inbox.reply_to)
     folder = Path(__file__).parent / "js"
-    source = join_modules([*(folder / name for name in SCRIPTS), *sorted(folder.glob("api/*.js"))])
+    playwright = (folder / "api/playwright" / f"{name}.js" for name in PLAYWRIGHT)
+    source = join_modules(
+        [*(folder / name for name in SCRIPTS), *sorted(folder.glob("api/*.js")), *playwright]
+    )
     # The scripts share one scope, which model code cannot reach.
-    context.eval(f'((host, native, operations) => {{"use strict";{source}}})(__send, __native, {operations})')
-    context.eval("delete globalThis.__send; delete globalThis.__native")
+    context.eval(
+        f'((host, native, replyTo, operations) => {{"use strict";{source}}})(__send, __native, __reply, {operations})'
+    )
+    context.eval("delete globalThis.__send; delete globalThis.__native; delete globalThis.__reply")
     return context
 
 
 def main() -> None:
-    lines: queue.SimpleQueue[bytes] = queue.SimpleQueue()
-    threading.Thread(target=read_lines, args=(lines,), daemon=True).start()
-    context = start_context(json.dumps(json.loads(lines.get())[1]))
+    inbox = Inbox()
+    context = start_context(json.dumps(json.loads(inbox.next())[1]), inbox)
     receive, run, pause = (context.eval(f"__cu.{name}") for name in ("receive", "run", "pause"))
     send('["ready"]')
     wait_ms = -1.0
     while True:
-        try:
-            line = lines.get(timeout=wait_ms / 1000 if wait_ms >= 0 else None)
-        except queue.Empty:
-            line = b'["timer"]'
+        line = inbox.next(wait_ms / 1000 if wait_ms >= 0 else None)
         try:
             if line.startswith(b'["run"'):
                 try:

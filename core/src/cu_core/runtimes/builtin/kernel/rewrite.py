@@ -3,6 +3,7 @@
 QuickJS has no top-level `await` or redeclaration for scripts. So declarations become assignments to globals,
 and the last expression is returned. It reports no unhandled rejections either, so each async function tells the
 kernel what it throws, each `catch` what it caught, and each `new Promise` what it made. Lines keep their numbers.
+As in a REPL, the code is not strict, so assigning to an undeclared name makes a global.
 """
 
 import json
@@ -55,7 +56,7 @@ def prepare_cell(code: str, context: quickjs.Context) -> tuple[quickjs.Object, s
 
 def _as_function(body: str, compile_source: Callable[[str], quickjs.Object]) -> quickjs.Object:
     try:
-        return compile_source(f'(async function __cu_cell() {{"use strict";\n{body}\n}})')
+        return compile_source(f"(async function __cu_cell() {{\n{body}\n}})")
     except quickjs.JSException as error:
         problem, _, stack = str(error).partition("\n")
         place = re.search(r":(\d+):(\d+)", stack)
@@ -103,7 +104,9 @@ class _Rewriter:
                 name = self._declare(_field(statement, "name"), "function")
                 self._surround(_field(statement, "name"), "__cu_", "")
                 hoisted.append(f"{name} = __cu.named(__cu_{name}, {json.dumps(name)});")
-        if any(word in self.source for word in (b"var", b"import", b"catch", b"async", b"Promise")):
+        if any(
+            word in self.source for word in (b"var", b"function", b"import", b"catch", b"async", b"Promise")
+        ):
             self._rewrite_nested()
         last = self._statements[-1] if self._statements else None
         if last and last.type == "expression_statement":
@@ -125,6 +128,8 @@ class _Rewriter:
                 self._surround(node, "", "}")
             elif node.type == "new_expression" and _text(made := _field(node, "constructor")) == "Promise":
                 self._replace(made, _WATCHED_PROMISE)
+            elif at_top and node.type in ("statement_block", "switch_case", "switch_default"):
+                self._keep_functions_in(node)
             elif node.type in _SCOPES and any(child.type == "async" for child in node.children):
                 self._report_thrown(_field(node, "body"))
             elif at_top and node.type == "variable_declaration":
@@ -135,6 +140,16 @@ class _Rewriter:
                     self._replace(kind, "")
                     self._declare(_field(node, "left"), "var")
             pending += [(child, at_top and node.type not in _SCOPES) for child in node.named_children]
+
+    def _keep_functions_in(self, block: Node) -> None:
+        """Code that is not strict also makes a `var` of a block's function, which would hide the global of that name."""
+        names = [_field(each, "name") for each in block.named_children if each.type in _FUNCTIONS]
+        for name in names:
+            self._surround(name, "__cu_", "")
+        kept = (
+            f"let {name} = __cu.named(__cu_{name}, {json.dumps(name)});" for name in set(map(_text, names))
+        )
+        self._surround(next(each for each in block.children if each.type in ("{", ":")), "", "".join(kept))
 
     def _report_thrown(self, body: Node) -> None:
         if body.type == "statement_block":

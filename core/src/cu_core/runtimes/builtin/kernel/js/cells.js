@@ -16,14 +16,21 @@ const SPARE_BYTES = 2 ** 20;
  * @property {unknown} [value]
  * @property {{error: unknown}} [failure]
  * @property {boolean} [outOfMemory]
+ * @property {boolean} [hasRaced] So a wait that is still open may be one that lost.
  *
- * @typedef {{id: number, owner: Cell | null, repeats: boolean, callback: Function, args: unknown[], delay: number, due: number}} Timer
+ * @typedef {{id: number, owner: Cell | null, repeats: boolean, callback: Function, args: unknown[], delay: number, due: number, isOwn?: boolean}} Timer
+ *
+ * An action keeps its cell from ending. So does a wait, unless the cell has failed or the wait may have lost a race.
+ * @typedef {'action' | 'wait' | 'aside'} CallKind
  */
 
 /** The cell that is running. @type {Cell | null} */
 export let cell = null;
 let lastNumber = 0;
-/** @type {Map<number, {resolve(value: unknown): void, reject(error: Error): void}>} */
+/** Counts the calls and the pauses that cells have begun. */
+export let stepsBegun = 0;
+export const noteStep = () => void stepsBegun++;
+/** @type {Map<number, {kind: CallKind, resolve(value: unknown): void, reject(error: Error): void}>} */
 const calls = new Map();
 /** @type {Map<number, Timer>} */
 export const timers = new Map();
@@ -42,15 +49,68 @@ export const write = (text, item = null) => cell && send('write', text, item);
 /** @param {string} text */
 export const warn = text => cell && send('warn', text);
 
+/** By a tab's id: what each call on that tab goes through. @type {Map<unknown, (name: string, begin: () => Promise<any>) => Promise<any>>} */
+export const aroundCalls = new Map();
+
 /**
  * Asks the runtime to carry out an operation.
  * @param {string} name @param {unknown[]} args @returns {Promise<any>}
  */
-export function call(name, ...args) {
+export const call = (name, ...args) => callThrough('action', name, args);
+/** @param {string} name @param {unknown[]} args */
+export const callToWait = (name, ...args) => callThrough('wait', name, args);
+/** @param {string} name @param {unknown[]} args */
+export const callAside = (name, ...args) => beginCall('aside', name, args);
+/** For `aroundCalls` itself. @param {string} name @param {unknown[]} args */
+export const callDirectly = (name, ...args) => beginCall('action', name, args);
+
+/** @param {CallKind} kind @param {string} name @param {unknown[]} args */
+function callThrough(kind, name, args) {
+  const begin = () => beginCall(kind, name, args);
+  if (kind === 'action') noteStep();
+  return aroundCalls.get(args[0])?.(name, begin) ?? begin();
+}
+
+/** @param {string} message @param {string | null} code */
+const errorOf = (message, code) => Object.assign(new Error(message), code == null ? {} : { code });
+
+/**
+ * No other code runs until the runtime has answered.
+ * @param {string} name @param {unknown[]} args @returns {any}
+ */
+export function callNow(name, ...args) {
+  if (!cell) throw new Error('no cell is running');
+  send('call', ++lastNumber, name, args);
+  const [kind, , value, code] = parse(replyTo(lastNumber));
+  if (kind === 'reject') throw errorOf(value, code);
+  return value;
+}
+
+/** Whether an action has been asked for and has not ended. */
+export const isActing = () => [...calls.values()].some(each => each.kind === 'action');
+
+/**
+ * A wait of the kernel's own, which goes with its cell. Gives the function that calls it off.
+ * @param {number} ms @param {Function} callback
+ */
+export function afterWaiting(ms, callback) {
+  const id = addTimer(false, callback, ms, []);
+  Object.assign(/** @type {Timer} */ (timers.get(id)), { isOwn: true });
+  return () => void timers.delete(id);
+}
+
+/** @param {Cell} cell */
+function isHeld(cell) {
+  const isWaiting = [...calls.values()].some(each => each.kind === 'wait') || [...timers.values()].some(each => each.isOwn);
+  return isActing() || (isWaiting && !cell.failure && !cell.hasRaced);
+}
+
+/** @param {CallKind} kind @param {string} name @param {unknown[]} args @returns {Promise<any>} */
+function beginCall(kind, name, args) {
   const { promise, resolve, reject } = Promise.withResolvers();
   if (calls.size >= MAX_OPEN_CALLS) throw new Error(`more than ${MAX_OPEN_CALLS} calls are waiting: await each one`);
   send('call', ++lastNumber, name, args);
-  calls.set(lastNumber, { resolve, reject });
+  calls.set(lastNumber, { kind, resolve, reject });
   return promise;
 }
 
@@ -108,7 +168,7 @@ function warnIfConstant(name) {
 function describe(error) {
   if (error === null) return 'Uncaught null. If no code threw that, a function needed more memory than the kernel has.';
   if (!(error instanceof Error)) return `Uncaught ${inspect(error)}`;
-  if (error.name === 'Error') return String(error.message) || 'Error, with no message';
+  if (error.name === 'Error' || error.name === 'TimeoutError') return String(error.message) || 'Error, with no message';
   const inPage = /^(document|window|location|localStorage) is not defined$/.test(error.message);
   const hint = inPage ? '. A cell does not run in the page: use a tab\'s methods.' : '';
   const line = /__cu_cell \(<input>:(\d+)/.exec(error.stack ?? '')?.[1];
@@ -138,6 +198,8 @@ function dropWork() {
 }
 
 function close() {
+  calls.clear();
+  for (const timer of timers.values()) if (timer.isOwn) timers.delete(timer.id);
   for (const restore of cell?.unset.values() ?? []) restore();
   cell = null;
 }
@@ -146,7 +208,7 @@ function close() {
 function finish(cell) {
   if (cell.outOfMemory) throw null; // The Python loop reports whatever escapes as running out of memory.
   if (cell.uncaught.size) fail(cell, [...cell.uncaught][0]);
-  if ([...timers.values()].some(timer => timer.owner === cell)) {
+  if ([...timers.values()].some(timer => timer.owner === cell && !timer.isOwn)) {
     warn('this cell ended before a timer that it set. Whatever waits on it runs only during a later cell. Await it or clear it.');
   }
   let ending;
@@ -222,13 +284,13 @@ Object.defineProperty(globalThis, '__cu', {
       if (!waiting) return;
       calls.delete(number);
       if (kind === 'resolve') return waiting.resolve(value ?? undefined);
-      waiting.reject(Object.assign(new Error(value), code == null ? {} : { code }));
+      waiting.reject(errorOf(value, code));
     },
 
     // Called when no job is left. Gives the milliseconds until the next timer, or -1.
     pause() {
       if (cell?.failure && !cell.returned) timers.clear();
-      if (cell && (cell.returned || cell.failure) && !calls.size) finish(cell);
+      if (cell && (cell.returned || cell.failure) && !isHeld(cell)) finish(cell);
       const timer = cell && soonestTimer();
       return timer ? Math.max(0, timer.due - performance.now()) : -1;
     },

@@ -5,8 +5,8 @@ import { unavailable } from './globals.js';
 import { watch } from './rejections.js';
 
 // `await`, JSON and the kernel itself test for these members, so they must stay undefined.
-const PROBED = new Set(['then', 'toJSON', 'bytes', 'type']);
-const AsyncFunction = (async () => {}).constructor;
+export const PROBED = new Set(['then', 'toJSON', 'bytes', 'type']);
+export const AsyncFunction = (async () => {}).constructor;
 
 /**
  * Wraps an object so that calling a member that it lacks throws an error that lists those it has.

@@ -1,6 +1,6 @@
 // The parts of Node's and the web's globals that models reach for.
-import { Array, ArrayBuffer, DOMException, DataView, Date, Error, Function, Map, Number, Object, Promise, RangeError, Reflect, RegExp, Set, String, Symbol, TypeError, Uint8Array, encodeURIComponent, performance } from './builtins.js';
-import { addTimer, borrow, call, cell, timers, warn, write } from './cells.js';
+import { Array, ArrayBuffer, DOMException, DataView, Date, Error, Function, Map, Number, Object, Promise, RangeError, Reflect, RegExp, Set, String, Symbol, TypeError, Uint8Array, WeakMap, encodeURIComponent, performance } from './builtins.js';
+import { addTimer, borrow, call, cell, noteStep, timers, warn, write } from './cells.js';
 import { formatLog, inspect, isTypedArray } from './inspect.js';
 
 /** @typedef {ArrayBufferView | ArrayBufferLike | ArrayLike<number>} Bytes */
@@ -18,7 +18,7 @@ function codec(label) {
 }
 
 /** @param {Bytes} source */
-function bytesOf(source) {
+export function bytesOf(source) {
   if (ArrayBuffer.isView(source)) return new Uint8Array(source.buffer, source.byteOffset, source.byteLength);
   return new Uint8Array(/** @type {ArrayLike<number>} */ (source));
 }
@@ -48,7 +48,7 @@ class TextDecoder {
 }
 
 // @ts-expect-error Node's `Buffer.from` takes other arguments than `Uint8Array.from`.
-class Buffer extends Uint8Array {
+export class Buffer extends Uint8Array {
   /** @param {string | ArrayLike<number> & {type?: undefined} | {type: 'Buffer', data: number[]}} source */
   static from(source, encoding = 'utf8') {
     if (typeof source !== 'string') return new Buffer(source?.type === 'Buffer' ? source.data : source);
@@ -87,7 +87,7 @@ const parseQuery = text => borrow('parseQuery', String(text).replace(/^\?/, '').
 /** Makes the `searchParams` of a URL, which read and write its query. @type {(url: {search: string}) => URLSearchParams} */
 let bindParams;
 
-class URLSearchParams {
+export class URLSearchParams {
   /** @type {Pair[]} */
   #pairs;
   /** @type {{search: string} | undefined} */
@@ -192,6 +192,11 @@ function imageData(image) {
   throw new Error('emitImage takes bytes, {bytes} or a base64 data: URL');
 }
 
+/** The cell in which each of Playwright's screenshots was shown. @type {WeakMap<object, unknown>} */
+export const shownIn = new WeakMap();
+/** @param {unknown} image */
+const emitImage = image => (shownIn.get(/** @type {object} */ (image)) === cell ? Promise.resolve() : call('nodeRepl.emitImage', imageData(image)));
+
 /** @param {string} message */
 export const unavailable = message => function () { throw new Error(message); };
 /** @param {unknown[]} values */
@@ -238,7 +243,7 @@ Object.assign(globalThis, {
   Buffer, TextDecoder, TextEncoder, URL, URLSearchParams, console, structuredClone,
   crypto: { randomUUID: () => borrow('uuid') },
   /** @param {Function} callback @param {unknown} delay @param {unknown[]} args */
-  setTimeout: (callback, delay, ...args) => addTimer(false, callback, delay, args),
+  setTimeout: (callback, delay, ...args) => (noteStep(), addTimer(false, callback, delay, args)),
   /** @param {Function} callback @param {unknown} delay @param {unknown[]} args */
   setInterval: (callback, delay, ...args) => addTimer(true, callback, delay, args),
   /** @param {Function} callback @param {unknown[]} args */
@@ -254,8 +259,6 @@ Object.assign(globalThis, {
     /** @param {unknown} value @param {string | null} item */
     write: (value, item) => void write(inspect(value), item === undefined ? null : String(item)),
     /** @param {unknown} image */
-    emitImage: image => (image instanceof Promise
-      ? image.then(value => call('nodeRepl.emitImage', imageData(value)))
-      : call('nodeRepl.emitImage', imageData(image))),
+    emitImage: image => (image instanceof Promise ? image.then(emitImage) : emitImage(image)),
   }),
 });

@@ -84,6 +84,7 @@ replaceStatic(Promise, 'withResolvers', make => {
 for (const name of ['allSettled', 'any', 'race', 'all']) {
   replaceStatic(Promise, name, (combine, /** @type {Iterable<unknown>} */ items) => {
     const promises = Array.from(items, item => Promise.resolve(item));
+    if (cell && (name === 'race' || name === 'any')) cell.hasRaced = true;
     for (const promise of promises) then.call(promise, undefined, caught);
     return watch(combine(promises));
   });

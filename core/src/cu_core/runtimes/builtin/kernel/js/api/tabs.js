@@ -3,11 +3,11 @@ import { Proxy } from '../builtins.js';
 import { call } from '../cells.js';
 import { addMethods, callOperation, cua, forwarded, makers, methodsOf, only, plain, withHints } from '../cua.js';
 import { unavailable } from '../globals.js';
-import { makePlaywright } from './playwright.js';
+import { pageOf } from './playwright/page.js';
 
 const UNPRINTED = { emit: false };
 /** @type {string | undefined} */
-let lastTabId;
+export let lastTabId;
 
 /**
  * Stands in for a member that only other runtimes have. Calling it, or any method on it, says what to use instead.
@@ -47,7 +47,7 @@ function makeTab(id) {
     },
     dev: withHints('tab.dev', addMethods({}, forwarded('tab.dev', id))),
     tools: withHints('tab.tools', addMethods({}, forwarded('tab.tools', id))),
-    playwright: makePlaywright(id),
+    playwright: pageOf(id),
     // These ask for a tab to outlive its turn, which every tab here does.
     async markDeliverable() {},
     async markHandoff() {},
