@@ -1,12 +1,13 @@
 """What `cu watch` costs an agent, and how many frames it shows."""
 
 import json
+import random
 import statistics
 import sys
 import threading
 import time
 from collections import defaultdict
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import closing, contextmanager, nullcontext
 
 import psutil
 
@@ -20,7 +21,9 @@ MOVING = """<style>@keyframes slide { to { left: 900px } }</style>
 <div style="position:fixed;top:400px;left:0;width:200px;height:200px;background:linear-gradient(red,blue);
 animation:slide 3s linear infinite"></div>"""
 COUNTER = "<button onclick=output.value++>Count</button><output id=output>0</output>"
+SNAPSHOT = "await tab.getAXState({disableDiffing: true})"
 SECONDS = 1.5
+THINKING_SECONDS = 0.4
 
 
 @contextmanager
@@ -46,30 +49,27 @@ def _watching(watch, client, frames):
         taking.join()
 
 
-def _times(client, code):
+def _mean_time(client, code, pause):
     times, end = [], time.perf_counter() + SECONDS
-    while (began := time.perf_counter()) < end:
+    while time.perf_counter() < end:
+        time.sleep(pause * random.uniform(0.5, 1.5))
+        began = time.perf_counter()
         client.js(code)
         times.append((time.perf_counter() - began) * 1000)
-    return times
+    return statistics.mean(times)
 
 
-def _compare(watch, client, row, code, rounds):
+def _compare(watch, client, row, code, rounds, pause=0):
     times, rates = defaultdict(list), []
     for _ in range(rounds):
         for is_watched in shuffled([False, True]):
-            with ExitStack() as stack:
-                frames = []
-                if is_watched:
-                    stack.enter_context(_watching(watch, client, frames))
+            frames = []
+            with _watching(watch, client, frames) if is_watched else nullcontext():
                 began = time.perf_counter()
-                times[is_watched] += _times(client, code)
+                times[is_watched].append(_mean_time(client, code, pause))
                 rates += [sum(frames) / (time.perf_counter() - began)] * is_watched
-    alone, seen = statistics.mean(times[False]), statistics.mean(times[True])
-    print(
-        f"| {row} | {alone:.1f} | {seen:.1f} | {seen / alone - 1:.0%} | {statistics.median(rates):.1f} |",
-        flush=True,
-    )
+    alone, seen, rate = map(statistics.median, (times[False], times[True], rates))
+    print(f"| {row} | {alone:.1f} | {seen:.1f} | {seen / alone - 1:.0%} | {rate:.1f} |", flush=True)
 
 
 def watched(rounds):
@@ -78,10 +78,10 @@ def watched(rounds):
         watch = Watch(home)
         for name, page in (("Moving page", MOVING), ("Still page", "")):
             button = index_of(client.open(site.page(FORM + COUNTER + page)), "button Count")
-            _compare(
-                watch, client, f"{name}: snapshot", "await tab.getAXState({disableDiffing: true})", rounds
-            )
-            _compare(watch, client, f"{name}: click, then snapshot", f"await tab.click({button})", rounds)
+            click = f"await tab.click({button})"
+            _compare(watch, client, f"{name}: clicks, with pauses", click, rounds, THINKING_SECONDS)
+            _compare(watch, client, f"{name}: clicks, back to back", click, rounds)
+            _compare(watch, client, f"{name}: snapshots, back to back", SNAPSHOT, rounds)
             client.js("await tab.close()")
         if sys.platform == "linux":
             from support.desktop import Desk

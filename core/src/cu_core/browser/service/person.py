@@ -15,6 +15,8 @@ from cu_core.ui.urls import shown_origin
 from cu_core.wire.peer import Handler, parse_params
 
 MAX_TEXT = 500
+YIELD_SECONDS = 0.4
+GAP_SECONDS = 0.02
 
 
 class _OnTab(Struct):
@@ -70,6 +72,7 @@ class PersonRequests:
 
     async def _picture(self, params: Raw) -> object:
         control = self._control(parse_params(params, _OnTab).tab)
+        await self._let_the_agent_go_first(control.tab)
         picture, dialog = await control.picture(), control.tab.dialog
         return {
             "picture": picture,
@@ -83,6 +86,14 @@ class PersonRequests:
         if not control.tab.person.is_there:
             raise Refused("the agent has this tab. Take over first.")
         await control.perform(asked.gesture)
+
+    async def _let_the_agent_go_first(self, tab: Tab) -> None:
+        """A picture takes the browser as long as a small operation does, so it waits for a gap between them."""
+        with anyio.move_on_after(YIELD_SECONDS):
+            while (
+                self._shared.in_order[tab.id].locked() or anyio.current_time() < tab.last_used + GAP_SECONDS
+            ):
+                await anyio.sleep(GAP_SECONDS)
 
     def _control(self, tab_id: str) -> RemoteControl:
         """Only for a tab that is in use already, so that watching wakes none."""
