@@ -94,5 +94,9 @@ class MaskingEngine:
 
     def _mask(self, window: Window, root: Node) -> None:
         for node in root.walk() if self._typed_in else ():
-            if node.value and (window.pid, node.key) in self._typed_in:
+            if (key := (window.pid, node.key)) not in self._typed_in:
+                continue
+            if node.value == "":
+                self._typed_in.remove(key)
+            elif node.value and _is_short_field(node):
                 node.value, node.children = MASK, []

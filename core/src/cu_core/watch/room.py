@@ -17,7 +17,7 @@ from cu_core.system import paths
 from cu_core.ui.gestures import Gesture
 from cu_core.watch.link import Link
 from cu_core.watch.reports import SOCKET_PREFIX, Scene
-from cu_core.watch.roster import LiveAgent, live_agents
+from cu_core.watch.roster import LiveAgent, Roster
 from cu_core.watch.screens import Screens
 
 POLL_SECONDS = 0.25
@@ -34,6 +34,7 @@ class Room:
         self.changed = anyio.Event()
         """Replaced each time that it is set."""
         self._tasks = tasks
+        self._roster = Roster()
         self._pages = 0
         self._polling = anyio.CancelScope()
         self._taken: dict[str, anyio.CancelScope] = {}
@@ -114,10 +115,7 @@ class Room:
     async def _poll(self, scope: anyio.CancelScope) -> None:
         with scope:
             while True:
-                agents = await live_agents()
-                # One that is slow to answer must stay on the page, or it could not be given back.
-                found = {agent.id for agent in agents}
-                agents += [each for each in self.agents or () if each.id in self._taken.keys() - found]
+                agents = await self._roster.live_agents()
                 listed, self.agents = self.agents, [self._with_control(agent) for agent in agents]
                 if self.agents != listed:
                     self.changed.set()

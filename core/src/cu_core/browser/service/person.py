@@ -40,6 +40,7 @@ class PersonRequests:
         self._shared = shared
         self._holder = holder
         self._handed_over: Tab | None = None
+        self._was_leased = False
         self._controls: dict[Tab, RemoteControl] = {}
 
     async def close(self) -> None:
@@ -55,6 +56,7 @@ class PersonRequests:
             raise NoSuchTab(tab_id)
         with shared.command():
             tab = await browser.tab(tab_id)
+            self._was_leased = tab_id in shared.leases.holders
             shared.leases.take(tab_id, self._holder)
             tab.keep_awake(True)
             tab.person.arrive()
@@ -66,6 +68,8 @@ class PersonRequests:
     async def _take_back(self, params: Raw) -> object:
         tab, self._handed_over = self._handed_over, None
         if tab:
+            if not self._was_leased:  # Between turns, no turn's end would release it.
+                self._shared.release(self._holder, tab.id)
             with self._shared.command():
                 await tab.person.leave()
         return None, []
