@@ -6,6 +6,7 @@ import anyio
 
 from cu_core.browser.chromium import keyboard, pointer
 from cu_core.browser.chromium.cdp import CdpSession, Params
+from cu_core.browser.chromium.held_input import BUTTON_BITS
 from cu_core.browser.chromium.tab import Tab
 from cu_core.browser.chromium.zoom import zoom_of
 from cu_core.browser.errors import CdpError, DialogOpen, NoSuchTab
@@ -85,7 +86,7 @@ class RemoteControl:
                         session.send("Page.navigateToHistoryEntry", entryId=entry["id"])
 
     async def _mouse(self, mouse: Mouse) -> None:
-        event, bit = pointer.moved(self._buttons), pointer.BUTTON_BITS[mouse.button]
+        event, bit = pointer.moved(self._buttons), BUTTON_BITS[mouse.button]
         if mouse.step == "down":
             event, self._buttons, self._zoom = (
                 pointer.pressed(mouse.button, mouse.count),
