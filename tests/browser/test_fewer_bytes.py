@@ -24,6 +24,12 @@ def test_navigation_that_has_not_changed_is_one_line_and_stays_in_reach(agent, s
     assert "Section 5" in agent.js("await tab.getAXState({disableDiffing: true})")
 
 
+def test_a_new_page_s_links_are_joined_where_their_names_tell_them_apart(agent, site):
+    agent.open(site.page("<p>Start"))
+    url = site.page("".join(f"<p><a href=#{n}>{name}</a>" for n, name in enumerate("ABCDEXX")))
+    assert body(agent.js(f"await tab.goto('{url}')")) == ["(5 links: A / B / C / D / E)", "link X", "link X"]
+
+
 def test_a_header_repeats_only_what_changed(agent, site):
     agent.open(site.page("<button onclick='document.title = `New`'>Go</button>"))
     assert 'Title: "New".' in (text := agent.js("await tab.click('Go')")) and "URL" not in text

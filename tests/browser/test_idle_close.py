@@ -73,3 +73,11 @@ def test_what_counts_as_unsaved(shared_home, site, case):
     for command, name, *words in steps:
         browser(command, *[browser.ref(name)] if name else [], *words)
     until(lambda: ("nothing is unsaved" in browser("unsaved")) == (case in UNCHANGED))
+
+
+def test_closing_the_last_tab_signs_nobody_out(home, site):
+    agent = Client(home, CU_POLICY="auto")
+    agent.open(site.page("<script>document.cookie = 'session=1'</script>"))
+    agent.js("await tab.close()")
+    agent.open(site.page("<script>hit(document.cookie)</script>"))
+    assert site.next_hit() == "session=1"

@@ -183,7 +183,8 @@ def streamlit_loan(app, printed, amount, kind):
     TiddlyWiki,
     "/",
     """await tab.click('Create a new tiddler'); await tab.pressKey(null, 'ctrl+a'); await tab.typeText(null, $title);
-    await tab.fill({'tag name': 'boats', 'Type the text for this tiddler': 'High water at six'}); await tab.click('add tag');
+    await tab.fill({'tag name': 'boats', 'Type the text for this tiddler': 'High water at six'});
+  await tab.pressKey('tag name', 'Enter');
     await tab.click('Confirm changes to this tiddler')""",
     title=("Tides", "Winds"),
 )

@@ -5,9 +5,10 @@ Every line is tabs, an index, a space and the rest. The index names the same thi
 
 import re
 from bisect import bisect_right
+from collections import Counter
 from collections.abc import Iterator
 from difflib import SequenceMatcher
-from itertools import accumulate, islice
+from itertools import accumulate, groupby, islice
 
 from msgspec import Struct
 
@@ -17,6 +18,10 @@ LONG_LINE = 1000
 AROUND_MATCH = 150
 SHORTEST_FOLD = 5
 FOLD_END = 24
+MAX_JOINED = 150
+_BAR_ITEM = re.compile(
+    r"(?P<indent>\t*)\d+ (?P<role>link|button) (?!\(|Markup: )(?P<name>(?:(?!, \w+: | / ).)+)"
+)
 MAX_COMPARED = 500**2
 _INDEXES = re.compile(r"(?<![^\t\[])\d+ (?=[a-z])")
 _NEVER_FOLDED = re.compile(
@@ -60,7 +65,7 @@ def render_changes(before: View | None, after: View) -> str:
     if before.body == after.body:
         return _join(after.header, after.if_same or "No change.", after.footer)
     old, new = _by_index(before.body), _by_index(after.body)
-    forms = [_folded(before.body, after.body) if after.folds else after.body]
+    forms = [_with_bars_joined(_folded(before.body, after.body)) if after.folds else after.body]
     # A diff cannot show that lines changed places.
     if [index for index in old if index in new] == [index for index in new if index in old]:
         changes = [
@@ -93,6 +98,28 @@ def _folded(before: str, after: str) -> str:
             indent = lines[start][: len(lines[start]) - len(lines[start].lstrip("\t"))]
             lines[start : start + size] = [f"{indent}({size} lines as before: {first} … {last})"]
     return "\n".join(lines)
+
+
+def _with_bars_joined(body: str) -> str:
+    """A run of links or of buttons becomes one line of their names, if a name is enough to click each."""
+    lines = [(line, _BAR_ITEM.fullmatch(line)) for line in body.split("\n")]
+    counts, shown = Counter(item["name"] for _, item in lines if item), []
+
+    def kind_of(item: re.Match[str] | None) -> tuple[str, ...]:
+        return item.group("indent", "role") if item and counts[item["name"]] == 1 else ()
+
+    for kind, grouped in groupby(lines, lambda each: kind_of(each[1])):
+        run = list(grouped)
+        if not kind or len(run) < SHORTEST_FOLD:
+            shown += [line for line, _ in run]
+            continue
+        (indent, role), names = kind, " / ".join(item["name"] for _, item in run if item)
+        if (
+            role == "button" and len(names) > MAX_JOINED
+        ):  # A tool bar. A list of links is often the page's content.
+            names = f"{names[: MAX_JOINED // 2].rpartition(' / ')[0]} / … / {names[-MAX_JOINED // 2 :].partition(' / ')[2]}"
+        shown.append(f"{indent}({len(run)} {role}s: {names})")
+    return "\n".join(shown)
 
 
 def render_matches(view: View, text: str) -> str:

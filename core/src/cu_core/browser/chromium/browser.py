@@ -203,6 +203,8 @@ class Browser:
                 *PAGE_OUT_OF_REACH
             ):  # Chrome crashes if a frame's dialog is open as its tab closes.
                 await tab.session.call("Page.handleJavaScriptDialog", accept=False)
+        if self.identity.is_ours and not self.known - self._closing - {tab_id}:
+            await self.keep_session_cookies()  # Chrome also drops them when its last window closes.
         self._closing.add(tab_id)
         await self._session.call("Target.closeTarget", targetId=target_id)
         if not await self._changed.until(lambda: tab_id not in self._closing, ANSWER_SECONDS):

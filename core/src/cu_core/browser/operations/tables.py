@@ -49,8 +49,8 @@ async def _document_with_table(access: TabAccess) -> Document:
 async def _gather_while_scrolling(access: TabAccess, document: Document) -> None:
     async with access.acting():
         await access.enter(document)
-        has_moved, count, before, patience = True, 0, -1, DRAWING_SECONDS
-        while has_moved or count > before:
+        has_moved, count, patience = True, 0, DRAWING_SECONDS
+        while True:
             await document.let_page_run(paint=True)
             fills, has_blanks = await document.call("howGridIsDrawn")
             # At its end, a list may load more.
@@ -65,7 +65,9 @@ async def _gather_while_scrolling(access: TabAccess, document: Document) -> None
                 access.tab.tell(
                     Notice("A part of the table stayed blank as it was scrolled, so rows may be missing.")
                 )
-            before, (has_moved, count) = count, await document.call("gatherMore")
+            before, (has_moved, count) = (has_moved, count), await document.call("gatherMore")
+            if before == (has_moved, count) == (False, count):
+                return
             if count > MAX_ROWS:
                 raise CuError(f"the table has over {MAX_ROWS:,} rows, which is the limit. Filter it first.")
 

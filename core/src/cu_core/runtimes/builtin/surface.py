@@ -12,9 +12,9 @@ BUILTIN_SURFACE = Surface(
             "description": (
                 "Computer use: run JavaScript that drives Chrome tabs and desktop apps. Top-level await works and "
                 "variables persist. Look once, then do the whole job in one call. "
-                "`tab = await cua.createBrowserTab('chrome', url)` prints the page; act by name with "
+                "`const tab = await cua.createBrowserTab('chrome', url)` prints the page; act by name with "
                 "`await tab.fill({Email: 'a@b.c', Gift: true}); await tab.click('Save')`; `tab.getText()` reads it; "
-                "`tab.playwright` is a Playwright Page. For apps, `app = await cua.getApp(name)`. "
+                "`tab.playwright` is a Playwright Page. For apps, `const app = await cua.getApp(name)`. "
                 "The first result carries the API guide."
             ),
             "inputSchema": {

@@ -78,7 +78,7 @@ function iconIn(element) {
   for (const part of [...element.querySelectorAll('i, span, svg, use, img')].slice(0, 8).reverse()) {
     const file = tagOf(part) === 'use' || tagOf(part) === 'img' ? attributeOf(part, 'href') ?? attributeOf(part, 'xlink:href') ?? attributeOf(part, 'src') : null;
     const named = attributeOf(part, 'data-icon') ?? (file && !file.startsWith('data:') ? file.split('?')[0].split(/[/#]/).pop() : '');
-    if (named) return tidy(named).slice(0, MAX_HINT);
+    if (named && !/^[\da-f]{20}/.test(named)) return tidy(named).slice(0, MAX_HINT);
     if (attributeOf(part, 'class')?.split(/\s+/).some(name => ICON_CLASS.test(name))) return markupOf(part);
   }
   return '';
@@ -89,7 +89,7 @@ function iconIn(element) {
  * @param {AnyElement} element @param {string} tag @param {string} glyphs
  */
 function hintOf(element, tag, glyphs) {
-  const markup = markupOf(element), icon = iconIn(element);
+  const icon = iconIn(element), markup = icon ? markupOf(element).split('.')[0] : markupOf(element);
   const picture = tag === 'img' && !element.src.startsWith('data:') ? element.src.split('?')[0].split('/').pop().slice(0, MAX_HINT) : '';
   const glyph = glyphs && !icon && markup === tag ? `U+${glyphs.codePointAt(0).toString(16).toUpperCase()}` : '';
   const details = [picture, icon, glyph, element.style?.backgroundColor].filter(Boolean);
@@ -111,7 +111,7 @@ export function controlOf(element, tag, role, withUrl, uncut = false) {
     const shown = tidy((element instanceof HTMLElement ? withoutSecrets(element, 'innerText') : '').replace(GLYPHS, ''));
     if (!name.toLowerCase().includes(shown.toLowerCase())) more += `, Text: ${shown}`;
   }
-  const hint = name ? '' : hintOf(element, tag, computed);
+  const hint = name || (value && role === 'combobox') ? '' : hintOf(element, tag, computed);
   if (isCode) more += `, Whole text: getValue(${indexOf(element)})`;
   else if (hint) more += `, Markup: ${hint}`;
   if (withUrl && typeof element.href === 'string') more += `, URL: ${oneLine(element.href.slice(0, 2000))}`;
