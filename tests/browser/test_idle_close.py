@@ -4,6 +4,7 @@
 import pytest
 
 from support.browser_cli import BrowserCli
+from support.client import Client
 from support.waiting import until
 
 CHANGED = {
