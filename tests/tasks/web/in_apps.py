@@ -142,7 +142,7 @@ def wagtail_publish_a_page(app, printed, title):
         """await tab.fill({Username: $name, Email: 'e@example.test', 'First name': 'Eli', 'Last name': 'Moss',
   Password: 'Tide-7-table',
           'Password confirmation': 'Tide-7-table'}); await tab.click('Roles'); await tab.fill({Editors: true});
-  await tab.click('Add user')""",
+  await tab.click('Create')""",
     ),
     name=("eli", "emoss"),
 )

@@ -26,10 +26,13 @@ async def get_table(access: TabAccess, at: Area | None = None) -> list[dict[str,
     """
     document = await (_document_with_table(access) if at is None else access.element(at))
     if await document.counting("beginGathering", at):
-        await _gather_while_scrolling(access, document)
+        async with access.acting():
+            await _gather_while_scrolling(access, await access.enter(document))
+            found = await document.call("endGathering")
+            await document.let_page_run(paint=True)
     else:
         await document.call("gatherMore")
-    found = await document.call("endGathering")
+        found = await document.call("endGathering")
     if found["declared"] > len(found["rows"]):
         counts = f"{len(found['rows'])} rows, and says that it has {found['declared']}"
         access.tab.tell(Notice(f"The table gave {counts}. It may have more pages."))
@@ -47,29 +50,27 @@ async def _document_with_table(access: TabAccess) -> Document:
 
 
 async def _gather_while_scrolling(access: TabAccess, document: Document) -> None:
-    async with access.acting():
-        await access.enter(document)
-        has_moved, count, patience = True, 0, DRAWING_SECONDS
-        while True:
+    has_moved, count, patience = True, 0, DRAWING_SECONDS
+    while True:
+        await document.let_page_run(paint=True)
+        fills, has_blanks = await document.call("howGridIsDrawn")
+        # At its end, a list may load more.
+        if not (has_moved and fills) or has_blanks or access.tab.requests.awaited():
+            await access.tab.settling.wait(afresh=True)
+        deadline = anyio.current_time() + patience
+        while not fills and anyio.current_time() < deadline:
             await document.let_page_run(paint=True)
-            fills, has_blanks = await document.call("howGridIsDrawn")
-            # At its end, a list may load more.
-            if not (has_moved and fills) or has_blanks or access.tab.requests.awaited():
-                await access.tab.settling.wait(afresh=True)
-            deadline = anyio.current_time() + patience
-            while not fills and anyio.current_time() < deadline:
-                await document.let_page_run(paint=True)
-                fills, _ = await document.call("howGridIsDrawn")
-            if not fills and patience:
-                patience = 0
-                access.tab.tell(
-                    Notice("A part of the table stayed blank as it was scrolled, so rows may be missing.")
-                )
-            before, (has_moved, count) = (has_moved, count), await document.call("gatherMore")
-            if before == (has_moved, count) == (False, count):
-                return
-            if count > MAX_ROWS:
-                raise CuError(f"the table has over {MAX_ROWS:,} rows, which is the limit. Filter it first.")
+            fills, _ = await document.call("howGridIsDrawn")
+        if not fills and patience:
+            patience = 0
+            access.tab.tell(
+                Notice("A part of the table stayed blank as it was scrolled, so rows may be missing.")
+            )
+        before, (has_moved, count) = (has_moved, count), await document.call("gatherMore")
+        if before == (has_moved, count) == (False, count):
+            return
+        if count > MAX_ROWS:
+            raise CuError(f"the table has over {MAX_ROWS:,} rows, which is the limit. Filter it first.")
 
 
 def _keys(header: list[str]) -> list[str]:

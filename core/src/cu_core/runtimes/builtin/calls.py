@@ -74,8 +74,9 @@ async def call(cell: Cell, name: str, sent: list[object]) -> object:
                 work = partial(_run, cell, declared, handle, arguments)
                 result = await cell.agent.person.between_visits(cell, declared.effect, work)
     except CuError as error:
-        if declared.name.endswith(".fill") and not isinstance(error, Refused):
-            _owe_look(cell, declared, handle)  # Some of its fields may have been set.
+        # Some of a form may have been set, or a menu opened on the way to a name.
+        if isinstance(error, BadInput) or (declared.name.endswith(".fill") and not isinstance(error, Refused)):
+            _owe_look(cell, declared, handle)
         raise
     _owe_look(cell, declared, handle)
     if isinstance(result, Picture):

@@ -60,9 +60,10 @@ function* namesIn(scope, needle) {
       yield { node: element, element, fit: isControl(element) || takesValue(element) ? FIT.name : FIT.text, name: nameOf(element, tag, role) };
     }
     for (const name of written) if (holds(name)) yield { node: element, element, fit: isControl(element) ? FIT.shown : FIT.text, name };
-    const texts = tag === 'textarea' || tag === 'select' ? [] : ownTexts(element).filter(([, text]) => holds(text));
-    if (!texts.length || (element.isContentEditable && withoutSecrets(element, 'textContent') !== element.textContent)) continue;
-    for (const [node, name] of texts) yield { node: firstElementOf(element) ? node : element, element, fit: FIT.text, name };
+    const texts = tag === 'textarea' || tag === 'select' ? [] : ownTexts(element);
+    // A menu underlines one letter, and a search marks a part of a word.
+    if (!texts.length || !holds(element.textContent) || (element.isContentEditable && withoutSecrets(element, 'textContent') !== element.textContent)) continue;
+    for (const [node, name] of texts) if (holds(name)) yield { node: firstElementOf(element) ? node : element, element, fit: FIT.text, name };
     for (const outer of outwards(element).take(3)) {
       if (outer.textContent.length > MAX_NAME) break;
       if (firstElementOf(outer) && (needle || !outer.querySelector(NESTED_CONTROLS))) yield { node: outer, element: outer, fit: FIT.text, name: withoutSecrets(outer, 'innerText') };
@@ -140,7 +141,8 @@ function areaOpenedBy(element) {
 }
 
 /** @param {AnyElement} element */
-const isOpener = element => !matches(element, ITEM) && (element.ariaExpanded !== null || opensList(element) || matches(element, '[role=menuitem], [role=tab], summary'));
+const isOpener = element => element.closest('[role=menuitem], [role=tab], [role=menu] li, summary') !== null
+  || (!matches(element, ITEM) && (element.ariaExpanded !== null || opensList(element)));
 
 /**
  * Of some candidates, those nearest to an anchor: in the smallest box around it that has any. No other row's are taken.
@@ -148,7 +150,8 @@ const isOpener = element => !matches(element, ITEM) && (element.ariaExpanded !==
  */
 function beside(anchor, candidates, purpose) {
   if (isOpener(anchor)) {
-    const owned = candidates.filter(each => each.element !== anchor && isWithin(each.element, parentOf(anchor)) && !isWithin(anchor, each.element.closest(OPENED) ?? anchor));
+    const owned = candidates.filter(each => each.element !== anchor && isWithin(each.element, parentOf(anchor))
+      && (anchor.ariaExpanded === 'true' || !isWithin(anchor, each.element.closest(OPENED) ?? anchor)));
     return owned.length ? owned : candidates.filter(each => each.element.closest(OPENED) && !isWithin(anchor, each.element.closest(OPENED)) && anchor.ariaExpanded !== 'false' && anchor.ariaSelected !== 'false');
   }
   for (const box of outwards(anchor)) {
