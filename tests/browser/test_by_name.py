@@ -51,7 +51,10 @@ RIGHT = "onclick=hit('right')"
         ("<iframe srcdoc=\"<button onclick=parent.hit('right')>In</button>\"></iframe>", "'In'"),
         (f"<button {RIGHT}>A > B</button>", "'A > B'"),
         (MENU, "'File > Save'"),
-        (MENU.replace("div role=menuitem", "li role=menuitem").replace("Save", "<u>S</u>ave"), "'File > Save'"),
+        (
+            MENU.replace("div role=menuitem", "li role=menuitem").replace("Save", "<u>S</u>ave"),
+            "'File > Save'",
+        ),
         (
             f"<style>li:not(:hover) button {{display: none}}</style><p>.<li>Ann<button {WRONG}>X</button>"
             f"<li>Bo<button {RIGHT}>X</button>",

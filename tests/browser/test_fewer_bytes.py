@@ -70,6 +70,14 @@ def test_the_rest_of_a_long_form_is_named(agent, site):
     assert "Out of sight: Size / Save" in tree
 
 
+def test_what_is_behind_another_tab_is_named_once(agent, site):
+    panel = "<div id=more role=tabpanel hidden><label>Loud <input></label><button>Save</button></div>"
+    tree = agent.open(site.page(f"<button role=tab aria-controls=more>Sound</button>{panel}"))
+    assert "Out of sight: in the tab Sound: Loud / Save" in tree and "Out of" not in agent.js(
+        "await tab.hover('Sound')"
+    )
+
+
 def test_printed_and_emitted_output_keep_their_order(agent, site):
     agent.open(site.page("<p>Alpha<p>Beta"))
     text = agent.js(

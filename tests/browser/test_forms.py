@@ -71,6 +71,21 @@ SWITCH = """<div role=switch aria-checked=false aria-label=Loud
             {"Days": ["Tue"]},
             [["b", "on"]],
         ),
+        (
+            """<label for=on>Loud</label><div onclick='on.checked = !on.checked;
+  return false' style=height:20px><input id=on name=on
+            type=checkbox style=width:0;height:0;opacity:0 onclick=event.stopPropagation();return&#32;false><i
+            style=display:inline-block;width:40px;height:20px></i></div>""",
+            {"Loud": True},
+            [["on", "on"]],
+        ),
+        (
+            """<div><input type=date name=a aria-label=Day onfocus=tips.remove()><ul id=tips role=listbox><li
+  role=option>Ann</ul></div>
+            <div><input aria-label=Other></div>""",
+            {"Day": "2030-02-01"},
+            [["a", "2030-02-01"]],
+        ),
         (SWITCH, {"Loud": True}, [["loud", "true"]]),
         (VIRTUAL, {"City": "City 77"}, [["city", "City 77"]]),
         (SEVERAL, {"Tags": ["blue", "green"]}, [["tags", "green,blue"]]),

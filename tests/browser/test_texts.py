@@ -165,11 +165,25 @@ def test_a_virtual_grid_is_read_to_its_end_and_left_where_it_was(agent, site, pl
     assert body(agent.js("await tab.getAXState({disableDiffing: true})")) == before
 
 
+@pytest.mark.parametrize("last", ["", "<button disabled>Next</button>", "<a href=#>Next</a>"])
+def test_a_table_s_pages_are_turned_to_the_last(agent, site, last):
+    table = "<nav><table><tr><td>Menu</table></nav><table><tr><th>Id<tr><td>{}</table>{}"
+    url = site.page(table.format(3, last))
+    for number in (2, 1):
+        url = site.page(table.format(number, f"<a href={url}>Next</a>"))
+    agent.open(url)
+    assert "nothing fits" in agent.js_error("await tab.getTable(null, {nextPage: 'More'})")
+    assert value_of(agent, "tab.getTable('Id', {nextPage: 'Next'})") == [{"Id": each} for each in "123"]
+
+
 def test_a_table_that_is_not_clear_or_not_whole_says_so(agent, site):
     agent.open(
         site.page("<table aria-rowcount=51><tr><th>A<tr><td>1</table><p>.<table><tr><th>B<tr><td>2</table>")
     )
-    assert "there are 2 tables" in agent.js_error("await tab.getTable()")
+    error = agent.js_error("await tab.getTable()")
+    assert "there are 2 tables" in error and value_of(
+        agent, f"tab.getTable({error.splitlines()[2].split()[0]})"
+    ) == [{"B": "2"}]
     assert "gave 1 rows, and says that it has 50" in agent.js("await tab.getTable('A')")
 
 

@@ -18,15 +18,14 @@ LONG_LINE = 1000
 AROUND_MATCH = 150
 SHORTEST_FOLD = 5
 FOLD_END = 24
+OUT_OF_SIGHT = "Out of sight: "
 MAX_JOINED = 150
 _BAR_ITEM = re.compile(
     r"(?P<indent>\t*)\d+ (?P<role>link|button) (?!\(|Markup: )(?P<name>(?:(?!, \w+: | / ).)+)"
 )
 MAX_COMPARED = 500**2
 _INDEXES = re.compile(r"(?<![^\t\[])\d+ (?=[a-z])")
-_NEVER_FOLDED = re.compile(
-    r"\t*(?:row|textbox|combobox|checkbox|radio|switch|slider|spinbutton|alert|status|dialog)\b"
-)
+_KEPT = re.compile(r"\t*(row|textbox|combobox|checkbox|radio|switch|slider|spinbutton|alert|status|dialog)\b")
 _TAB_HEADER = re.compile(
     r'(Browser tab: \w+), (?P<title>Title: ".*"), (?P<url>URL: ".*"), (?P<profile>Profile: .*)\.'
 )
@@ -65,7 +64,11 @@ def render_changes(before: View | None, after: View) -> str:
     if before.body == after.body:
         return _join(after.header, after.if_same or "No change.", after.footer)
     old, new = _by_index(before.body), _by_index(after.body)
-    forms = [_with_bars_joined(_folded(before.body, after.body)) if after.folds else after.body]
+    forms = [
+        _with_bars_joined(_folded(before.body, after.body, is_new_page=not old.keys() & new.keys()))
+        if after.folds
+        else after.body
+    ]
     # A diff cannot show that lines changed places.
     if [index for index in old if index in new] == [index for index in new if index in old]:
         changes = [
@@ -76,20 +79,25 @@ def render_changes(before: View | None, after: View) -> str:
     return _join(after.header, min(forms, key=len), after.footer)
 
 
-def without_legends(text: str, view: View, said: dict[str, str]) -> str:
-    """A tab's header without the parts that are as they were when it was last shown."""
-    if not (parts := _TAB_HEADER.fullmatch(view.header)):
+def without_legends(text: str, said: dict[str, str]) -> str:
+    """A tab's read without the parts of its header, and the hints, that are as they were when it was last shown."""
+    header, *lines = text.split("\n")
+    if not (parts := _TAB_HEADER.fullmatch(header)):
         return text
     new = [part for name, part in parts.groupdict().items() if said.get(name) != part]
-    said.update(parts.groupdict())
-    return ", ".join([parts[1], *new]) + "." + text.removeprefix(view.header)
+    old_hints = said.get("hints", "").split("\n")
+    said.update(parts.groupdict(), hints="\n".join(line for line in lines if line.startswith(OUT_OF_SIGHT)))
+    return _join(", ".join([parts[1], *new]) + ".", *(line for line in lines if line not in old_hints))
 
 
-def _folded(before: str, after: str) -> str:
-    """A site repeats its navigation and sidebars on each page. Fields and rows are never folded."""
+def _folded(before: str, after: str, *, is_new_page: bool) -> str:
+    """A site repeats its navigation and sidebars on each page. Fields are never folded, nor rows that were drawn again."""
     lines = after.split("\n")
     old, new = ([_INDEXES.sub("", line) for line in body.split("\n")] for body in (before, after))
-    new = [f"\0{line}" if _NEVER_FOLDED.match(line) else line for line in new]
+    new = [
+        f"\0{line}" if (found := _KEPT.match(line)) and not (is_new_page and found[1] == "row") else line
+        for line in new
+    ]
     if len(old) * len(new) > MAX_COMPARED:
         return after
     for _, start, size in reversed(SequenceMatcher(None, old, new, autojunk=False).get_matching_blocks()):

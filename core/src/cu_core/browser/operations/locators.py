@@ -163,7 +163,6 @@ async def wait_for(
     "tab.waitForText",
     "wait",
     Command(says="found {text}"),
-    not_in_js="a cell has `getByText(text).waitFor()`",
 )
 async def wait_for_text(access: TabAccess, text: SomeText, *, timeout: TimeoutMs = 30_000) -> None:
     """Wait until the page shows some text."""

@@ -22,6 +22,10 @@ Purpose = Literal["click", "drop", "fill", "read"]
 _PURPOSES: dict[Mark, Purpose] = {Mark.DROP: "drop", Mark.FIELD: "fill", Mark.AREA: "read"}
 
 
+class NoSuchName(BadInput):
+    """No element has the name."""
+
+
 class _Step(Struct):
     index: int
     place: int
@@ -85,7 +89,7 @@ async def index_named(
                 named if found.missing == named.name.split(STEP)[-1] else Named(name=found.missing), purpose
             )
             nearest = "".join(f"\n{line}" for line in found.lines)
-            raise BadInput(f"nothing fits {what}." + (nearest and f" The nearest:{nearest}"))
+            raise NoSuchName(f"nothing fits {what}." + (nearest and f" The nearest:{nearest}"))
 
 
 def _may_yet_appear(access: TabAccess) -> bool:

@@ -20,7 +20,7 @@ from cu_core.operations.parameters import (
 )
 from cu_core.operations.results import Matches
 from cu_core.ui.urls import BLANK
-from cu_core.ui.views import View, render_matches
+from cu_core.ui.views import OUT_OF_SIGHT, View, render_matches
 from cu_core.wire.codec import encode
 
 MAX_URL_SHOWN = 500
@@ -50,7 +50,7 @@ class Walk(Struct):
     pieces: list[Any]
     """Runs of lines, or with `records` single lines."""
     further: list[str] = []
-    """The names of fields and buttons that are out of sight."""
+    """Lines that name the fields and buttons which are out of sight."""
 
 
 def words_for_gaps(gaps: set[str]) -> list[str]:
@@ -78,8 +78,7 @@ async def _view(access: TabAccess, options: Params) -> View:
         title, body, notes = walked.title, "\n".join(walked.pieces), words_for_gaps(walked.gaps)
         if walked.position:
             notes.append(f"Viewport only: {walked.position}.")
-        if walked.further:
-            notes.append(f"Out of sight: {' / '.join(walked.further)}")
+        notes += (f"{OUT_OF_SIGHT}{names}" for names in walked.further)
         if names := [tool["name"][:60] for _, tool in await tools.offered(access)]:
             notes.append(
                 f"The page offers tools, which tools.list() describes: {encode(names[:20]).decode()}"

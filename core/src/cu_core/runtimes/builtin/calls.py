@@ -15,7 +15,7 @@ from cu_core.contract.approval import Target
 from cu_core.contract.operation import Operation
 from cu_core.desktop import operations as app_operations
 from cu_core.desktop.app_window import AppWindow
-from cu_core.errors import BadInput, CuError, Refused
+from cu_core.errors import BadInput, CuError, Gone, Refused
 from cu_core.operations.declaration import Declaration, declared_in
 from cu_core.operations.parameters import BadArgument, Mark, Parameter, Parameters
 from cu_core.operations.reporting import OperationReport, site_at
@@ -23,7 +23,6 @@ from cu_core.operations.results import Listing, Matches, Opened, Picture
 from cu_core.operations.revoking import ending_on_revoke
 from cu_core.runtimes.builtin import apps, general, handing_over, tabs
 from cu_core.runtimes.builtin.cell import Cell
-from cu_core.runtimes.builtin.person import is_window
 from cu_core.system.artifacts import save_artifact
 from cu_core.ui.views import View
 from cu_core.wire.codec import encode
@@ -74,22 +73,25 @@ async def call(cell: Cell, name: str, sent: list[object]) -> object:
                 work = partial(_run, cell, declared, handle, arguments)
                 result = await cell.agent.person.between_visits(cell, declared.effect, work)
     except CuError as error:
-        # Some of a form may have been set, or a menu opened on the way to a name.
-        if isinstance(error, BadInput) or (declared.name.endswith(".fill") and not isinstance(error, Refused)):
-            _owe_look(cell, declared, handle)
+        # The page may not be as the model thinks: a form half set, a menu opened on the way to a name, a new row.
+        is_unexpected = isinstance(error, BadInput | Gone) or declared.name.endswith(".fill")
+        if is_unexpected and not isinstance(error, Refused) and declared.shows_effect and handle:
+            cell.unseen.setdefault(handle, partial(_look_if_possible, cell, declared, handle))
         raise
-    _owe_look(cell, declared, handle)
+    if declared.shows_effect and handle:
+        cell.unseen[handle] = partial(_look, cell, declared, handle)
     if isinstance(result, Picture):
         return _shown_picture(cell, handle, result, emit=emit, save=save)
     return await _shown(cell, handle, result, emit=emit, diff=diff)
 
 
-def _owe_look(cell: Cell, declared: Declaration, handle: str) -> None:
-    if is_visit := declared.function is handing_over.ask_user:
-        handle = cell.agent.person.visits[-1].handle
-    if (declared.shows_effect or is_visit) and handle:
-        read = "app.getAXState" if is_window(handle) else "tab.getAXState"
-        cell.unseen[handle] = partial(call, cell, read, [handle])
+async def _look(cell: Cell, declared: Declaration, handle: str) -> None:
+    await call(cell, "tab.getAXState" if declared.works_on is TabAccess else "app.getAXState", [handle])
+
+
+async def _look_if_possible(cell: Cell, declared: Declaration, handle: str) -> None:
+    with suppress(CuError):
+        await _look(cell, declared, handle)
 
 
 def _checked(declared: Declaration, sent: list[object]) -> dict[str, Any]:
@@ -148,7 +150,9 @@ async def _shown(cell: Cell, handle: str, result: object, *, emit: bool, diff: b
         return result
     if emit:
         cell.unseen.pop(handle, None)
-        cell.output.show(encode(result.value).decode() if isinstance(result, Listing) else result.value)
+        cell.show_lines(
+            handle, encode(result.value).decode() if isinstance(result, Listing) else result.value
+        )
     return result.value
 
 

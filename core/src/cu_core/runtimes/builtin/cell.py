@@ -123,5 +123,8 @@ class Cell:
         if not view.is_whole:
             self.agent.shown[handle + view.place] = view
         text = render_changes(before if diff and not view.is_whole else None, view)
-        self.output.show(without_legends(text, view, self.agent.said.setdefault(handle, {})))
+        self.show_lines(handle, text)
         return text
+
+    def show_lines(self, handle: str, text: str) -> None:
+        self.output.show(without_legends(text, self.agent.said.setdefault(handle, {})))

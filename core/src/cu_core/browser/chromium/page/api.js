@@ -9,7 +9,7 @@ import { checkChoice, choose, chooseOption, focusSelect, isListOpen, optionForNu
 import { copyFromEditor } from './editors.js';
 import { beginEditing, beginFill, fileField, focusOn, focusPicker, kindOfField, paste, plainValue, selectText, setDirectly, wasEdited } from './fields.js';
 import { beginCell, cellEditor, cellShows, fieldsTaking, shapeOfField, ticksIn, toggleState, wouldPass } from './forms.js';
-import { beginGathering, endGathering, gatherMore, hasTable, howGridIsDrawn } from './grids.js';
+import { beginGathering, endGathering, gatherMore, hasTable, howGridIsDrawn, turnsPage } from './grids.js';
 import { beginChoosing, choicesShown, chooserIndex, findOption, hadSeveral, isEmptyBoxFocused, isListModal, isListShown, leaveList, returnToOpenList, scrollOptions, searchBox, showsChoice, isListShut, unwantedOption } from './lists.js';
 import { pdfData, readMarkdown } from './markdown.js';
 import { findNamed } from './naming.js';
@@ -37,7 +37,7 @@ const functions = {
   describeMatches, elementsAt, query, queryOnly, showsText, whyUnfit,
   dropAim, takeAim, forcedPoint, frameName, giveFiles, isControlFocused, isFieldFocused, moveFocus,
   findNamed,
-  howGridIsDrawn, beginGathering, endGathering, gatherMore, hasTable,
+  howGridIsDrawn, beginGathering, endGathering, gatherMore, hasTable, turnsPage,
   shownFrames,
   beginChoosing, choicesShown, chooserIndex, findOption, hadSeveral, isEmptyBoxFocused, isListModal, isListShown, leaveList, returnToOpenList, scrollOptions, searchBox, showsChoice, isListShut, unwantedOption,
   calendarStep, dateHint, dateParts, dateShown, isCalendarShown, isSpinner, mayHaveCalendar, monthNames, spinnerValue,

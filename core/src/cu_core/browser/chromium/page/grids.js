@@ -1,9 +1,9 @@
 // Reads a table or a grid as rows of cells. A grid may draw only those near the screen, so they are gathered as it scrolls.
-import { checkedState } from './controls.js';
+import { checkedState, isDisabled } from './controls.js';
 import { attributeOf, boxOf, descendantsOf, firstElementOf, isVisible, isWithin, matches, parentOf, tagOf, tidy } from './dom.js';
 import { Refusal } from './errors.js';
 import { hasRoomForMore } from './extent.js';
-import { indexOf } from './indexes.js';
+import { elementAt, indexOf } from './indexes.js';
 import { GLYPHS, fieldValue, givenName, withoutSecrets } from './names.js';
 import { sectionAt } from './sections.js';
 import { refreshStyles } from './styles.js';
@@ -13,7 +13,7 @@ import { outwards } from './widgets.js';
 const TABLE = 'table:not([role=presentation], [role=none]), [role=table], [role=grid], [role=treegrid]';
 const ROW = 'tr, [role=row]';
 const CELL = 'td, th, [role=cell], [role=gridcell], [role=columnheader], [role=rowheader]';
-const WRAPPER_LEVELS = 4;
+const WRAPPER_LEVELS = 7;
 const GRID_STEP = 0.9;
 
 /** The cell of a row that stands under a column's header. @param {AnyElement} header @param {AnyElement} row @returns {AnyElement | undefined} */
@@ -60,17 +60,16 @@ function partsOf(table) {
   return head && body && !isWithin(body, head) && isOnlyHeader(head) && !isOnlyHeader(body) ? [head, body] : [table];
 }
 
-/** @param {number | null} index @returns {AnyElement[]} */
-function tableAt(index) {
+/** Each table that may be meant, in its parts. @param {number | null} index @returns {AnyElement[][]} */
+function tablesAt(index) {
   const section = sectionAt(index), [element] = section;
   const around = outwards(element).filter(each => matches(each, TABLE)).toArray();
-  if (around.length) return partsOf(around.findLast(each => matches(each, '[role=grid], [role=treegrid]')) ?? around[0]);
+  if (around.length) return [partsOf(around.findLast(each => matches(each, '[role=grid], [role=treegrid]')) ?? around[0])];
   const inside = section.flatMap(part => [part, ...descendantsOf(part)]).filter(each => matches(each, TABLE) && isVisible(each) && !parentOf(each).closest('[role=grid], [role=treegrid]'));
   const tables = inside.map(partsOf).filter((parts, at, all) => all.findIndex(other => other[0] === parts[0]) === at);
-  if (tables.length === 1) return tables[0];
   if (!tables.length) throw new Refusal(`${index === null ? 'the page' : `element ${index}`} has no table or grid. getText reads other lists.`);
-  const lines = tables.slice(0, 8).map(([first]) => `\n${indexOf(first)} table ${tidy(withoutSecrets(first, 'innerText')).slice(0, 80)}`);
-  throw new Refusal(`there are ${tables.length} tables. Give the index of one, or some text in it:${lines.join('')}`);
+  const inContent = tables.filter(([first]) => !first.closest('nav, aside, header, footer, [role=navigation]'));
+  return inContent.length ? inContent : tables;
 }
 
 /**
@@ -86,10 +85,12 @@ let gathering = null;
 
 export const hasTable = () => descendantsOf(document).some(each => matches(each, TABLE) && isVisible(each));
 
-/** Gives whether it scrolls to draw more. @param {number | null} index */
+/** Gives whether it scrolls to draw more, or a line for each table if several may be meant. @param {number | null} index */
 export function beginGathering(index) {
   refreshStyles();
-  const parts = tableAt(index), table = parts.at(-1), rows = rowsOf(table), last = rows.findLast(row => !isHeaderRow(row));
+  const tables = tablesAt(index), [parts] = tables;
+  if (tables.length > 1) return tables.map(([first]) => `${indexOf(first)} table ${tidy(withoutSecrets(first, 'innerText')).slice(0, 80).toWellFormed()}`);
+  const table = parts.at(-1), rows = rowsOf(table), last = rows.findLast(row => !isHeaderRow(row));
   const around = last ? [...outwards(last)] : [];
   const scroller = around.find(each => each.scrollHeight > each.clientHeight + 1 && (each === document.scrollingElement || scrolls(getComputedStyle(each).overflowY)));
   const declared = Number(table.ariaRowCount), lacksRows = declared < 0 || declared > new Set(rows.map(row => row.ariaRowIndex ?? row)).size;
@@ -172,3 +173,6 @@ export function endGathering() {
     declared: Math.max(0, Number(parts.at(-1).ariaRowCount) - rowsOf(parts.at(-1)).filter(isHeaderRow).length),
   };
 }
+
+/** Pagers often mark their last page only by a class. @param {number} index */
+export const turnsPage = index => !isDisabled(elementAt(index)) && !elementAt(index).closest('[class*=disabled i]:is(a, li, button, span)');

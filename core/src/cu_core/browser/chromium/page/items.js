@@ -13,6 +13,8 @@ const ACTIONS = words('button a input');
 const ITEM_TAGS = words('tr li article');
 const ITEM_ROLES = words('row listitem article option treeitem');
 const NEVER_ITEMS = words('html body main td th tbody thead tfoot slot');
+/** These come and go with the focus, and say nothing of the row that they are drawn in. */
+const OPENS_OVER = words('listbox menu tooltip');
 const HEADINGS = /^h[1-6]$/;
 const KEY_ATTRIBUTES = ['data-id', 'data-key', 'data-row-key', 'data-row-id', 'data-item-id', 'row-id'];
 const HAS_KEY = KEY_ATTRIBUTES.map(name => `[${name}]`).join();
@@ -143,6 +145,7 @@ function noteChildren(parent, button) {
     if (type !== 1) continue;
     notePiece(run, button);
     run = '';
+    if (OPENS_OVER.has(attributeOf(child, 'role'))) continue;
     elementsLeft--;
     noteElement(child, button);
   }

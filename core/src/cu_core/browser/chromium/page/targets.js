@@ -104,7 +104,8 @@ function findClearPoint(node, target) {
   /** @type {Point} */
   let onOwnPart;
   let cover = null;
-  const own = editor ? [boxOf(editor)] : boxesOf(node), isTicked = /^(checkbox|radio|file)$/.test(target.type);
+  const own = editor ? [boxOf(editor)] : boxesOf(node), drawing = !own.length && drawingOf(target), isTicked = !drawing && /^(checkbox|radio|file)$/.test(target.type);
+  if (drawing) own.push(boxOf(drawing));
   for (const box of editor ? own : [...own, ...Array.from(target.labels ?? [], boxesOf).flat()]) {
     if (onOwnPart && !isTicked && !own.includes(box)) break; // A label gives a select the focus, but does not open it.
     const left = Math.max(box.left, 0), right = Math.min(box.right, innerWidth);

@@ -4,7 +4,7 @@ import { HOSTS, attributeOf, boxOf, childrenOf, descendantsOf, firstChildOf, fir
 import { SMALLEST_LIST, hasOwnText, hasRoomForMore, lacksSiblings, partOnScreen, reachesScreen, rowsHeld, scrollPosition } from './extent.js';
 import { indexOf } from './indexes.js';
 import { CONTROLS, FIELDS, GLYPHS, NOT_RENDERED, TAG_ROLES, givenName, nameOf, roleOf, words } from './names.js';
-import { isHandleOrLayer, namesOutOfSight, repeatsName } from './omissions.js';
+import { isHandleOrLayer, namesBehindTabs, namesOutOfSight, repeatsName } from './omissions.js';
 import { screenful } from './screenful.js';
 import { sectionAt } from './sections.js';
 import { asSpaced, betweenDigits, finishSpacing } from './spacing.js';
@@ -249,7 +249,7 @@ export function readDocument({ whole, within = null, urls, records, depth, uncut
    * @param {AnyElement} element @param {string} tag @param {string} overflow
    */
   function scrollingOf(element, tag, overflow) {
-    const byWheel = overflow !== 'visible' && wheeled.has(element) && element.clientHeight >= SMALLEST_LIST;
+    const byWheel = overflow !== 'visible' && wheeled.has(element) && element.clientHeight >= SMALLEST_LIST && !matches(element, ':has(th):not(:has(td))');
     if (!byWheel && !scrolls(overflow)) return '';
     if (tag === 'pre' && element.scrollHeight <= element.clientHeight + 1) return '';
     const position = scrollPosition(element);
@@ -410,7 +410,7 @@ export function readDocument({ whole, within = null, urls, records, depth, uncut
   const position = whole || !document.scrollingElement ? '' : scrollPosition(document.scrollingElement);
   if (size >= MAX_CHARACTERS) gaps.add('cut');
   if (whole && within === null && document.scrollingElement && hasRoomForMore(document.scrollingElement)) gaps.add('rows');
-  const further = !whole && isSmall ? namesOutOfSight(width, height) : [];
+  const further = !whole && isSmall ? [namesOutOfSight(width, height).join(' / '), ...namesBehindTabs().map(names => `in the tab ${names}`)].filter(Boolean) : [];
   return { title: pageTitle(), parts, position, further, gaps: [...gaps], isSmall, hasSuspects: suspects.length > 0 };
 }
 
