@@ -88,7 +88,7 @@ def test_another_row_s_button_is_never_taken(agent, site, html):
 def test_an_ambiguous_name_lists_its_elements_with_their_rows(agent, site):
     agent.open(site.page(ROWS.replace("<tr><td>Bo", "<tr style=height:3000px><td>Bo")))
     error = agent.js_error("await tab.click('Delete')")
-    first, second = error.splitlines()[1:]
+    first, second = error.splitlines()[1:3]
     assert "2 elements" in error and "in: Ann" in first and "in: Bo" in second and not site.all_hits()
     agent.js(f"await tab.click({second.split()[0]})")
     assert site.all_hits() == ["Bo"]

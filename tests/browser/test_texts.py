@@ -181,9 +181,8 @@ def test_a_table_that_is_not_clear_or_not_whole_says_so(agent, site):
         site.page("<table aria-rowcount=51><tr><th>A<tr><td>1</table><p>.<table><tr><th>B<tr><td>2</table>")
     )
     error = agent.js_error("await tab.getTable()")
-    assert "there are 2 tables" in error and value_of(
-        agent, f"tab.getTable({error.splitlines()[2].split()[0]})"
-    ) == [{"B": "2"}]
+    assert "there are 2 tables" in error
+    assert value_of(agent, f"tab.getTable({error.splitlines()[2].split()[0]})") == [{"B": "2"}]
     assert "gave 1 rows, and says that it has 50" in agent.js("await tab.getTable('A')")
 
 

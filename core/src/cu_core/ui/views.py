@@ -64,8 +64,9 @@ def render_changes(before: View | None, after: View) -> str:
     if before.body == after.body:
         return _join(after.header, after.if_same or "No change.", after.footer)
     old, new = _by_index(before.body), _by_index(after.body)
+    is_new_page = not old.keys() & new.keys()
     forms = [
-        _with_bars_joined(_folded(before.body, after.body, is_new_page=not old.keys() & new.keys()))
+        _with_bars_joined(_folded(before.body, after.body, is_new_page=is_new_page))
         if after.folds
         else after.body
     ]

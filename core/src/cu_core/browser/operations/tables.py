@@ -84,7 +84,7 @@ async def _turn_page(access: TabAccess, name: str, *, is_first: bool) -> bool:
 
 async def _is_still_there(access: TabAccess, index: int) -> bool:
     with suppress(StaleIndex):
-        return bool(await (await access.element(index)).call("isReady", index))
+        return bool(await (await access.element(index)).call("box", index))
     return False
 
 

@@ -14,7 +14,7 @@ export const plainName = text => tidy(text.normalize('NFKC').replace(GLYPHS, '')
   .toLowerCase()).replace(/^\* ?(?=.)|(?<=.)(?: ?[:*]| ?\.\.\.)+$/g, '');
 
 /** Also without symbols at its ends, and a closing count, shortcut or remark in brackets. @param {string} plain */
-export const coreName = plain => plain.replace(/(?<=.) ?\((?:\d+|optional|required|(?:ctrl|alt|shift|cmd|esc|enter|f\d|[⌘⇧⌥])[^()]*)\)$/, '')
+export const coreName = plain => plain.replace(/(?<=.) ?\((?:\d+|optional|required|(?:ctrl|alt|shift|cmd|esc|enter|f\d|[⌘⇧⌥])[^()]*)\)$| (?:(?:ctrl|alt|shift|cmd)\+\S+|f\d\d?)$/, '')
   .replace(/^[^\p{L}\p{N}]+ (?=.)|(?<=.) [^\p{L}\p{N}]+$|(?<=\p{L})[.!?]$/gu, '');
 
 /** How alike two names are, from 0 to 2, by their pairs of letters. @param {string} wanted @param {string} name */

@@ -98,6 +98,12 @@ export function findPoint(node, target) {
   return { point };
 }
 
+/** The switch that a page draws beside a check box of no size, and which no label holds. @param {AnyElement} target @returns {AnyElement} */
+function drawingOf(target) {
+  const beside = target instanceof HTMLInputElement && !target.closest('label') && target.nextElementSibling;
+  return beside && !(beside instanceof HTMLLabelElement) && !beside.textContent.trim() && isVisible(beside) && widgetOver(beside, target) ? beside : null;
+}
+
 /** @param {AnyNode} node @param {AnyElement} target @returns {{point?: Point, cover?: AnyElement}} */
 function findClearPoint(node, target) {
   const editor = editorOf(target);
