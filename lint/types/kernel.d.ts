@@ -36,6 +36,9 @@ interface Exchange {
 interface TabEvent { number: number; kind: string; answer?: Promise<unknown>; [field: string]: any }
 /** It hears the events after the number `from`. A wait's has its cell as `owner`, and `fail` for when the tab goes. */
 interface Listener { kind: string; callback: Function; from: number; once?: boolean; owner?: unknown; fail?: (error: unknown) => void }
+interface RequestChanges { url?: string; method?: string; headers?: object; postData?: unknown }
+/** A request that a route holds. `settle` says whether the handler that has it answered, or fell back. */
+interface Hold { tab: TabState; exchange: Exchange; changes: RequestChanges; settle?: (isAnswered: boolean) => void }
 interface TabState {
   id: string;
   page?: any;

@@ -54,6 +54,7 @@ type SearchStep = RoleStep
   | { by: 'xpath'; path: string }
   | { by: 'chain'; steps: Step[] }
   | { by: 'handle'; key: string }
+  | { by: 'path'; places: number[] }
   | { by: 'holder'; id: string }
   | { by: 'text' | 'own text' | 'label'; text: TextPattern; exact?: boolean }
   | { by: 'attribute'; name: string; text: TextPattern; exact?: boolean };

@@ -38,7 +38,7 @@ _COOKIE_FIELDS = (
     "name", "value", "domain", "path", "secure", "httpOnly", "sameSite", "priority", "sourceScheme", "sourcePort",
     "partitionKey",
 )  # fmt: skip
-HEADLESS_VIEWPORT = {"width": 1280, "height": 720, "deviceScaleFactor": 0, "mobile": False}
+HEADLESS_VIEWPORT = (1280, 720)
 
 
 class Identity(Struct, frozen=True):
@@ -255,7 +255,7 @@ class Browser:
 
     async def fill_screen(self, tab: Tab) -> None:
         window = await self._session.call("Browser.getWindowForTarget", targetId=tab.target_id)
-        await tab.session.call("Emulation.clearDeviceMetricsOverride")
+        tab.emulation.keep_size(None)
         await self._session.call(
             "Browser.setWindowBounds", windowId=window["windowId"], bounds={"windowState": "maximized"}
         )
@@ -279,7 +279,7 @@ class Browser:
             opener.person.follow_into(tab)
         self.attached[tab.id] = tab
         if self.identity.headless:
-            tab.session.send("Emulation.setDeviceMetricsOverride", **HEADLESS_VIEWPORT)
+            tab.emulation.keep_size(HEADLESS_VIEWPORT)
         tab.keep_awake(True)
         tab.frames.watch(tab.session)
         # The address comes from the browser too, so that a page which cannot answer is still known by its site.

@@ -75,6 +75,7 @@ PAGE_SCRIPTS = (
     "aria",
     "locators",
     "elements",
+    "vitals",
     "frames",
     "edits",
     "api",

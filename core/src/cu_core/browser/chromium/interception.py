@@ -1,7 +1,7 @@
 """Stops a tab's requests from opening Chrome's own dialogs: for a password, or for a redirect to another app.
 
-Only requests for documents are intercepted, since Chrome copies the body of each to cu, however large. For the others,
-see covers.py.
+Only requests for documents, and those for a cell's routes, are intercepted, since Chrome copies the body of each to cu,
+however large. For the others, see covers.py.
 """
 
 from contextlib import suppress
@@ -83,6 +83,7 @@ class Interception:
                 {"resourceType": "Document", "requestStage": each} for each in ("Request", "Response")
             )
             patterns += ({"urlPattern": f"{site}/*"} for site, is_proxy in self._logins if not is_proxy)
+        patterns += ({"urlPattern": each} for each in self._tab.routes.wildcards.values())
         if patterns != self._patterns:
             self._patterns = patterns
             for session in self._tab.frames.sessions.values():
@@ -131,6 +132,8 @@ class Interception:
             session.send("Fetch.disable")
 
     def _on_paused(self, session: CdpSession, event: Params) -> None:
+        if self._tab.routes.takes(session, event):
+            return
         headers = event.get("responseHeaders", ())
         location = next((each["value"] for each in headers if each["name"].lower() == "location"), "")
         if (

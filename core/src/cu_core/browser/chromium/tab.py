@@ -15,6 +15,7 @@ from cu_core.browser.chromium.changes import Changes
 from cu_core.browser.chromium.covers import Covers
 from cu_core.browser.chromium.document import Document, TabIndexes
 from cu_core.browser.chromium.downloads import Download
+from cu_core.browser.chromium.emulation import Emulation
 from cu_core.browser.chromium.events import TabEvents
 from cu_core.browser.chromium.frames import Frame, Frames
 from cu_core.browser.chromium.held_input import KeptDown
@@ -26,6 +27,7 @@ from cu_core.browser.chromium.person import PersonAtTab
 from cu_core.browser.chromium.proxies import ProxyLogins
 from cu_core.browser.chromium.receipts import Receipts
 from cu_core.browser.chromium.requests import OpenRequests
+from cu_core.browser.chromium.routing import Routes
 from cu_core.browser.chromium.settling import START_SECONDS, Settling
 from cu_core.browser.chromium.tab_log import TabLog
 from cu_core.browser.chromium.traffic import BODY_BUFFERS, Traffic
@@ -74,6 +76,8 @@ class Tab:
         self.log = TabLog(self)
         self.traffic = Traffic(self)
         self.held = KeptDown(self)
+        self.routes = Routes(self)
+        self.emulation = Emulation(self)
         self.browser_ui = BrowserUi(self, is_unseen=is_unseen)
         self.interception = Interception(self, proxies)
         self.covers = Covers(self)
@@ -143,6 +147,8 @@ class Tab:
         session.listen("Network.loadingFailed", self._on_failure)
         self.browser_ui.watch(session)
         self.interception.watch(session)
+        self.routes.watch(session)
+        self.emulation.watch(session)
         self.covers.watch(session)
         self.page_tools.watch(session)
         self.person.watch(session)
@@ -187,6 +193,8 @@ class Tab:
         has_changed, self.is_acted_on = acted_on != self.is_acted_on, acted_on
         if not acted_on:
             self.held.let_go()
+            self.routes.undo()
+            self.emulation.undo()
         self.browser_ui.follow_agent()
         self.interception.follow_agent()
         if has_changed and not self.browser_ui.is_unseen:
@@ -219,10 +227,6 @@ class Tab:
                 "Page.captureScreenshot", CAPTURE_SECONDS, optimizeForSpeed=True, **options
             )
         return str(reply["data"])
-
-    async def resize(self, width: int, height: int) -> None:
-        size = {"width": width, "height": height, "deviceScaleFactor": 0, "mobile": False}
-        await self.session.call("Emulation.setDeviceMetricsOverride", **size)
 
     def begin_action(self) -> None:
         self.settling.begin()

@@ -84,7 +84,7 @@ class TabLog:
         self._tab.events.add("pageerror", _sites_of(frame), text=thrown, isError=is_error)
         callers = details.get("stackTrace", {}).get("callFrames", ())
         if self._tab.settling.follows(frame) and all(
-            each["functionName"] != "cuInBackground" for each in callers
+            each["functionName"] != "cuUncaused" for each in callers
         ):
             place = _place_of(details if details.get("url") or not callers else callers[0])
             file = place["url"].rpartition("/")[2][:MAX_MISHAP_TEXT]

@@ -40,10 +40,12 @@ class Exchange(Struct, eq=False):
     headers: Params
     has_post: bool
     began: float
-    earlier: "Exchange | None"
+    earlier: "Exchange | None" = None
     """The one that was redirected to it."""
-    action: int | None
+    action: int | None = None
     """The action that caused it."""
+    sent: bytes | None = None
+    """The body of a request that a route holds."""
     status: int | None = None
     status_text: str = ""
     response_headers: Params = {}
@@ -114,10 +116,18 @@ class Traffic:
         session.listen("Network.loadingFinished", self._on_ended)
         session.listen("Network.loadingFailed", self._on_ended)
 
+    def next_number(self) -> int:
+        self.count += 1
+        if oldest := self.by_number.pop(self.count - MAX_EXCHANGES, None):
+            self._open = {key: each for key, each in self._open.items() if each is not oldest}
+        return self.count
+
     def open_as(self, request_id: str) -> Exchange | None:
         return self._open.get(request_id)
 
     async def sent_body(self, exchange: Exchange) -> bytes:
+        if exchange.sent is not None:
+            return exchange.sent
         reply = await self._ask(exchange, "Network.getRequestPostData")
         return body_of(reply["postData"], is_base64=reply.get("base64Encoded", False))
 
@@ -131,6 +141,12 @@ class Traffic:
             return b""
         reply = await self._ask(exchange, "Network.getResponseBody")
         return body_of(reply["body"], is_base64=reply["base64Encoded"])
+
+    async def cookies(self) -> list[Params]:
+        """Those that a request for the tab's page would carry."""
+        return list(
+            (await self._tab.session.call("Network.getCookies", urls=[self._tab.main.url]))["cookies"]
+        )
 
     async def _ask(self, exchange: Exchange, method: str) -> Params:
         try:
@@ -153,9 +169,9 @@ class Traffic:
         sites |= {origin_in(event["documentURL"]) or maker_as_known(frame)}
         if earlier:  # The site that redirected it wrote this address.
             sites |= earlier.sites | {earlier.origin}
-        self.count += 1
-        exchange = self._open[event["requestId"]] = self.by_number[self.count] = Exchange(
-            self.count,
+        number = self.next_number()
+        exchange = self._open[event["requestId"]] = self.by_number[number] = Exchange(
+            number,
             event["requestId"],
             session,
             frame.id,
@@ -169,8 +185,6 @@ class Traffic:
             earlier,
             tab.requests.cause_of(event, frame),
         )
-        if oldest := self.by_number.pop(self.count - MAX_EXCHANGES, None):
-            self._open = {key: each for key, each in self._open.items() if each is not oldest}
         if exchange.type == "document" and frame is tab.main:
             self.page = exchange
         tab.events.add("request", sites, exchange)

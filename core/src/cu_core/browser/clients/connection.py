@@ -133,6 +133,11 @@ class BrowserClient:
         if self._link.is_open:
             await self.call("release")
 
+    async def drop_routes(self) -> None:
+        with suppress(CuError):  # A service that has gone has none.
+            if self._link.is_open:
+                await self.call("drop_routes")
+
     async def _require(self, params: Raw) -> None:
         asked = decode(params)
         await self._approver.require(Target(**asked["target"]), asked["name"], asked["tab"])

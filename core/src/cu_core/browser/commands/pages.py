@@ -192,12 +192,19 @@ async def network(
 ) -> Answer:
     """Print the tab's requests, without their queries.
 
-    Gives `entries` of `method`, `origin`, `path`, `type`, `source` and `redacted`.
+    Gives `entries` of `method`, `origin`, `path`, `type`, `source` and `redacted`, and once they are known `status`,
+    `failure`, `ms` and `bytes`.
     """
     await _listen(request, reload, duration)
     entries = await request.run(developing.network, **options)
-    lines = (f"{each['method']} {each['origin']}{each['path']} ({each['type']})" for each in entries)
-    return Answer({"entries": entries}, "\n".join(lines))
+    return Answer({"entries": entries}, "\n".join(map(_request_line, entries)))
+
+
+def _request_line(entry: dict[str, Any]) -> str:
+    failure = entry["status"] if entry.get("status", 0) >= 400 else entry.get("failure")
+    bodies = "".join(f"\n  {side}: {as_json(entry[side])}" for side in ("sent", "received") if side in entry)
+    line = f"{entry['method']} {entry['origin']}{entry['path']} ({entry['type']})"
+    return (f"{line} → {failure}" if failure else line) + bodies
 
 
 @operation(

@@ -42,12 +42,25 @@ async def events(
     await tab.events.added.until(lambda: tab.session.ended or tab.events.since(since, kinds), seconds)
     found, until = tab.events.since(since, kinds), tab.events.count
     allowed = await granted_sites(access.approvals, (site for each in found for site in each.sites))
+    for each in found:
+        if (
+            isinstance(each.subject, Exchange)
+            and not each.sites <= allowed
+            and (held := tab.routes.held.get(each.subject.number))
+        ):
+            tab.routes.let_pass(held)
     told = [_told(access, each) for each in found if each.sites <= allowed]
     return {"until": until, "events": list(filter(None, told))}
 
 
 def _told(access: TabAccess, event: TabEvent) -> Params | None:
     if event.kind == "dialog" and event.subject is not access.tab.dialog:
+        return None
+    if (
+        event.kind == "route"
+        and isinstance(event.subject, Exchange)
+        and event.subject.number not in access.tab.routes.held
+    ):
         return None
     about = {"exchange": event.subject.described()} if isinstance(event.subject, Exchange) else {}
     return {"number": event.number, "kind": event.kind, **event.fields, **about}

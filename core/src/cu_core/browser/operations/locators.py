@@ -25,6 +25,7 @@ Steps = Annotated[list[Params], Meta(min_length=1, max_length=100)]
 Property = Literal[
     "index", "handle", "count", "visible", "enabled", "editable", "checked", "focused", "innerText", "textContent",
     "html", "innerHTML", "document", "aria", "box", "attribute", "value", "empty", "frame", "style",
+    "inViewport",
 ]  # fmt: skip
 State = Literal["visible", "hidden", "attached", "detached"]
 Need = Literal["attached", "visible", "ready", "pointer", "hover"]

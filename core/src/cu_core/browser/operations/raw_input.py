@@ -34,6 +34,8 @@ from cu_core.operations.parameters import ClickCount, HeldKeys, HoldMs, Text
 from cu_core.ui.keys import Chord, parse_chord
 from cu_core.ui.pointer import Button
 
+WHEEL_SECONDS = 5
+
 
 def _one_key(name: str) -> str:
     if (chord := parse_chord(name)).modifiers:
@@ -206,5 +208,11 @@ async def wheel(access: TabAccess, across: float, down: float) -> None:
     """Turn the wheel where the mouse is, by so many CSS pixels."""
     async with access.acting():
         spot = await spot_of(access, CssPoint(*access.tab.pointer))
-        await send_at(access, spot, [wheeled(across, down)])
+        with Expectation(spot.document) as expectation:
+            await expectation.begin("expectWheel")
+            await spot.document.let_page_run(paint=True)  # Chrome learns of the listener as it paints.
+            await send_at(access, spot, [wheeled(across, down)])
+            if across or down:
+                await access.tab.wait(lambda: expectation.has("moved"), WHEEL_SECONDS)
+                await expectation.require("moved", "the wheel")
         await spot.document.let_page_run(paint=True)

@@ -97,7 +97,7 @@ async def screenshot(access: TabAccess, *, full_page: bool = False, clip: Clip =
     "tab.resize",
     "act",
     Command(says="resized to {result[width]}x{result[height]}", gives="viewport"),
-    not_in_js="an agent would leave the user's tab or window at another size",
+    not_in_js="a cell has `tab.playwright.setViewportSize`, which is undone when the turn ends",
 )
 async def resize(
     access: TabAccess,
@@ -114,7 +114,7 @@ async def resize(
         if fullscreen and not access.browser.identity.headless:
             await access.browser.fill_screen(access.tab)
         else:
-            await access.tab.resize(width, height)
+            access.tab.emulation.keep_size((width, height))
         await access.tab.main.document.let_page_run(paint=True)
     return (await viewport(await access.enter())).size
 

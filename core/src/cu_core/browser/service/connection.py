@@ -39,7 +39,7 @@ async def run_operation(tabs: LeasedTabs, name: str, tab: str, fields: dict[str,
 
 _FOR_RUNTIMES: list[Function] = [
     run_operation, LeasedTabs.open, LeasedTabs.tabs, LeasedTabs.locate, LeasedTabs.site_of, LeasedTabs.close,
-    LeasedTabs.release,
+    LeasedTabs.release, LeasedTabs.drop_routes,
 ]  # fmt: skip
 
 

@@ -18,7 +18,7 @@ from cu_core.browser.chromium.makers import UNKNOWN, maker_as_known, maker_of, m
 from cu_core.browser.chromium.settling import SUBRESOURCE_SECONDS
 from cu_core.browser.chromium.tab import MAX_DIALOG_TEXT, Tab
 from cu_core.browser.errors import DialogOpen, DocumentChanged
-from cu_core.browser.notices import DownloadNotice, PendingNotice
+from cu_core.browser.notices import DownloadNotice, Notice, PendingNotice
 from cu_core.clipboard.guard import ClipboardGuard
 from cu_core.clipboard.uses import NO_USE, Action, Use
 from cu_core.contract.approval import Target
@@ -175,6 +175,23 @@ class TabAccess:
             )
         )
         settling.unsettled, settling.told_at = "", anyio.current_time()
+
+    async def tell_of_mishaps(self) -> None:
+        """Say which requests failed, and which errors were thrown, because of an action."""
+        if not (mishaps := list(self.tab.log.mishaps)):
+            return
+        self.tab.log.mishaps.clear()
+        allowed = await granted_sites(self.approvals, (site for each in mishaps for site in each.sites))
+        for is_request, start in ((True, "Failed"), (False, "The page threw")):
+            words = [
+                *dict.fromkeys(
+                    each.words for each in mishaps if each.is_request == is_request and each.sites <= allowed
+                )
+            ]
+            more = len(words) - MAX_PENDING_NAMED
+            if words:
+                rest = f"; and {more} more, in the console's log" if more > 0 else ""
+                self.tab.tell(Notice(f"{start}: {'; '.join(words[:MAX_PENDING_NAMED])}{rest}."))
 
     async def before_input(self, document: Document) -> None:
         """Call before each key or click. Input goes to whichever document is there when it arrives, so this waits

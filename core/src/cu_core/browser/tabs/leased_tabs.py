@@ -139,6 +139,12 @@ class LeasedTabs:
             await self.shared.clipboard.end_turn(self._holder.key)
         self.shared.release(self._holder)
 
+    async def drop_routes(self) -> None:
+        """Their handlers have gone with a kernel."""
+        for tab in self.shared.browser.attached.values() if self.shared.browser else ():
+            if self.shared.leases.holders.get(tab.id) is self._holder:
+                tab.routes.undo()
+
     async def site_of(self, tab: str) -> Target | None:
         """The tab's site, for telling plugins what an operation is about. It attaches to nothing, and asks nobody."""
         browser = self.shared.browser
@@ -189,6 +195,7 @@ class LeasedTabs:
                 return  # An action that is still running tells of them once it has settled.
             await tab.covers.look_if_due()
             await access.tell_of_downloads()
+            await access.tell_of_mishaps()
             await access.tell_of_pending()
             notices, tab.notices = tab.notices, []
             self.notices += [await self._as_told(each) for each in notices]

@@ -83,6 +83,7 @@ class RuntimeServer:
         async with self._one_at_a_time:
             if self._kernel.current is None:
                 self._agent.has_read = False
+                await self._agent.browser.drop_routes()
             kernel = await self._kernel.get(open_kernel)
             preface = []
             if kernel is not self._introduced:

@@ -19,9 +19,10 @@ import { commit, leaveField, readBack, returnToField } from './values.js';
 import { endViewTransitions, hideFrames, isPainted, namesAddress, showFrames, shownFrames } from './frames.js';
 import { elementAt, nextIndex, resumeCounting } from './indexes.js';
 import { describeMatches, elementsAt, query, queryOnly, showsText, whyUnfit } from './locators.js';
-import { afterPress, checkClick, checkWidget, dragOutcome, expectDrag, expectKey, expectMove, expectNoPress, expectPress, stopJudging } from './receipts.js';
+import { afterPress, checkClick, checkWidget, dragOutcome, expectDrag, expectKey, expectMove, expectNoPress, expectPress, expectWheel, stopJudging } from './receipts.js';
 import { beginWheel, endWheel, nextTurn, scrollFrom } from './scrolling.js';
 import { boxAt, controlNear, dropShift, frameAt, frameMatrix, isUnderMouse, pointOf, revealAt, whatIsAt } from './targets.js';
+import { measureVitals } from './vitals.js';
 import { readDocument } from './walker.js';
 
 /** @type {Record<string, Function>} */
@@ -30,12 +31,12 @@ const functions = {
   counting, element: elementAt, read: readDocument,
   controlNear, dropShift, frameAt, frameMatrix, isUnderMouse, pointOf, box: boxAt, hit: whatIsAt, reveal: revealAt,
   addWheeled, beginWheel, endWheel, nextTurn, scroll: scrollFrom,
-  afterPress, checkClick, checkWidget, dragOutcome, expectDrag, expectKey, expectMove, expectNoPress, expectPress, stopJudging,
+  afterPress, checkClick, checkWidget, dragOutcome, expectDrag, expectKey, expectMove, expectNoPress, expectPress, expectWheel, stopJudging,
   beginEditing, beginFill, copyFromEditor, fileField, focusPicker, kindOfField, paste, plainValue, selectText, setDirectly, wasEdited, focus: focusOn,
   beginTyping, checkGuard, guardField, commit, leaveField, readBack, returnToField,
   checkChoice, choose, chooseOption, focusSelect, isListOpen, optionForNumber, beginSliding, slideNear, sliderValue,
   describeMatches, elementsAt, query, queryOnly, showsText, whyUnfit,
-  dropAim, takeAim, forcedPoint, frameName, giveFiles, isControlFocused, isFieldFocused, moveFocus,
+  dropAim, takeAim, forcedPoint, frameName, giveFiles, isControlFocused, isFieldFocused, moveFocus, measureVitals,
   findNamed,
   howGridIsDrawn, beginGathering, endGathering, gatherMore, hasTable, turnsPage,
   shownFrames,

@@ -1,4 +1,5 @@
 // Finds elements by a chain of steps, in the manner of Playwright's locators.
+import { pointIn } from './aims.js';
 import { ariaSnapshotOf } from './aria.js';
 import { checkedState, isDisabled } from './controls.js';
 import { attributeOf, boxOf, focusedElement, frameElements, frameIds, isVisible, matches, tagOf, tidy } from './dom.js';
@@ -47,6 +48,7 @@ function byStep(scope, step) {
   if (step.by === 'xpath') return byXPath(scope, step.path);
   if (step.by === 'chain') return follow(step.steps, scope);
   if (step.by === 'handle') return [handled.get(step.key)?.deref()].filter(element => element?.isConnected);
+  if (step.by === 'path') return [step.places.reduce((at, place) => at && (place < 0 ? at.shadowRoot : at.children[place]), /** @type {any} */ (document))].filter(Boolean);
   if (step.by === 'holder') return [frameElements.get(step.id)].filter(element => element?.isConnected);
   const all = elementsUnder(scope);
   if (step.by === 'role') return all.filter(roleTest(step));
@@ -110,6 +112,7 @@ const PROPERTIES = {
   enabled: element => !isDisabled(controlFor(element)),
   focused: element => element === focusedElement(),
   empty: element => (FIELDS.has(tagOf(element)) ? !element.value : !textUnder(element).trim()),
+  inViewport: element => isVisible(element) && pointIn(element, 'center') !== undefined,
   frame: element => frameIds.get(element) ?? null,
   style: (element, name) => (showsSecret(element) ? MASK : getComputedStyle(element).getPropertyValue(name)),
   editable: element => {

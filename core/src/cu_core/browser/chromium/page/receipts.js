@@ -150,6 +150,9 @@ export function expectMove(token) {
   });
 }
 
+/** A lasting listener would slow all scrolling. @param {number} token */
+export const expectWheel = token => addEventListener('wheel', () => sign(token, 'moved'), { capture: true, passive: true, once: true });
+
 /** A document around the target's frame, where no press belongs. */
 export const expectNoPress = () => judgeWith(event => PRESS_EVENTS.has(event.type) && halt(event));
 

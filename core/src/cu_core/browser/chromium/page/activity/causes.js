@@ -100,6 +100,14 @@ export function wrap(owner, name, call) {
   Reflect.set(owner, name, new Proxy(Reflect.get(owner, name), { apply: call }));
 }
 
+/**
+ * An error's stack shows this name, by which tab_log.py knows that the action did not cause it.
+ * @param {Function} callback @param {unknown} self @param {unknown[]} args
+ */
+function cuUncaused(callback, self, args) {
+  return apply(callback, self, args);
+}
+
 /** @param {string} name @param {1 | -1} sign @param {boolean} repeats */
 function trackScheduler(name, sign, repeats) {
   wrap(window, name, (real, self, args) => {
@@ -110,12 +118,12 @@ function trackScheduler(name, sign, repeats) {
     args[0] = function (...given) {
       const isCaused = Boolean(work) && action.isOpen && isAwaited(work, action.horizon);
       if (!isCaused && !repeats && delay >= MIN_POLL_MS) noteHabit(callback, delay);
-      if (!action.isOpen) return apply(callback, this, given);
+      if (!action.isOpen) return cuUncaused(callback, this, given);
       running = isCaused ? work : null;
       if (repeats && isCaused) waiting.set(id, (work = newWork(callback, delay) ?? { ...work, action: -1 }));
       else waiting.delete(id * sign);
       try {
-        return apply(callback, this, given);
+        return (isCaused ? apply : cuUncaused)(callback, this, given);
       } finally {
         leaveAfterPromises();
         if (isCaused) progress.wake();

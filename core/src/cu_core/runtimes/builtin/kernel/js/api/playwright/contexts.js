@@ -4,6 +4,7 @@ import { call, callNow } from '../../cells.js';
 import { only } from '../../cua.js';
 import { WAITING, WAIT_MS, finishClass, stateOf, timeoutOf } from './basics.js';
 import { nextEvent } from './events.js';
+import { addCookie } from './fetching.js';
 import { pageOf } from './page.js';
 
 /** @returns {string[]} */
@@ -60,11 +61,24 @@ class BrowserContext {
   setDefaultTimeout(ms) { for (const page of this.pages()) page.setDefaultTimeout(ms); }
   /** @param {number} ms */
   setDefaultNavigationTimeout(ms) { for (const page of this.pages()) page.setDefaultNavigationTimeout(ms); }
+  /** @param {boolean} offline */
+  async setOffline(offline) { for (const page of this.pages()) await call('playwright.setOffline', page.id, offline); }
+  /** @param {unknown[]} args */
+  async route(...args) { for (const page of this.pages()) await page.route(...args); }
+  /** @param {unknown[]} args */
+  async unroute(...args) { for (const page of this.pages()) await page.unroute(...args); }
+  async unrouteAll() { await this.unroute(); }
+  async cookies() { return call('playwright.cookies', this.pages()[0].id); }
+  /** @param {object[]} cookies */
+  async addCookies(cookies) { for (const cookie of cookies) await addCookie(this.pages()[0], cookie); }
+  /** @param {unknown[]} args */
+  async addInitScript(...args) { for (const page of this.pages()) await page.addInitScript(...args); }
+  get request() { return this.pages()[0].request; }
   async close() { await Promise.all(this.pages().map(page => page.close())); }
 }
 finishClass(BrowserContext, 'context', {
-  'cookies addCookies clearCookies storageState setStorageState': 'Sign in through the page. evaluate() reaches document.cookie and localStorage.',
+  'clearCookies storageState setStorageState': 'Sign in and out through the page. evaluate() reaches document.cookie and localStorage.',
   'grantPermissions clearPermissions setGeolocation': 'Only the user can grant a permission.',
   setHTTPCredentials: 'Use tab.authenticate(username, password).',
-  'browser newCDPSession request tracing clock addInitScript exposeFunction exposeBinding setExtraHTTPHeaders': 'Use the page\'s own methods.',
+  'browser newCDPSession tracing clock exposeFunction exposeBinding setExtraHTTPHeaders': 'Use the page\'s own methods.',
 });

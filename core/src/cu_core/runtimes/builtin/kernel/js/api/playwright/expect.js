@@ -52,12 +52,17 @@ const PAGE_MATCHERS = {
   toBeEditable: (locator, { editable = true }) => ofOnly(locator, 'editable', is => is === editable),
   toBeFocused: locator => ofOnly(locator, 'focused', is => is),
   toBeEmpty: locator => ofOnly(locator, 'empty', is => is),
+  toBeInViewport: locator => ofOnly(locator, 'inViewport', is => is),
   toHaveText: textMatcher(false),
   toContainText: textMatcher(true),
   toHaveCount: async (locator, wanted) => locator.count().then((/** @type {number} */ count) => [count === wanted, count]),
   toHaveValue: (locator, wanted, options) => ofOnly(locator, 'value', value => textFits(value, wanted, options)),
   toHaveAttribute: (locator, name, wanted, options) => ofOnly(locator, 'attribute', value => textFits(value, wanted ?? /^/, options), name),
-  toHaveClass: (locator, wanted, options) => PAGE_MATCHERS.toHaveAttribute(locator, 'class', wanted, options),
+  async toHaveClass(locator, wanted, options) {
+    if (!Array.isArray(wanted)) return PAGE_MATCHERS.toHaveAttribute(locator, 'class', wanted, options);
+    const found = await readAll(locator, 'attribute', 'class');
+    return [found.length === wanted.length && found.every((each, place) => textFits(each ?? '', wanted[place], options)), found];
+  },
   toContainClass: (locator, wanted) => ofOnly(locator, 'attribute', value => wanted.split(/\s+/).every((/** @type {string} */ each) => value?.split(/\s+/).includes(each)), 'class'),
   toHaveId: (locator, wanted, options) => PAGE_MATCHERS.toHaveAttribute(locator, 'id', wanted, options),
   toHaveCSS: (locator, name, wanted, options) => ofOnly(locator, 'style', value => textFits(value, wanted, options), name),
@@ -97,10 +102,15 @@ const VALUE_MATCHERS = {
   toBeCloseTo: (value, wanted, digits = 2) => Math.abs(value - wanted) < 10 ** -digits / 2,
 };
 
+/** @param {string} what @param {Function} check It throws until then. @param {Timeout} [options] */
+const untilItHolds = (what, check, options) => poll(what, only(options, ...WAITING, 'intervals', 'message')?.timeout ?? LOCATOR_MS, () =>
+  (async () => check())().then(() => ({ result: undefined }), error => ({ why: String(error?.message) })));
+
 /** @param {unknown} subject @param {boolean} isNot @param {string} note */
 function matchersFor(subject, isNot, note) {
   /** @param {string} name @param {unknown[]} wanted */
   const words = (name, wanted) => `${note && `${note}: `}expect(${subject instanceof Locator ? subject : subject instanceof Scriptable ? 'page' : shownBriefly(subject)})${isNot ? '.not' : ''}.${name}(${wanted.map(shownBriefly).join(', ')})`;
+  if (typeof subject === 'function') return [['toPass', async (/** @type {Timeout=} */ options) => untilItHolds('toPass', subject, options)]];
   if (!(subject instanceof Locator || subject instanceof Scriptable)) {
     return Object.entries(VALUE_MATCHERS).map(([name, holds]) => [name, (/** @type {unknown[]} */ ...wanted) => {
       if (holds(subject, ...wanted) === isNot) throw new Error(`${words(name, wanted)} does not hold`);
@@ -123,4 +133,11 @@ function expect(subject, note = '') {
   const made = isNot => addMethods({}, Object.fromEntries(matchersFor(subject, isNot, note)));
   return withHints('expect(…)', addMethods(made(false), { not: withHints('expect(…).not', made(true)) }));
 }
-Object.assign(globalThis, { expect });
+/** @param {Function} read @param {Timeout} [options] */
+expect.poll = (read, options) => {
+  /** @param {boolean} isNot */
+  const made = isNot => addMethods({}, Object.fromEntries(Object.keys(VALUE_MATCHERS).map(name => [name, async (/** @type {unknown[]} */ ...wanted) =>
+    untilItHolds('expect.poll', async () => Object.fromEntries(matchersFor(await read(), isNot, ''))[name](...wanted), options)])));
+  return withHints('expect.poll(…)', addMethods(made(false), { not: made(true) }));
+};
+Object.assign(globalThis, { expect: withHints('expect', expect) });

@@ -6,7 +6,7 @@ import { inspect } from '../../inspect.js';
 import { WAITING, WAIT_MS, finishClass, poll, rest, timeoutOf, urlTest } from './basics.js';
 import { keepListening } from './events.js';
 import { Finder, Locator, addToClass, firstOf, scopeOf, selecting } from './locators.js';
-import { JSHandle, runScript } from './values.js';
+import { JSHandle, handleFrom, runScript } from './values.js';
 
 /** By how many arguments each takes between its selector and its options. */
 const SHORTCUTS = {
@@ -38,6 +38,8 @@ export class Scriptable extends Finder {
   async content() { return call('locator.queryOne', scopeOf(this).tab.id, scopeOf(this.locator('xpath=/*')).steps, 'the page', WAIT_MS, { property: 'document' }); }
   /** @param {string | Function} script @param {unknown} [argument] */
   async evaluate(script, argument) { return runScript(scopeOf(this), script, argument); }
+  /** @param {string | Function} script @param {unknown} [argument] */
+  async evaluateHandle(script, argument) { return handleFrom(scopeOf(this), script, argument); }
   /** @param {string} html @param {NavigationOptions} [options] */
   async setContent(html, options) { await (only(options, ...WAITING, 'waitUntil'), this.evaluate(writeIn, html)); }
   /** @param {{url?: string, content?: string, type?: string}} options */
@@ -56,7 +58,7 @@ export class Scriptable extends Finder {
     return new JSHandle(await poll('waitForFunction', ms, async () => {
       const result = await this.evaluate(script, argument);
       return result ? { result } : { why: `it gives ${inspect([result]).slice(2, -2)}` };
-    }, typeof options?.polling === 'number' ? options.polling : undefined));
+    }, typeof options?.polling === 'number' ? options.polling : undefined), scopeOf(this));
   }
   /** @param {string | Timeout & {state?: string}} [state] @param {Timeout} [options] */
   async waitForLoadState(state, options) {
@@ -86,7 +88,6 @@ for (const [count, names] of Object.entries(SHORTCUTS)) {
 }
 finishClass(Scriptable, 'tab.playwright', {
   tap: 'Use click(selector).',
-  evaluateHandle: 'Use evaluate() for a value, and a locator for an element.',
 });
 
 /** @param {TabState} tab @param {Timeout} [options] */

@@ -7,7 +7,7 @@ import { inspect } from '../../inspect.js';
 import { LOCATOR_MS, WAITING, WAIT_MS, finishClass, poll, spelled, textPattern, timeoutOf } from './basics.js';
 import { frameAt, frameOf } from './frames.js';
 import { pressKey } from './input.js';
-import { JSHandle, runScript } from './values.js';
+import { JSHandle, handleFrom, runScript } from './values.js';
 
 const STATES = ['checked', 'disabled', 'expanded', 'pressed', 'selected'];
 const POINTING = ['position', 'force', 'trial', 'modifiers'];
@@ -266,7 +266,7 @@ export class Locator extends Finder {
     return new JSHandle(await poll(`${this}.waitForFunction`, timeoutOf(scopeOf(this).tab, only(options, ...WAITING), WAIT_MS), async () => {
       const result = await this.evaluate(script, argument, options);
       return result ? { result } : { why: `it gives ${inspect([result]).slice(2, -2)}` };
-    }));
+    }), scopeOf(this));
   }
 
   /** @param {{}} [options] */
@@ -319,17 +319,21 @@ export class Locator extends Finder {
   async evaluate(script, argument, options) { return runScript(scopeOf(this), script, argument, await readOne(this, options)); }
   /** @param {string | Function} script @param {unknown} [argument] */
   async evaluateAll(script, argument) { return runScript(scopeOf(this), script, argument, await readAll(this, 'index')); }
+  /** @param {string | Function} script @param {unknown} [argument] @param {Timeout} [options] */
+  async evaluateHandle(script, argument, options) { return handleFrom(scopeOf(this), script, argument, await readOne(this, options)); }
   /** @param {string} type @param {object} [init] @param {Timeout} [options] */
   async dispatchEvent(type, init, options) { await this.evaluate(dispatchIn, { type, init }, options); }
 }
 finishClass(Locator, 'locator', {
   tap: 'Use click().',
   drop: 'For files use setInputFiles(paths), which also takes a drop zone. For an element use dragTo(target).',
-  evaluateHandle: 'Use evaluate() for a value, and a locator for an element.',
   'highlight hideHighlight': 'Use screenshot().',
   ariaSnapshotJSON: 'Use ariaSnapshot().',
   downloadMedia: 'Click a download link, with tab.playwright.waitForEvent("download").',
 });
+
+/** @param {Scope} scope @param {number[]} places */
+export const elementAtPath = (scope, places) => new Locator({ ...scope, label: 'the element', steps: [...framePart(scope.steps), { by: 'path', places }] }).elementHandle();
 
 /** The first match of a selector, as a page's shortcuts take it. @param {Finder} finder @param {string} selector */
 export const firstOf = (finder, selector) => new Locator({ ...scopeOf(finder.locator(selector)), steps: [...scopeOf(finder.locator(selector)).steps, FIRST] });
@@ -363,7 +367,7 @@ class ElementHandle extends Locator {
   async ownerFrame() { return frameOf(scopeOf(this)); }
   async contentFrame() { return frameAt(scopeOf(this)); }
   /** @param {string} name */
-  async getProperty(name) { return new JSHandle(await this.evaluate((/** @type {any} */ element, /** @type {string} */ key) => element[key], name)); }
+  async getProperty(name) { return this.evaluateHandle((/** @type {any} */ element, /** @type {string} */ key) => element[key], name); }
   /** @param {string} state @param {Timeout} [options] */
   async waitForElementState(state, options) {
     const test = { visible: this.isVisible, stable: this.isVisible, hidden: this.isHidden, enabled: this.isEnabled, disabled: this.isDisabled, editable: this.isEditable }[state];

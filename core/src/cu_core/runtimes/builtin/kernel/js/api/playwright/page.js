@@ -2,15 +2,19 @@
 import { Object, String, TypeError } from '../../builtins.js';
 import { call, callNow, callToWait, warn } from '../../cells.js';
 import { addMethods, only, withHints } from '../../cua.js';
-import { URL } from '../../globals.js';
+import { Buffer, URL } from '../../globals.js';
 import { lacking, lastTabId, makeDownload } from '../tabs.js';
 import { WAITING, WAIT_MS, finishClass, poll, stateOf, timeoutOf, urlTest } from './basics.js';
 import { contextOf, openTabIds } from './contexts.js';
 import { addListener, baselineOf, checkEventKind, nextEvent, pageErrorOf, removeListeners } from './events.js';
+import { APIRequestContext } from './fetching.js';
 import { Scriptable, frameWithId, framesOf, navigationMs } from './frames.js';
 import { Keyboard, Mouse } from './input.js';
 import { SCREENSHOT_HINTS, giveFiles, takeScreenshot } from './locators.js';
 import { trafficOf } from './network.js';
+import { printOptions } from './printing.js';
+import { addRoute, removeRoutes } from './routes.js';
+import { callingSource } from './values.js';
 
 /** @param {string} id @returns {Page} */
 export const pageOf = id => (stateOf(id).page ??= new Page(stateOf(id)));
@@ -47,6 +51,7 @@ export function subjectOf(tab, event) {
   switch (event.kind) {
     case 'dialog': return dialogOf(tab, event);
     case 'download': return downloadAfter(tab, WAIT_MS, event.place);
+    case 'route': return event;
     case 'popup': return pageOf(event.tab);
     case 'pageerror': return pageErrorOf(event);
     case 'framenavigated': return frameWithId(tab, event.frame);
@@ -112,6 +117,7 @@ class Page extends Scriptable {
   }
   get keyboard() { return this.#keyboard; }
   get mouse() { return this.#mouse; }
+  get request() { return new APIRequestContext(this.#tab); }
   context() { return contextOf(this.#tab); }
   /** @returns {string} */
   url() { return callNow('playwright.url', this.id); }
@@ -151,6 +157,24 @@ class Page extends Scriptable {
     const { opener } = await call('playwright.counts', this.id);
     return opener && openTabIds().includes(opener) ? pageOf(opener) : null;
   }
+
+  /** @param {{width: number, height: number}} size */
+  async setViewportSize(size) { await call('playwright.setViewportSize', this.id, only(size, 'width', 'height')?.width, size?.height); }
+  /** @param {Record<string, string | null>} [options] */
+  async emulateMedia(options) {
+    await call('playwright.emulateMedia', this.id, Object.fromEntries(Object.entries(options ?? {}).map(([name, value]) => [name, value === null ? '' : value])));
+  }
+  /** @param {string | Function | {content: string}} script @param {unknown} [argument] */
+  async addInitScript(script, argument) {
+    await call('playwright.addInitScript', this.id, typeof script === 'function' ? callingSource(script, argument) : typeof script === 'string' ? script : only(script, 'content').content);
+  }
+  /** @param {object} [options] */
+  async pdf(options) { return Buffer.from(await call('playwright.pdf', this.id, printOptions(options)), 'base64'); }
+  /** @param {UrlPattern} url @param {Function} handler @param {{times?: number}} [options] */
+  async route(url, handler, options) { await addRoute(this.#tab, url, handler, options); }
+  /** @param {UrlPattern} url @param {Function} [handler] */
+  async unroute(url, handler) { await removeRoutes(this.#tab, url, handler); }
+  async unrouteAll() { await removeRoutes(this.#tab); }
 
   frames() { return framesOf(this.#tab); }
   mainFrame() { return this.frames()[0]; }
@@ -203,10 +227,10 @@ class Page extends Scriptable {
   }
 }
 finishClass(Page, 'tab.playwright', {
-  'addInitScript exposeFunction exposeBinding clock': 'Use evaluate() once the page has loaded, and on("console") to hear from it.',
-  request: 'A cell has no network. Use evaluate(url => fetch(url).then(r => r.json()), url), which has the page\'s cookies.',
+  'exposeFunction exposeBinding clock': 'Use addInitScript() or evaluate(), and on("console") to hear from the page.',
   accessibility: 'Use ariaSnapshot(), or tab.getAXState().',
   ariaSnapshotJSON: 'Use ariaSnapshot().',
+  'setExtraHTTPHeaders routeFromHAR routeWebSocket': 'Use route(url, route => route.continue({headers})), or fulfill.',
   touchscreen: 'Use mouse.',
   'addLocatorHandler removeLocatorHandler': 'A click names what covers its target. Close that first.',
   'clearConsoleMessages clearPageErrors': 'Use tab.dev.logs({clear: true}), or on("console").',
