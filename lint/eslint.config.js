@@ -42,6 +42,7 @@ export default [
   { files: ['core/src/cu_core/runtimes/codex/*.js'], languageOptions: { globals: readonly('cua', 'nodeRepl') } },
   { files: ['core/src/cu_core/watch/page/*.js'], languageOptions: { globals: globals.browser } },
   { files: ['adapters/claude_code/**/*.js'], languageOptions: { globals: readonly('h') } },
+  { files: ['core/src/cu_core/desktop/linux/wayland/*.js'], languageOptions: { sourceType: 'script' } },
   {
     files: ['core/src/cu_core/approvals/scripts/*.js'],
     languageOptions: { sourceType: 'script', globals: readonly('ObjC', '$') },

@@ -6,6 +6,7 @@ from types import SimpleNamespace
 import anyio
 import pytest
 
+from cu_core.contract.checks import Check
 from cu_core.desktop.engine import Click, Drag, Node, Point, Scroll, Window
 from cu_core.desktop.linux.atspi.session import AtspiSession
 from cu_core.desktop.linux.atspi_only import AtspiOnlySystem
@@ -30,14 +31,14 @@ NEEDS_A_DISPLAY = {
 
 def engine_and_display():
     atspi = AtspiSession({})
-    display = AtspiOnlySystem(atspi, None)
+    display = AtspiOnlySystem(atspi, None, Check("compositor", "warn", "this one has none", "Use another."))
     return LinuxEngine(atspi, display, None, []), display
 
 
 @pytest.mark.parametrize("operation", NEEDS_A_DISPLAY)
 def test_with_atspi_alone_input_and_pixels_are_refused(operation):
     engine, _ = engine_and_display()
-    with pytest.raises(UnsupportedByDisplay, match=r"Wayland does not let cu have.*work by index"):
+    with pytest.raises(UnsupportedByDisplay, match=r"this one has none.*work by index.*Use another"):
         anyio.run(NEEDS_A_DISPLAY[operation], engine)
 
 

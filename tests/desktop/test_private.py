@@ -105,7 +105,7 @@ def wayland(home):
     return {**variables, "WAYLAND_DISPLAY": "test"}
 
 
-def test_on_wayland_elements_and_text_work_and_the_rest_is_refused(home, wayland):
+def test_on_an_unknown_compositor_elements_and_text_work_and_the_rest_is_refused(home, wayland):
     process = subprocess.Popen(EDITORS["GTK 3"], env={**home.env, **wayland}, stderr=subprocess.DEVNULL)
     agent = Client(home, **wayland)
     until(lambda: "mousepad" in agent.js("await cua.listWindows()"))
@@ -118,7 +118,7 @@ def test_on_wayland_elements_and_text_work_and_the_rest_is_refused(home, wayland
         "scroll(0, 'down')",
     ):
         refusal = agent.js_error(f"await app.{code}")
-        assert "Wayland" in refusal and "desktop start" in refusal
+        assert "GNOME, KDE and sway, not in weston" in refusal and "desktop start" in refusal
     editor = App(None, process, None)
     editor.agent = agent
     agent.js(f"await app.click({editor.find('Save As', 'menu item Save As')})")
@@ -130,7 +130,12 @@ def test_on_wayland_elements_and_text_work_and_the_rest_is_refused(home, wayland
             (home.path / "note.txt").exists() and (home.path / "note.txt").read_text().strip() == "Привет 😀"
         )
     )
-    assert doctor(home, **wayland) == {"desktop": "ok", "window tree": "ok", "window capture": "fail"}
+    assert doctor(home, **wayland) == {
+        "compositor": "warn",
+        "desktop": "ok",
+        "window tree": "ok",
+        "window capture": "fail",
+    }
     psutil.Process(process.pid).suspend()
     assert "mousepad" in agent.js("await cua.listWindows()", timeout_ms=4000)
     assert "not responding" in agent.js_error("await app.getAXState()")

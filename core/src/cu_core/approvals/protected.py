@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from functools import cache, lru_cache
 from pathlib import Path
+from typing import Literal
 
 from cu_core.approvals.watch_page import TITLE_MARK
 from cu_core.contract.known_harnesses import KNOWN_HOST_APPS
@@ -35,6 +36,7 @@ _WHY = {
 }
 _CONSENT_TITLE = "Allow remote debugging?"
 _CHROME_FAMILY = re.compile("chrom|edge|brave", re.IGNORECASE)
+_PORTALS = re.compile(r"xdg-desktop-portal|impl\.portal", re.IGNORECASE)
 
 
 class Protected(Refused):
@@ -61,11 +63,13 @@ def refuse_if_protected(app_id: str, *, pid: int | None = None, window_title: st
     if (
         not why
         and _CHROME_FAMILY.search(app_id)
-        and (_CONSENT_TITLE in window_title or _consent_is_pending())
+        and (_CONSENT_TITLE in window_title or _consent_is_pending("chrome"))
     ):
         why = "it is asking for your consent to debugging"
     if not why and TITLE_MARK in window_title:
         why = "it shows cu's watch page"
+    if not why and _PORTALS.search(app_id) and _consent_is_pending("portal"):
+        why = "it is asking for your consent to remote control"
     if why:
         raise Protected(app_id, why)
 
@@ -76,9 +80,9 @@ def is_protected(app_id: str) -> bool:
 
 
 @contextmanager
-def awaiting_chrome_consent() -> Iterator[None]:
-    """While Chrome shows its consent dialog, whose title depends on the language, no Chrome is a target."""
-    mark = paths.run_dir() / f"chrome-consent-{os.getpid()}"
+def awaiting_consent(asker: Literal["chrome", "portal"]) -> Iterator[None]:
+    """While a program shows its consent dialog, whose title depends on the language, none of its kind is a target."""
+    mark = paths.run_dir() / f"{asker}-consent-{os.getpid()}"
     mark.touch()
     try:
         yield
@@ -86,8 +90,8 @@ def awaiting_chrome_consent() -> Iterator[None]:
         mark.unlink(missing_ok=True)
 
 
-def _consent_is_pending() -> bool:
-    marks = (paths.state_dir() / "run").glob("chrome-consent-*")
+def _consent_is_pending(asker: str) -> bool:
+    marks = (paths.state_dir() / "run").glob(f"{asker}-consent-*")
     return any(ProcessId.of(int(mark.name.rpartition("-")[2])) for mark in marks)
 
 

@@ -15,6 +15,7 @@ from cu_core.clipboard.board import Board
 from cu_core.clipboard.guard import socket_path
 from cu_core.clipboard.keeper import Keeper
 from cu_core.clipboard.uses import Action
+from cu_core.errors import Unavailable
 from cu_core.system.launching import is_wayland
 from cu_core.system.tasks import background
 from cu_core.wire.channel import Channel
@@ -26,7 +27,12 @@ from cu_core.wire.peer import Peer, parse_params
 CHECK_SECONDS = 2
 
 
-def open_board() -> Board:
+async def open_board() -> Board:
+    if sys.platform == "linux" and is_wayland(os.environ):
+        from cu_core.clipboard.wayland.choice import open_wayland_board
+
+        with suppress(Unavailable):
+            return await open_wayland_board(os.environ)
     if sys.platform == "linux" and os.environ.get("DISPLAY") and not is_wayland(os.environ):
         from cu_core.clipboard.x11 import X11Board
         from cu_core.system.x11 import CONNECTION_ERRORS
@@ -70,7 +76,7 @@ async def serve() -> None:
                 tasks.start_soon(keeper.end_turn, agent)
 
     pids: dict[Channel, int] = {}
-    board, path = open_board(), socket_path(os.environ)
+    board, path = await open_board(), socket_path(os.environ)
     async with background() as tasks, listening(path, serve_client):
         keeper = Keeper(board, tasks)
         report_ready()

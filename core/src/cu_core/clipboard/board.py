@@ -29,8 +29,8 @@ class Board(Protocol):
 
     on_change: Callable[[Selection, int | None], None]
     """Called with the process that copied, or None if the system does not say. Not called for `write`."""
-    may_have: Callable[[int], bool]
-    """Whether that process may be given what `write` put there. Only X11 can ask."""
+    may_have: Callable[[int | None], bool]
+    """Whether that process may be given what `write` put there. Wayland does not say who asks."""
     can_withhold: bool
     is_obtrusive: bool
     """Whether the user can notice a read, so that it is worth making only for the keys that copy and paste."""
@@ -46,6 +46,10 @@ class Board(Protocol):
     async def read_text(self, selection: Selection) -> object: ...
 
     def write(self, selection: Selection, copied: Copied) -> None: ...
+
+    async def settle(self) -> None:
+        """Wait out the programs that ask for each new copy, so that their asking is not taken for a paste."""
+        return
 
     def is_serving(self, selection: Selection) -> bool:
         """Whether what is there would be gone if this process ended."""

@@ -90,11 +90,10 @@ class Keeper:
             if exposed and not exposed.is_whole:
                 return "unheld"
             self._latest[action.agent] = _Running(action, tell_withheld, self._latest.get(action.agent))
-            if not exposed:
-                return ""
-            if not self._board.is_serving("CLIPBOARD"):
+            if exposed and not self._board.is_serving("CLIPBOARD"):
                 self._board.write("CLIPBOARD", exposed)
-            return "withheld"
+            await self._board.settle()
+            return "withheld" if exposed else ""
 
     async def end(self, agent: str) -> None:
         if (running := self._latest.get(agent)) and running.until == math.inf:
@@ -135,6 +134,7 @@ class Keeper:
     async def _restore(self) -> None:
         async with self._in_order:
             await self._settle_doubts()
+            await self._board.settle()
             for selection, slot in self._slots.items():
                 if slot.is_displaced and slot.users and not slot.users.is_empty:
                     slot.users = Copied({}) if slot.users.is_secret and slot.is_agents else slot.users
@@ -191,11 +191,11 @@ class Keeper:
     async def _note_text(self, selection: Selection) -> None:
         self._slots[selection].agents_text = await self._board.read_text(selection)
 
-    def _may_have(self, pid: int) -> bool:
+    def _may_have(self, pid: int | None) -> bool:
         refusing = [
             each
             for each in self._acting()
-            if each.action.is_on_app and each.action.pid == pid and not each.action.is_approved
+            if each.action.is_on_app and pid in (None, each.action.pid) and not each.action.is_approved
         ]
         for running in refusing:
             running.tell_withheld()

@@ -1,4 +1,4 @@
-"""The clipboard of macOS, Windows and Wayland, as plain text."""
+"""The clipboard of macOS, Windows and compositors that share none, as plain text."""
 
 import sys
 from contextlib import suppress

@@ -37,7 +37,7 @@ def use_of_button(button: Button) -> Use:
 
 
 def use_of_control(name: str) -> Use:
-    """In English only. On X11, what is not recognised here is caught when the app asks for the clipboard."""
+    """In English only. On Linux, what is not recognised here is caught when the app asks for the clipboard."""
     first = name.casefold().split()[:1]
     return Use(("CLIPBOARD",) if first == ["paste"] else (), first in (["copy"], ["cut"]))
 

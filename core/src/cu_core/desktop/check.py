@@ -23,6 +23,7 @@ async def check_desktop() -> list[Check]:
     ]
     try:
         async with open_desktop() as desktop:
+            checks += await desktop.engine.checks()
             windows = await desktop.engine.windows()
             where = "the private desktop" if desktop.private else "your desktop"
             if not windows:

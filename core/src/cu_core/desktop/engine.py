@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any, Literal, Protocol
 
 from msgspec import Struct
 
+from cu_core.contract.checks import Check
 from cu_core.desktop.cells import CellRange, Entry
 from cu_core.errors import Gone
 from cu_core.system.installed_apps import InstalledApp
@@ -49,6 +50,8 @@ class Window(Struct, frozen=True):
     """For a dialog, the window that it belongs to."""
     is_modal: bool = False
     is_dialog: bool = False
+    age_rank: int = 0
+    """Higher for a process's later windows, where `id` is not."""
 
 
 class Node(Struct, eq=False):
@@ -144,6 +147,9 @@ class Engine(Protocol):
     """Whether its actions return only once the window has changed, so that one read after them is enough."""
 
     def is_connected(self) -> bool: ...
+
+    async def checks(self) -> Sequence[Check]:
+        """What `cu doctor` says of this engine's own needs."""
 
     async def windows(self, pid: int | None = None) -> Sequence[Window]:
         """The open windows, or those of one process and its helpers, frontmost first."""

@@ -37,7 +37,13 @@ ACCESSIBILITY = {
 """Qt, Chromium, Firefox and GTK 2 publish a tree only when they are told to."""
 
 _PACKAGES = {"Xvfb": "xvfb", "openbox": "openbox", "dbus-daemon": "dbus", "dbus-send": "dbus"}
-_OF_THE_USERS_SCREEN = ("WAYLAND_DISPLAY", "AT_SPI_BUS_ADDRESS", "SESSION_MANAGER", "XDG_CURRENT_DESKTOP")
+_OF_THE_USERS_SCREEN = (
+    "WAYLAND_DISPLAY",
+    "SWAYSOCK",
+    "AT_SPI_BUS_ADDRESS",
+    "SESSION_MANAGER",
+    "XDG_CURRENT_DESKTOP",
+)
 _FOR_APPS = {
     **ACCESSIBILITY,
     PRIVATE_DESKTOP_MARK: "1",

@@ -5,6 +5,7 @@ from pathlib import Path
 from msgspec import Struct, structs
 
 from cu_core.contract.edits import FileEdit, Note, SetupContext, WriteFile
+from cu_core.desktop.wayland_files import desktop_edits
 from cu_core.errors import CuError, FileProblem
 from cu_core.plugins.manager import Plugins
 from cu_core.setup import commit
@@ -62,11 +63,13 @@ def make_plan(plugins: Plugins, context: SetupContext) -> Plan:
     edits = [edit for edit in edits if all(Path(edit.path) != shadow.path for shadow in withheld)]
     if not edits:
         raise CuError("its adapter planned no edits")
+    for_desktop = [] if context.project else desktop_edits()
+    edits += [edit for edit in for_desktop if isinstance(edit, FileEdit)]
     try:
         installation = Installation.of(context, edits, harness.config_variables)
     except (TypeError, UnicodeEncodeError) as error:
         raise CuError(f"its edits hold a value that cannot be saved: {error}") from None
-    notes = [edit for edit in planned if isinstance(edit, Note)] + [
+    notes = [edit for edit in (*planned, *for_desktop) if isinstance(edit, Note)] + [
         Note(f"Nothing goes in {each.path}, since {each.reader} would read that in place of {each.hidden}.")
         for each in withheld
     ]

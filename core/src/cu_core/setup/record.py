@@ -10,6 +10,7 @@ import msgspec
 from msgspec import Struct
 
 from cu_core.contract.edits import FileEdit, SetupContext
+from cu_core.desktop.wayland_files import is_desktop_file
 from cu_core.system import paths
 from cu_core.system.versioned_json import Versioned, VersionedFile
 
@@ -43,7 +44,7 @@ class Installation(Struct, frozen=True):
         """Whether this replaces `other`. They must share a file, since a harness can be set up once in each profile."""
         mine, theirs = self.context, other.context
         is_same_scope = (mine.harness, mine.project) == (theirs.harness, theirs.project)
-        return is_same_scope and not set(self.files).isdisjoint(other.files)
+        return is_same_scope and not all(map(is_desktop_file, set(self.files) & set(other.files)))
 
     @contextmanager
     def located(self) -> Iterator[SetupContext]:

@@ -16,7 +16,7 @@ import anyio.to_thread
 from websockets.asyncio.client import ClientConnection, connect
 from websockets.exceptions import InvalidStatus, WebSocketException
 
-from cu_core.approvals.protected import awaiting_chrome_consent
+from cu_core.approvals.protected import awaiting_consent
 from cu_core.browser.chromium.browser import Browser, Identity
 from cu_core.browser.chromium.cdp import CdpConnection
 from cu_core.browser.chromium.locate import closed_folder
@@ -77,7 +77,7 @@ async def _connect(options: AttachOptions) -> tuple[ClientConnection, str, str]:
         )
     for url, profile in places:
         try:
-            with awaiting_chrome_consent():
+            with awaiting_consent("chrome"):
                 socket = await connect(
                     url,
                     open_timeout=CONSENT_SECONDS,

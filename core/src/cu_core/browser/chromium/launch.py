@@ -70,6 +70,11 @@ class Process(Protocol):
     async def last_words(self) -> str: ...
 
 
+def _has_only_wayland(options: LaunchOptions) -> bool:
+    variables = options.environment
+    return not (options.headless or variables.get("DISPLAY")) and bool(variables.get("WAYLAND_DISPLAY"))
+
+
 def browser_command(options: LaunchOptions, profile: Path) -> list[str]:
     return [
         options.program,
@@ -77,6 +82,8 @@ def browser_command(options: LaunchOptions, profile: Path) -> list[str]:
         *_FLAGS,
         *(keychain_flags(profile) if sys.platform == "darwin" else ()),
         *(_HEADLESS_FLAGS if options.headless else ("--window-size=1280,900",)),
+        # Before version 140, Chrome takes X11 even where there is none.
+        *(("--ozone-platform=wayland",) if _has_only_wayland(options) else ()),
         *(() if options.sandbox else ("--no-sandbox",)),
         *((f"--remote-debugging-port={options.port}",) if options.port else ()),
     ]

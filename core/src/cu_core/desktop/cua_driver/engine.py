@@ -14,6 +14,7 @@ import anyio
 import anyio.lowlevel
 from PIL import Image
 
+from cu_core.contract.checks import Check
 from cu_core.desktop import permissions
 from cu_core.desktop.cells import CellRange, Entry
 from cu_core.desktop.cua_driver import menus
@@ -83,6 +84,9 @@ class DriverEngine:
 
     def is_connected(self) -> bool:
         return True
+
+    async def checks(self) -> Sequence[Check]:
+        return []
 
     def expect(self, app: InstalledApp) -> None:
         self._identities.expect(app)

@@ -1,9 +1,10 @@
-"""The display system for Wayland sessions: it lists windows through AT-SPI, and refuses input and pixels."""
+"""The display system for a compositor that cu cannot work: it lists windows through AT-SPI, and refuses input and pixels."""
 
 from collections.abc import AsyncIterator
 from contextlib import AbstractContextManager, asynccontextmanager, nullcontext
 from typing import NoReturn
 
+from cu_core.contract.checks import Check
 from cu_core.desktop.engine import NO_SURFACE, Click, Window
 from cu_core.desktop.identity import Identities
 from cu_core.desktop.linux.atspi.session import AtspiSession
@@ -26,25 +27,30 @@ from cu_core.ui.keys import Chord
 from cu_core.ui.pointer import Way
 
 
-def _refuse() -> NoReturn:
-    raise UnsupportedByDisplay(
-        "this needs keys, the pointer or pixels, which Wayland does not let cu have. Elements and text "
-        f"work by index. {how_to_start()}"
-    )
+class _Refusing:
+    def __init__(self, lack: Check) -> None:
+        self._lack = lack
+
+    def _refuse(self) -> NoReturn:
+        raise UnsupportedByDisplay(
+            f"this needs keys, the pointer or pixels, and {self._lack.detail}. Elements and text work by index. "
+            f"{self._lack.fix}"
+        )
 
 
-class _Windows(DisplayWindows):
-    def __init__(self, lister: ToplevelLister) -> None:
+class _Windows(_Refusing, DisplayWindows):
+    def __init__(self, lack: Check, lister: ToplevelLister) -> None:
+        super().__init__(lack)
         self._lister = lister
 
     async def listed(self, pid: int | None) -> list[Window]:
         return await self._lister.windows(pid)
 
     async def box(self, window: Window) -> NoReturn:
-        _refuse()
+        self._refuse()
 
     async def shadow(self, window: Window) -> NoReturn:
-        _refuse()
+        self._refuse()
 
     async def popups(self, window: Window) -> list[PixelBox]:
         return []
@@ -62,20 +68,20 @@ class _Windows(DisplayWindows):
         pass
 
     async def close(self, window: Window) -> NoReturn:
-        _refuse()
+        self._refuse()
 
 
-class _Focus(DisplayFocus):
+class _Focus(_Refusing, DisplayFocus):
     """The focus is never borrowed, so there is nothing to give back."""
 
     def borrowed(self, window: Window) -> NoReturn:
-        _refuse()
+        self._refuse()
 
     async def give_back(self, window: Window) -> None:
         pass
 
     async def raise_window(self, window: Window) -> NoReturn:
-        _refuse()
+        self._refuse()
 
     def keep_with_user(self, pid: int | None) -> None:
         pass
@@ -84,48 +90,49 @@ class _Focus(DisplayFocus):
         pass
 
 
-class _Input(DisplayInput):
+class _Input(_Refusing, DisplayInput):
     async def press(self, window: Window, chord: Chord, seconds: float = 0) -> NoReturn:
-        _refuse()
+        self._refuse()
 
     async def type(self, window: Window, text: str) -> NoReturn:
-        _refuse()
+        self._refuse()
 
     async def click(self, window: Window, point: ScreenPoint, click: Click) -> NoReturn:
-        _refuse()
+        self._refuse()
 
     async def wheel(self, window: Window, point: ScreenPoint, way: Way, notches: int) -> NoReturn:
-        _refuse()
+        self._refuse()
 
     async def drag(self, window: Window, drag: ScreenDrag) -> NoReturn:
-        _refuse()
+        self._refuse()
 
     async def rest_pointer(self, window: Window, point: ScreenPoint) -> NoReturn:
-        _refuse()
+        self._refuse()
 
     def hovering(self, window: Window, point: ScreenPoint) -> NoReturn:
-        _refuse()
+        self._refuse()
 
 
-class _Clipboard(DisplayClipboard):
+class _Clipboard(_Refusing, DisplayClipboard):
     def offering(self, window: Window, text: str) -> NoReturn:
-        _refuse()
+        self._refuse()
 
 
-class _Capture(DisplayCapture):
+class _Capture(_Refusing, DisplayCapture):
     async def capture(self, window: Window) -> NoReturn:
-        _refuse()
+        self._refuse()
 
 
 class AtspiOnlySystem(DisplaySystem):
     """A display system that never talks to the display, and so offers only what AT-SPI knows."""
 
-    def __init__(self, atspi: AtspiSession, identities: Identities) -> None:
-        self.windows = _Windows(ToplevelLister(atspi, identities))
-        self.focus = _Focus()
-        self.input = _Input()
-        self.clipboard = _Clipboard()
-        self.capture = _Capture()
+    def __init__(self, atspi: AtspiSession, identities: Identities, lack: Check) -> None:
+        self._lack = lack
+        self.windows = _Windows(lack, ToplevelLister(atspi, identities))
+        self.focus = _Focus(lack)
+        self.input = _Input(lack)
+        self.clipboard = _Clipboard(lack)
+        self.capture = _Capture(lack)
 
     def is_connected(self) -> bool:
         return True
@@ -136,12 +143,17 @@ class AtspiOnlySystem(DisplaySystem):
     def translating_errors(self, window: Window | None) -> AbstractContextManager[None]:
         return nullcontext()
 
+    async def checks(self) -> list[Check]:
+        return [self._lack]
+
     async def end_turn(self) -> None:
         pass
 
 
 @asynccontextmanager
-async def open_atspi_only(atspi: AtspiSession, identities: Identities) -> AsyncIterator[AtspiOnlySystem]:
+async def open_atspi_only(
+    atspi: AtspiSession, identities: Identities, lack: Check
+) -> AsyncIterator[AtspiOnlySystem]:
     if await atspi.bus() is None:
         raise CuError(f"{NO_SURFACE} This Wayland session has no accessibility bus. {how_to_start()}")
-    yield AtspiOnlySystem(atspi, identities)
+    yield AtspiOnlySystem(atspi, identities, lack)

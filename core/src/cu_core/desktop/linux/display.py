@@ -16,10 +16,11 @@ Every implementation keeps these rules:
 
 from collections.abc import Callable, Sequence
 from contextlib import AbstractAsyncContextManager, AbstractContextManager
-from typing import NamedTuple, Protocol
+from typing import Literal, NamedTuple, Protocol
 
 from PIL.Image import Image
 
+from cu_core.contract.checks import Check
 from cu_core.desktop.engine import Click, Window
 from cu_core.errors import CuError
 from cu_core.ui.keys import Chord, Modifier
@@ -87,7 +88,7 @@ class DisplayWindows(Protocol):
         Popups, panels and splash screens are left out.
 
         Approval rests on `Window.pid`, so it must come from the system and never from what an app claims.
-        A process's later windows should have higher ids: that is how identical windows are told apart.
+        A process's later windows should have higher ids, or else age ranks: that is how identical windows are told apart.
         """
 
     async def box(self, window: Window) -> PixelBox:
@@ -98,6 +99,10 @@ class DisplayWindows(Protocol):
 
     async def popups(self, window: Window) -> Sequence[PixelBox]:
         """List the open menus and drop-down lists of the window's process, backmost first."""
+
+    async def who_places_popups(self, window: Window) -> Literal["app", "display", "nobody"]:
+        """Say who knows where the window's popups really are. With "nobody", `popups` gives the app's guess."""
+        return "app"
 
     async def foreign_dialog(self, window: Window) -> int | None:
         """Return the `Window.id` of another program's dialog for this window, such as a portal's file chooser."""
@@ -199,6 +204,10 @@ class DisplaySystem(Protocol):
 
         The engine puts this around each operation, and names the window if the operation has one.
         """
+
+    async def checks(self) -> Sequence[Check]:
+        """For `cu doctor`: the routes in use, and whatever is missing. This asks the user nothing."""
+        return []
 
     async def end_turn(self) -> None:
         """Close any menu that the agent left open, and give back whatever is still borrowed. It does not fail."""

@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from PIL.Image import Image
 
 from cu_core.approvals.dialog import PRIVATE_DESKTOP_MARK
+from cu_core.contract.checks import Check
 from cu_core.desktop.cells import CellRange, Entry
 from cu_core.desktop.engine import RAISED, Click, Drag, Node, Point, Scroll, TextRange, Tree, Window
 from cu_core.desktop.identity import Identities
@@ -87,6 +88,9 @@ class LinuxEngine:
         with self._display.translating_errors(None):
             await self._display.focus.return_if_taken()
             return await self._display.windows.listed(pid)
+
+    async def checks(self) -> Sequence[Check]:
+        return await self._display.checks()
 
     def keep_focus(self, pid: int | None) -> None:
         self._display.focus.keep_with_user(pid)
@@ -202,9 +206,10 @@ class LinuxEngine:
         if isinstance(at, Node) and at.handle and click == Click() and await at.handle.proxy.can_act():
             element: Element = at.handle
             # An open popup closes only on a real click, except in GTK 4, and it has the user's pointer anyway.
-            if not (element.state & State.SHOWING and await self._display.windows.popups(window)) or (
-                element.proxy.toolkit == "gtk4" and at.role in PRESSABLE
-            ):
+            has_popup = element.state & State.SHOWING and await self._display.windows.popups(window)
+            if has_popup and await self._press_in_unplaced_popup(window, at):
+                return False
+            if not has_popup or (element.proxy.toolkit == "gtk4" and at.role in PRESSABLE):
                 if element.is_menu:
                     if self._menus.toggle(element) and not (self._is_shared or element.place.top_menu):
                         await self._menus.update(window, element)
@@ -231,6 +236,18 @@ class LinuxEngine:
         self._menus.close_all(window)
         await self._element_input.click(window, at, click)
         return False
+
+    async def _press_in_unplaced_popup(self, window: Window, item: Node) -> bool:
+        """Where nobody knows a menu's place, a click could hit another item. So its own action is used."""
+        windows = self._display.windows
+        if not item.role.endswith("menu item") or await windows.who_places_popups(window) != "nobody":
+            return False
+        async with self._display.focus.borrowed(window):
+            was_pressed = await controls.press(item)
+            await wait_while_busy(window.pid, 1)
+            if was_pressed and not item.handle.is_menu and await windows.popups(window):
+                await self._display.input.press(window, Chord((), "Escape"))
+        return was_pressed
 
     @_on_window
     async def hover(self, window: Window, at: Node | Point) -> None:

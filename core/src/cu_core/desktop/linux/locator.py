@@ -67,6 +67,11 @@ class ElementLocator:
         scale = max(1, round(ratio) if proxy.toolkit.startswith("gtk") else round(ratio * 4) / 4)
         box = box.scaled(scale)
         if not is_gtk4:
+            is_guess = await self._windows.who_places_popups(window) == "display"
+            origin = is_guess and await self._popover_origin(window, proxy, ref, scale)
+            if origin and (inside := await box_of(proxy, ref)):
+                inside = inside.scaled(scale)
+                return inside._replace(x=inside.x + origin[0], y=inside.y + origin[1])
             return box
         # GTK 4 gives positions from inside the window's shadow or border, and wrong ones in a popover.
         border = (whole.width - outer.scaled(scale).width) // 2
@@ -79,7 +84,7 @@ class ElementLocator:
     async def _popover_origin(
         self, window: Window, proxy: AppProxy, ref: Ref, scale: float
     ) -> ScreenPoint | None:
-        """Return the offset of a GTK 4 popover's content, or None if the element is not in a popover.
+        """Return the offset of a popover's or a menu's content, or None if the element is not in one.
 
         The popover is recognised as the ancestor that has the same size as one of the app's popups.
         """

@@ -177,9 +177,8 @@ class TreeReader:
         if not best:
             return None
         # Identical windows are paired with their elements in the order in which they were made.
-        twins = sorted(
-            each.id for each in siblings if each.title == window.title and not self._atspi.frame(each)
-        )
+        by_age = sorted(siblings, key=lambda each: (each.age_rank, each.id))
+        twins = [each.id for each in by_age if each.title == window.title and not self._atspi.frame(each)]
         chosen = best[twins.index(window.id) if len(twins) == len(best) and window.id in twins else 0]
         self._atspi.set_frame(window, proxy, chosen)
         return chosen

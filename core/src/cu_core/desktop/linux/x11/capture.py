@@ -14,22 +14,23 @@ from cu_core.errors import CuError
 
 FRAME_SECONDS = 0.04
 REPAINT_TRIES = 10
+NO_PIXELS = (
+    "the window is minimised or on another workspace, so it has no pixels. Its tree still works, "
+    'and performSecondaryAction(0, "raise") shows it.'
+)
 
 
 class X11Capture(DisplayCapture):
     """Takes pictures of windows through the Composite extension."""
 
     def __init__(self, server: XServer) -> None:
-        self._server = server
+        self.server = server
         self._captured: set[tuple[int, int]] = set()
 
     async def capture(self, window: Window) -> Image.Image:
-        server = self._server
+        server = self.server
         if not server.is_viewable(window.id):
-            raise CuError(
-                "the window is minimised or on another workspace, so it has no pixels. Its tree still works, "
-                'and performSecondaryAction(0, "raise") shows it.'
-            )
+            raise CuError(NO_PIXELS)
         if not server.display.has_extension("Composite"):
             raise CuError("this X server lacks the Composite extension, so a capture could show other apps")
         image = await self._repainted(window)
@@ -45,12 +46,12 @@ class X11Capture(DisplayCapture):
     async def _repainted(self, window: Window) -> Image.Image:
         """Capture the window once it has redrawn itself. The first time, wait until two pictures agree."""
         is_new = (window.id, window.pid) not in self._captured
-        self._server.draw_offscreen(window)
-        await self._server.wait_for_app(window.id)
+        self.server.draw_offscreen(window)
+        await self.server.wait_for_app(window.id)
         image = self._own_pixels(window.id)
         for _ in range(REPAINT_TRIES if is_new else 1):
             await anyio.sleep(FRAME_SECONDS if is_new else FRAME_SECONDS / 2)
-            await self._server.wait_for_app(window.id)
+            await self.server.wait_for_app(window.id)
             image, before = self._own_pixels(window.id), image
             if is_new and image == before:
                 break
@@ -58,7 +59,7 @@ class X11Capture(DisplayCapture):
         return image
 
     def _own_pixels(self, window_id: int) -> Image.Image:
-        target = self._server.window(window_id)
+        target = self.server.window(window_id)
         size, buffer = target.get_geometry(), target.composite_name_window_pixmap()
         try:
             return self._pixels(buffer, size.width, size.height).convert("RGB")

@@ -23,11 +23,11 @@ class X11Clipboard(DisplayClipboard):
     @asynccontextmanager
     async def offering(self, window: Window, text: str) -> AsyncIterator[Callable[[], bool]]:
         board = self._board = self._board or X11Board(self._environment)
-        before, requestors = await board.read("CLIPBOARD"), set[int]()
+        before, requestors = await board.read("CLIPBOARD"), set[int | None]()
         if not before.is_whole:
             raise CuError("what the user has copied could not be put back after a paste. Use typeText(text).")
 
-        def note(pid: int) -> bool:
+        def note(pid: int | None) -> bool:
             requestors.add(pid)
             return True
 

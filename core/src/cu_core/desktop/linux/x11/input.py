@@ -143,12 +143,12 @@ class X11Input(DisplayInput):
 
     async def _carry(self, window: Window, start: ScreenPoint, into: Window, end: ScreenPoint) -> ScreenPoint:
         """Begin a drag, and jump to near its end, so that no window between is offered what is being dragged."""
-        await self._glide(start, _nearby(start, self._server.box(window.id)))
+        await self._glide(start, nearby(start, self._server.box(window.id)))
         await self._server.wait_for_app(window.id)
         self._focus.also_used = into.pid
         self._server.activate(into.id)
         await wait_until(lambda: self._server.managed()[:1] == [into.id], USER_SECONDS)
-        return _nearby(end, self._server.box(into.id))
+        return nearby(end, self._server.box(into.id))
 
     async def _glide(self, start: ScreenPoint, end: ScreenPoint) -> None:
         for step in range(1, DRAG_STEPS + 1):
@@ -301,6 +301,6 @@ class X11Input(DisplayInput):
             self._display.xtest_fake_input(kind, code)
 
 
-def _nearby(point: ScreenPoint, box: PixelBox) -> ScreenPoint:
+def nearby(point: ScreenPoint, box: PixelBox) -> ScreenPoint:
     """A little way from the point, toward the middle of its window."""
     return point[0] + (DRAG_START_PIXELS if point[0] < box.middle[0] else -DRAG_START_PIXELS), point[1]

@@ -1,0 +1,1 @@
+"""The clipboard of Wayland sessions, in every format."""

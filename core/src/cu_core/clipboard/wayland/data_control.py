@@ -1,0 +1,83 @@
+"""The clipboard of KDE, sway and others, through the protocol that they offer to clipboard managers."""
+
+import os
+from contextlib import suppress
+from functools import partial
+
+from cu_core.clipboard.board import SELECTIONS, Selection
+from cu_core.clipboard.wayland.board import WaylandBoard
+from cu_core.system.pipes import write_and_close
+from cu_core.system.wayland import CompositorGone, Event, WaylandConnection, request
+
+MANAGERS = ("ext_data_control_manager_v1", "zwlr_data_control_manager_v1")
+"""Two names for the same messages."""
+_SETTING: dict[Selection, int] = {"CLIPBOARD": 0, "PRIMARY": 2}
+_CHANGES: dict[int, Selection] = {1: "CLIPBOARD", 3: "PRIMARY"}
+
+
+class DataControlBoard(WaylandBoard):
+    """Has a connection of its own, so that it can answer whenever an app asks."""
+
+    def __init__(self, wayland: WaylandConnection, manager: str) -> None:
+        super().__init__()
+        self._wayland = wayland
+        self._formats = dict.fromkeys(SELECTIONS, ())  # KWin says nothing of one that is empty.
+        self._announced: dict[int, list[str]] = {}
+        self._offers: dict[Selection, int] = {}
+        self._is_writing = False
+        self._manager, seat = wayland.bind(manager, 2), wayland.bind("wl_seat")
+        self._device = wayland.new_id(self._on_device)
+        wayland.send(request(self._manager, 1, self._device, seat))
+        wayland.roundtrip()
+
+    def close(self) -> None:
+        self._wayland.close()
+
+    def is_connected(self) -> bool:
+        return self._wayland.is_connected
+
+    def catch_up(self) -> None:
+        with suppress(CompositorGone):
+            self._wayland.roundtrip()
+
+    def _offer(self, selection: Selection, formats: list[str]) -> None:
+        source = 0
+        if formats:
+            source = self._wayland.new_id()
+            self._wayland.handlers[source] = partial(self._on_source, selection, source)
+            self._wayland.send(
+                request(self._manager, 0, source) + b"".join(request(source, 0, each) for each in formats)
+            )
+        self._wayland.send(request(self._device, _SETTING[selection], source))
+        self._is_writing = True
+        self.catch_up()
+        self._is_writing = False
+
+    async def _pipe_from(self, selection: Selection, name: str) -> int:
+        reading, writing = os.pipe()
+        if offer := self._offers.get(selection):
+            with suppress(CompositorGone):
+                self._wayland.send(request(offer, 0, name), [writing])
+        os.close(writing)
+        return reading
+
+    def _on_device(self, event: Event) -> None:
+        if event.opcode == 0:
+            formats = self._announced[offer := event.number()] = []
+            self._wayland.handlers[offer] = lambda each: formats.append(each.text())
+        elif selection := _CHANGES.get(event.opcode):
+            if old := self._offers.get(selection):
+                self._wayland.send(request(old, 1))
+            offer = self._offers[selection] = event.number()
+            formats = self._announced.pop(offer, [])
+            self._note_change(
+                selection, formats, is_own=self._is_writing and (self._mark in formats or not formats)
+            )
+
+    def _on_source(self, selection: Selection, source: int, event: Event) -> None:
+        if event.opcode == 0:
+            content = self._content(selection, event.text())
+            self._start(write_and_close(event.descriptor(), content))
+        else:  # It has been replaced. KWin may say so twice.
+            del self._wayland.handlers[source]
+            self._wayland.send(request(source, 1))

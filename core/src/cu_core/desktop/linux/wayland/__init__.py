@@ -1,0 +1,1 @@
+"""The display system of Wayland sessions: GNOME, KDE and sway."""

@@ -1,0 +1,55 @@
+"""GNOME Shell, through cu's extension. Without one it tells no program where windows are, or whose."""
+
+import io
+
+import msgspec
+from PIL import Image
+
+from cu_core.desktop.linux.display import ScreenPoint
+from cu_core.desktop.linux.wayland.compositor import Compositor, KeyboardState, Scene, Surface
+from cu_core.desktop.linux.wayland.keymap import MODIFIER_MASKS, XKB_OFFSET
+from cu_core.errors import CuError
+from cu_core.system.session_bus import CallFailed, Service, SessionBus
+from cu_core.ui.keys import Chord
+
+EXTENSION = Service("cu.Windows1", "/cu/Windows", "cu.Windows1")
+
+
+class GnomeShell(Compositor):
+    """Each method is one call of `gnome_extension.js`."""
+
+    lists_popups, pictures_the_screen = True, False
+
+    def __init__(self, bus: SessionBus) -> None:
+        self._bus = bus
+
+    def is_connected(self) -> bool:
+        return self._bus.connection.connected
+
+    async def scene(self) -> Scene:
+        try:
+            return msgspec.json.decode(await self._bus.call(EXTENSION.message("Scene")), type=Scene)
+        except CallFailed as error:  # The shell turns extensions off while the screen is locked.
+            raise CuError(f"the screen is locked, or cu's GNOME extension was turned off ({error})") from None
+
+    async def surface_at(self, scene: Scene, point: ScreenPoint) -> int | None:
+        return await self._bus.call(EXTENSION.message("SurfaceAt", "ii", *point)) or None
+
+    async def activate(self, surface: Surface) -> None:
+        await self._bus.call(EXTENSION.message("Activate", "u", surface.id))
+
+    async def close(self, surface: Surface) -> None:
+        await self._bus.call(EXTENSION.message("Close", "u", surface.id))
+
+    async def keep_drawing(self, surface: Surface) -> bool:
+        return bool(await self._bus.call(EXTENSION.message("KeepDrawing", "u", surface.id)))
+
+    async def picture(self, surface: Surface) -> Image.Image:
+        return Image.open(io.BytesIO(await self._bus.call(EXTENSION.message("Picture", "u", surface.id))))
+
+    async def keyboard_state(self) -> KeyboardState:
+        return msgspec.json.decode(await self._bus.call(EXTENSION.message("Keyboard")), type=KeyboardState)
+
+    async def claims(self, chord: Chord, code: int) -> bool:
+        mask = sum(MODIFIER_MASKS[each] for each in chord.modifiers)
+        return bool(await self._bus.call(EXTENSION.message("Claims", "uu", code + XKB_OFFSET, mask)))

@@ -1,0 +1,169 @@
+"""sway: its IPC socket tells of its windows, and grim pictures their place on the screen."""
+
+import glob
+import io
+import json
+import os
+import re
+import shutil
+import socket
+import struct
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+import anyio
+from PIL import Image
+
+from cu_core.desktop.linux.display import PixelBox, ScreenPoint
+from cu_core.desktop.linux.wayland.compositor import Compositor, Scene, Surface
+from cu_core.desktop.linux.wayland.keymap import XKB_OFFSET, keysym, named_keysym
+from cu_core.errors import CuError
+from cu_core.system.wayland import ANSWER_SECONDS, CompositorGone, WaylandConnection, runtime_folder
+from cu_core.ui.keys import Chord
+
+_HEADER = struct.Struct("=6sII")
+_RUN, _TREE, _VERSION, _CONFIG = 0, 4, 7, 9
+_MODIFIERS = {"control": "ctrl", "mod1": "alt", "mod4": "super"}
+Node = dict[str, Any]
+
+
+class Sway(Compositor):
+    """Its tree has neither menus nor what is drawn above all windows, such as notifications."""
+
+    lists_popups, pictures_the_screen = False, True
+
+    def __init__(self, environment: Mapping[str, str], wayland: WaylandConnection) -> None:
+        self._environment = environment
+        self._wayland = wayland
+        usual = runtime_folder(environment) / f"sway-ipc.{wayland.server_uid}.{wayland.server_pid}.sock"
+        self._path = str(usual) if usual.exists() else environment.get("SWAYSOCK", str(usual))
+        self.screen = PixelBox(0, 0, 1, 1)
+        """The box around all monitors, as of the last scene."""
+        self._monitors: list[PixelBox] = []
+
+    def is_connected(self) -> bool:
+        return self._wayland.is_connected
+
+    async def scene(self) -> Scene:
+        tree = self._ask(_TREE)
+        self.screen, nodes = _box(tree["rect"]), list(_windows(tree))
+        self._monitors = [_box(output["rect"]) for output in tree["nodes"] if output.get("active")]
+        nodes.sort(key=lambda node: not node["fullscreen_mode"])
+        # While a lock screen or a launcher has the keyboard, no window is marked as focused.
+        return Scene([*map(_surface, nodes)], next((node["id"] for node in nodes if node["focused"]), None))
+
+    def shows(self, point: ScreenPoint) -> bool:
+        return any(monitor.within(PixelBox(*point, 1, 1)) for monitor in self._monitors)
+
+    def restore_keyboard(self) -> None:
+        """Once the keyboard that was last used has gone, new apps get no keymap, and Chromium crashes of that.
+
+        Any setting makes a seat take up its other keyboards again. This one names no device, and so does nothing else.
+        """
+        self._ask(_RUN, "seat - attach cu:none")
+
+    async def activate(self, surface: Surface) -> None:
+        self._ask(_RUN, f"[con_id={surface.id}] focus")
+
+    async def close(self, surface: Surface) -> None:
+        self._ask(_RUN, f"[con_id={surface.id}] kill")  # Despite its name, this only asks.
+
+    async def picture(self, surface: Surface) -> Image.Image:
+        if not (grim := shutil.which("grim")):
+            raise CuError("screenshots on sway need the package grim")
+        command = [grim, "-s", "1", "-t", "ppm", "-g", "{},{} {}x{}".format(*surface.content), "-"]
+        with anyio.move_on_after(ANSWER_SECONDS):
+            done = await anyio.run_process(command, env=self._environment, check=False)
+            if not done.returncode:
+                return Image.open(io.BytesIO(done.stdout))
+        raise CuError("sway gave no picture. The window may be off the screen, or the monitor off.")
+
+    async def claims(self, chord: Chord, code: int) -> bool:
+        """sway cannot be asked for its bindings, so they are read from its configuration."""
+        folder = Path(self._ask(_VERSION)["loaded_config_file_name"]).parent
+        for command, *modifiers, key in _bindings(self._ask(_CONFIG)["config"], folder, {}, set()):
+            is_key = (
+                key == str(code + XKB_OFFSET)
+                if command == "bindcode"
+                else named_keysym(key) == keysym(chord.key)
+            )
+            if is_key and {_MODIFIERS.get(each, each) for each in modifiers} == set(chord.modifiers):
+                return True
+        return False
+
+    def _ask(self, kind: int, text: str = "") -> Any:
+        try:
+            with socket.socket(socket.AF_UNIX) as connection, connection.makefile("rb") as replies:
+                connection.settimeout(ANSWER_SECONDS)
+                connection.connect(self._path)
+                connection.sendall(_HEADER.pack(b"i3-ipc", len(text), kind) + text.encode())
+                size = _HEADER.unpack(replies.read(_HEADER.size))[1]
+                return json.loads(replies.read(size).decode(errors="replace"))
+        except (OSError, struct.error) as error:
+            raise CompositorGone(error) from None
+
+
+def _windows(node: Node) -> Iterator[Node]:
+    """Frontmost first: the floating ones, and then the tiled ones in the order in which they last had the focus."""
+    if "shell" in node:
+        yield node
+    order = {each: place for place, each in enumerate(node["focus"])}
+    for child in [
+        *reversed(node["floating_nodes"]),
+        *sorted(node["nodes"], key=lambda each: order.get(each["id"], 0)),
+    ]:
+        for window in _windows(child):
+            yield (
+                {**window, "fullscreen_mode": 1}
+                if node["type"] != "workspace" and node.get("fullscreen_mode")
+                else window
+            )
+
+
+def _box(rect: Node) -> PixelBox:
+    return PixelBox(rect["x"], rect["y"], rect["width"], rect["height"])
+
+
+def _surface(node: Node) -> Surface:
+    rect, inside, bar = _box(node["rect"]), _box(node["window_rect"]), node["deco_rect"]["height"]
+    return Surface(
+        node["id"],
+        node.get("pid") or 0,
+        "window",
+        frame=rect._replace(y=rect.y - bar, height=rect.height + bar),
+        content=inside._replace(x=rect.x + inside.x, y=rect.y + inside.y),
+        title=node["name"] or "",
+        app_class=node.get("app_id") or node.get("window_properties", {}).get("class") or "",
+        is_showing=node["visible"],
+        is_x11=node["shell"] == "xwayland",
+        x11_id=node["window"] or 0,
+    )
+
+
+def _bindings(config: str, folder: Path, variables: dict[str, str], seen: set[str]) -> Iterator[list[str]]:
+    """Each binding of the default mode, in lower case: its command, its modifiers and its key."""
+    blocks: list[list[str]] = []
+    for line in config.replace("\\\n", "").splitlines():
+        if (words := line.split())[:1] == ["set"] and len(words) > 2:
+            variables[words[1]] = variables.get(words[2], " ".join(words[2:]))
+            continue
+        words = re.sub(r"\$\w+", lambda name: variables.get(name[0], name[0]), line).split()
+        if not words or words[0].startswith("#"):
+            continue
+        if words == ["}"]:
+            del blocks[-1:]
+        elif words[-1] == "{":
+            blocks.append(words[:-1])
+        elif words[0] == "include":
+            pattern = os.path.expandvars(os.path.expanduser(" ".join(words[1:]).strip("'\"")))
+            for file in map(Path, sorted(glob.glob(str(folder / pattern)))):
+                if file.is_file() and str(file.resolve()) not in seen:
+                    seen.add(str(file.resolve()))
+                    yield from _bindings(file.read_text("utf-8", "replace"), file.parent, variables, seen)
+        else:
+            command, *rest = (
+                word for block in (*blocks, words) for word in block if not word.startswith("--")
+            )
+            if command in ("bindsym", "bindcode") and rest:
+                yield [command, *rest[0].lower().split("+")]

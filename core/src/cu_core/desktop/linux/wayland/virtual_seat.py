@@ -1,0 +1,142 @@
+"""Input through a virtual keyboard and pointer, which sway gives to the user's programs. It has no portal for input."""
+
+import os
+import time
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+
+from cu_core.desktop.linux.display import ScreenPoint
+from cu_core.desktop.linux.wayland.keymap import MODIFIER_MASKS, Keymap, keysym
+from cu_core.desktop.linux.wayland.seat import BARELY, NOTCHES, Control, Seat
+from cu_core.desktop.linux.wayland.sway import Sway
+from cu_core.errors import CuError
+from cu_core.system.wayland import CompositorGone, WaylandConnection, request
+from cu_core.ui.pointer import Way
+
+KEYBOARDS, POINTERS = "zwp_virtual_keyboard_manager_v1", "zwlr_virtual_pointer_manager_v1"
+_KEYMAP = """xkb_keymap {{
+xkb_keycodes {{ include "evdev" }}; xkb_types {{ include "complete" }}; xkb_compat {{ include "complete" }};
+xkb_symbols {{ include "pc+us" {} }};
+}};"""
+# Chromium drops keys that it does not know, so symbols go on the ordinary ones: their names in XKB, and the kernel's codes.
+_ROWS = {"AE": range(2, 14), "AD": range(16, 28), "AC": range(30, 41), "AB": range(44, 54)}
+_ORDINARY = {f"{row}{place:02}": code for row, codes in _ROWS.items() for place, code in enumerate(codes, 1)}
+_MASKS = {42: MODIFIER_MASKS["shift"], 29: MODIFIER_MASKS["ctrl"], 56: MODIFIER_MASKS["alt"]}
+_NOTCH_LENGTH = 15 * 256
+"""As libinput reports one, in Wayland's fixed-point form."""
+# Opcodes, from virtual-keyboard-unstable-v1.xml and wlr-virtual-pointer-unstable-v1.xml.
+_SET_KEYMAP, _KEY, _MODIFIERS, _DESTROY_KEYBOARD = 0, 1, 2, 3
+_MOVE_TO, _BUTTON, _AXIS, _FRAME, _AXIS_SOURCE, _AXIS_DISCRETE = 1, 2, 3, 4, 5, 7
+
+
+class VirtualSeat(Seat):
+    """The keyboard has a keymap and locks of its own, so the user's do not matter."""
+
+    def __init__(self, environment: Mapping[str, str], sway: Sway) -> None:
+        super().__init__()
+        self._environment = environment
+        self._sway = sway
+        self._open: WaylandConnection | None = None
+        self._keyboard = self._pointer = 0
+        self._usual = Keymap(_KEYMAP.format("").encode())
+        self._overrides: str | None = None
+
+    @property
+    def _wayland(self) -> WaylandConnection:
+        if not self._open:
+            raise CuError("the turn has ended, so no more input was sent")
+        return self._open
+
+    @property
+    def is_open(self) -> bool:
+        return self._open is not None
+
+    async def open(self) -> None:
+        if not self._open:
+            wayland = self._open = WaylandConnection(self._environment)
+            seat, keyboards, pointers = map(wayland.bind, ("wl_seat", KEYBOARDS, POINTERS))
+            self._keyboard, self._pointer, self._overrides = wayland.new_id(), wayland.new_id(), None
+            wayland.send(
+                request(keyboards, 0, seat, self._keyboard) + request(pointers, 0, seat, self._pointer)
+            )
+            self._set_keymap("")
+            wayland.roundtrip()
+
+    async def close(self) -> None:
+        await super().close()
+        wayland, self._open = self._open, None
+        if wayland:
+            with suppress(CompositorGone):
+                wayland.send(request(self._keyboard, _DESTROY_KEYBOARD))
+                wayland.roundtrip()
+                self._sway.restore_keyboard()
+            wayland.close()
+
+    async def codes(self, symbols: Sequence[str], *, for_chord: bool = False) -> list[list[int]]:
+        """Takes as many different symbols as there are ordinary keys."""
+        own: dict[str, str] = {}
+        if not all(map(self._usual.codes, symbols)):
+            kept = {code for symbol in symbols for code in self._usual.codes(symbol)}
+            lacking = dict.fromkeys(symbol for symbol in symbols if not self._usual.codes(symbol))
+            own = dict(
+                zip(lacking, (name for name, code in _ORDINARY.items() if code not in kept), strict=False)
+            )
+        self._set_keymap(
+            " ".join(
+                f'replace key <{name}> {{ type = "ONE_LEVEL", [ {keysym(symbol):#x} ] }};'
+                for symbol, name in own.items()
+            )
+        )
+        return [[_ORDINARY[own[each]]] if each in own else self._usual.codes(each) for each in symbols]
+
+    async def move(self, point: ScreenPoint) -> bool:
+        self._wayland.send(self._moving(point))
+        self._wayland.roundtrip()
+        return self._sway.shows(point)
+
+    async def turn_wheel(self, way: Way, *, barely: bool = False) -> None:
+        axis, sign = NOTCHES[way]
+        turn = request(self._pointer, _AXIS_DISCRETE, _now(), axis, sign * _NOTCH_LENGTH, sign)
+        if barely:
+            turn = request(self._pointer, _AXIS, _now(), axis, int(sign * BARELY * 256))
+        self._wayland.send(turn + request(self._pointer, _AXIS_SOURCE, 0) + request(self._pointer, _FRAME))
+
+    async def flush(self) -> None:
+        self._wayland.roundtrip()
+
+    def _set_keymap(self, overrides: str) -> None:
+        if overrides != self._overrides:
+            with open(os.memfd_create("keymap"), "wb", buffering=0) as file:
+                size = file.write(_KEYMAP.format(overrides).encode() + b"\0")
+                self._wayland.send(request(self._keyboard, _SET_KEYMAP, 1, size), [file.fileno()])
+            self._overrides = overrides
+
+    async def _send(self, control: Control, *, is_down: bool) -> None:
+        self._wayland.send(self._change(control, is_down, self.held))
+        self._wayland.roundtrip()
+
+    def _change(self, control: Control, is_down: bool, held: Sequence[Control]) -> bytes:
+        if control.kind == "button":
+            return request(self._pointer, _BUTTON, _now(), control.code, is_down) + request(
+                self._pointer, _FRAME
+            )
+        key = request(self._keyboard, _KEY, _now(), control.code, is_down)
+        mask = sum(_MASKS.get(each.code, 0) for each in set(held))
+        return key + request(self._keyboard, _MODIFIERS, mask, 0, 0, 0) * (control.code in _MASKS)
+
+    def _moving(self, point: ScreenPoint) -> bytes:
+        x, y, width, height = self._sway.screen
+        # In quarters, to aim inside the pixel. Its very corner can round into the one before.
+        place = (4 * max(0, point[0] - x) + 1, 4 * max(0, point[1] - y) + 1, 4 * width, 4 * height)
+        return request(self._pointer, _MOVE_TO, _now(), *place) + request(self._pointer, _FRAME)
+
+    def _descriptor(self) -> int:
+        return self._wayland.socket.fileno()
+
+    def _undoing(self) -> list[bytes]:
+        back = [self._moving(self.pressed_at)] if self.pressed_at else []
+        return back + [self._change(control, False, ()) for control in reversed(self.held)]
+
+
+def _now() -> int:
+    return time.monotonic_ns() // 1_000_000

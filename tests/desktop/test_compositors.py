@@ -1,0 +1,232 @@
+"""The same behaviour on X11, GNOME, KDE and sway, judged by what GTK and Qt windows received.
+
+These are in one file so that each compositor starts once.
+"""
+
+import contextlib
+import functools
+import json
+import sys
+
+import psutil
+import pytest
+
+from support.client import Client
+from support.compositors import SESSIONS
+from support.users_desktop import (
+    GREEN,
+    MAGENTA,
+    SQUARE_MIDDLE,
+    UsersDesktop,
+    area_of,
+    press_button,
+    window_of,
+)
+from support.waiting import until
+
+COMPOSITORS = ("GNOME", "KDE", "sway")
+TEXT = "Z@é李😀y"
+DOCTOR = """import anyio, msgspec
+from cu_core.desktop.check import check_desktop
+print(msgspec.json.encode(anyio.run(check_desktop)).decode())"""
+
+
+def on(names, *kinds):
+    """Runs a test on each of these desktops, with each kind of window."""
+    cases = [
+        pytest.param(name, *kind, marks=[pytest.mark.heavy] * (name != "X11"))
+        for name in names
+        for kind in [[each] for each in kinds if name != "X11" or "X11" not in each] or [[]]
+    ]
+    return pytest.mark.parametrize(["desktop", *["kind"] * bool(kinds)], cases, indirect=["desktop"])
+
+
+@pytest.fixture(scope="module")
+def desktop_named():
+    with contextlib.ExitStack() as sessions:
+        yield functools.cache(
+            lambda name: UsersDesktop(sessions.enter_context(contextlib.closing(SESSIONS[name]())).start())
+        )
+
+
+@pytest.fixture
+def desktop(request, desktop_named):
+    desktop = desktop_named(request.param)
+    yield desktop
+    desktop.clear()
+
+
+def is_near(point, expected, within=1):
+    return all(abs(one - other) <= within for one, other in zip(point, expected, strict=True))
+
+
+@on(SESSIONS, "GTK", "Qt", "Qt on X11")
+def test_keys_and_text_arrive_whole(desktop, kind):
+    probe = desktop.open(kind)
+    desktop.agent.js("await app.pressKey('ctrl+shift+k'); await app.pressKey('F5')")
+    probe.wait_for("key", "K", ["ctrl", "shift"])
+    probe.wait_for("key", "F5", [])
+    # One key at a time, since a field takes typed text over AT-SPI.
+    desktop.agent.js(
+        f"await app.click({probe.index('text (settable')}); for (const key of '{TEXT}') await app.pressKey(key)"
+    )
+    probe.wait_for("text", TEXT)
+    desktop.assert_undisturbed()
+
+
+@on(SESSIONS, "GTK", "Qt", "GTK on X11")
+def test_a_covered_window_is_pictured_alone_and_takes_the_pointer(desktop, kind):
+    probe = desktop.open(kind)
+    (x, y), image = probe.square(), probe.screenshot()
+    assert area_of(GREEN, image) and not area_of(MAGENTA, image)
+    desktop.agent.js(f"await app.click([{x}, {y}], {{key: 'ctrl'}})")
+    [[button, *point, held]] = until(lambda: probe.events("button"))
+    assert (button, held) == (1, ["ctrl"]) and is_near(point, SQUARE_MIDDLE)
+    desktop.agent.js(f"await app.click([{x + 50}, {y}], {{clickCount: 2}})")
+    probe.wait_for("double click")
+    desktop.agent.js(f"await app.click({probe.index('button Press')}, {{mouseButton: 'right'}})")
+    probe.wait_for("on button", 3)
+    for way in ("down", "up", "right", "left"):
+        desktop.agent.js(f"await app.scroll([{x}, {y}], '{way}', {{pixels: 10}})")
+        assert until(lambda: probe.events("wheel")[-1:] == [[way]], lambda: probe.events("wheel"))  # noqa: B023
+    desktop.agent.js(f"await app.drag([{x}, {y}], [{x + 120}, {y + 60}])")
+    until(lambda: is_near(probe.events("button up")[-1][1:], (230, 130)), lambda: probe.events("button up"))
+    desktop.assert_undisturbed()
+
+
+@on(SESSIONS, "GTK", "Qt")
+def test_a_context_menu_is_pictured_and_used(desktop, kind):
+    probe = desktop.open(kind)
+    x, y = probe.square()
+    desktop.agent.js(f"await app.click([{x + 50}, {y}], {{mouseButton: 'right'}})")
+    item = probe.index("menu item Pick")
+    until(lambda: probe.screenshot().getpixel((x + 60, y + 12)) != GREEN)
+    desktop.agent.js(f"await app.click({item})")
+    probe.wait_for("picked")
+    desktop.assert_undisturbed()
+
+
+@on(COMPOSITORS, "GTK", "Qt on X11")
+def test_points_match_the_screenshot_on_a_scaled_second_monitor(desktop, kind):
+    try:
+        for scale in (1.5, 2):
+            desktop.session.scale_second_monitor(scale)
+            probe = desktop.open(kind, monitor=1)
+            desktop.agent.js(f"await app.click({probe.square()})")
+            [[_, *point, _]] = until(lambda: probe.events("button"))  # noqa: B023
+            assert is_near(point, SQUARE_MIDDLE, 2), scale
+            desktop.assert_undisturbed()
+            desktop.clear()
+    finally:
+        desktop.session.scale_second_monitor(1)
+
+
+@on(COMPOSITORS)
+def test_typed_keys_follow_the_users_layout(desktop):
+    probe = desktop.open("GTK", "Blind", has_tree=False)
+    desktop.session.set_layout("de")
+    try:
+        desktop.agent.js("await app.typeText('zy@Ü/')")
+        probe.wait_for("text", "zy@Ü/")
+        desktop.agent.js("await app.typeText(' и 李')")
+        probe.wait_for("text", "zy@Ü/ и 李")
+    finally:
+        desktop.session.set_layout("us")
+    desktop.assert_undisturbed()
+
+
+@on(SESSIONS)
+def test_a_held_key_is_let_go_when_the_user_takes_the_focus(desktop):
+    probe = desktop.open("GTK")
+    request = desktop.agent.begin_js("await app.pressKey('shift', {durationMs: 10000})")
+    until(lambda: ["Shift_L", []] in probe.events("key"))
+    desktop.decoy.focus()
+    assert "lost the focus" in desktop.agent.result(request).text
+    desktop.assert_undisturbed()
+
+
+@on(SESSIONS)
+def test_nothing_stays_pressed_after_a_kill(desktop):
+    probe = desktop.open("GTK")
+    desktop.agent.begin_js(f"await app.click({probe.square()}, {{key: 'ctrl', durationMs: 10000}})")
+    until(lambda: probe.events("button"))
+    psutil.Process(desktop.agent.process.pid).children()[0].kill()
+    until(lambda: probe.events("button up"))
+    desktop.restart_agent()
+    until(lambda: not (desktop.session.desktop and desktop.session.is_controlled()))
+    probe = desktop.open("GTK", "Next")
+    desktop.agent.js("await app.pressKey('F5')")
+    probe.wait_for("key", "F5", [])
+
+
+@on(COMPOSITORS)
+def test_the_desktops_chords_are_refused_and_control_ends_with_the_turn(desktop):
+    probe = desktop.open("GTK")
+    for chord in ("super+a", "ctrl+F9"):
+        assert "belongs to the desktop" in desktop.agent.js_error(f"await app.pressKey('{chord}')")
+    assert "F9" not in str(probe.events("key")) and desktop.session.is_controlled()
+    desktop.agent.end_turn()
+    until(lambda: not desktop.session.is_controlled())
+    desktop.assert_undisturbed()
+
+
+@on(["GNOME"])
+def test_only_the_user_answers_the_desktops_question(desktop):
+    desktop.agent.end_turn()
+    until(lambda: not desktop.session.is_controlled())
+    probe, other = (
+        desktop.open("GTK", consents=False),
+        Client(desktop.session.home, CU_POLICY="auto", **desktop.session.variables),
+    )
+    request = desktop.agent.begin_js("await app.pressKey('F5')")
+    dialog = window_of(other, "portal")
+    assert "never a target" in other.js_error(f"await cua.getApp({{windowId: {dialog}}})")
+    other.close()
+    press_button(desktop.session, "portal", "Cancel")
+    assert desktop.agent.result(request).is_error
+    assert "did not let cu" in desktop.agent.js_error("await app.pressKey('F5')")
+    assert probe.events("key") == []
+    desktop.agent.end_turn()
+
+
+@on(COMPOSITORS, "GTK", "Qt")
+def test_what_the_user_copied_is_not_pasted_unasked_and_comes_back(desktop, kind):
+    desktop.session.copy("my secret")
+    probe, agent = desktop.open(kind), desktop.agent
+    agent.answer = "deny"
+    agent.js(f"await app.click({probe.index('text (settable')}); await app.pressKey('李')")
+    assert "not approved" in agent.js_error("await app.pressKey('ctrl+v')")
+    agent.js("await app.pressKey('F2')")  # The probe pastes on this key, which cu cannot know.
+    probe.wait_for("pasted", "")
+    agent.js("for (const key of ['ctrl+a', 'ctrl+c', 'End', 'ctrl+v']) await app.pressKey(key)")
+    probe.wait_for("text", "李李")
+    agent.end_turn()
+    until(lambda: desktop.session.paste() == "my secret", desktop.session.paste)
+    assert "secret" not in str(probe.events("text") + probe.events("pasted"))
+
+
+@on(COMPOSITORS)
+def test_the_doctor_names_the_compositor_and_its_routes(desktop):
+    desktop.open("GTK", consents=False)
+    checks = json.loads(desktop.session.run(sys.executable, "-c", DOCTOR))
+    assert {check["name"]: check["status"] for check in checks} == dict.fromkeys(
+        ("compositor", "keys and clicks", "desktop", "window tree", "window capture"), "ok"
+    ), checks
+    assert checks[0]["detail"].startswith(desktop.session.desktop.replace("KDE", "KWin"))
+
+
+@on(COMPOSITORS)
+def test_the_user_is_asked_in_a_dialog_and_the_browser_opens_a_window(desktop, site):
+    session = desktop.session
+    only_wayland = {name: value for name, value in session.variables.items() if name != "DISPLAY"}
+    agent = Client(session.home, **{**only_wayland, "XDG_CURRENT_DESKTOP": "any"})
+    request = agent.begin_js(
+        f"await cua.createBrowserTab('chrome', '{site.page('<h1>Hello</h1>')}')", timeout_ms=80_000
+    )
+    press_button(session, "zenity", "Allow for")
+    assert "Hello" in agent.result(request).text
+    until(lambda: "chromium" in desktop.agent.js("await cua.listWindows()").lower())
+    agent.close()
+    for process in session.home.processes("chromium"):
+        with contextlib.suppress(psutil.Error):
+            process.kill()
