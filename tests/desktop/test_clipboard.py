@@ -163,8 +163,11 @@ def test_a_copy_in_a_tab_is_pasted_in_an_app(user, editor, site):
 
 
 def test_where_only_text_can_be_kept_the_same_holds(user, site):
-    """What macOS, Windows and Wayland use. Here it goes through xclip."""
-    agent = Client(user.home, elicits=True, **user.desk.variables, WAYLAND_DISPLAY="none")
+    """What macOS, Windows and unknown compositors use. Here it goes through xclip, even if wl-clipboard is installed."""
+    for name, way in (("wl-copy", "-in"), ("wl-paste", "-out")):
+        user.home.write(f"bin/{name}", f"#!/bin/sh\nexec xclip {way} -selection clipboard\n").chmod(0o755)
+    path = f"{user.home.path}/bin:{user.home.env['PATH']}"
+    agent = Client(user.home, elicits=True, **user.desk.variables, WAYLAND_DISPLAY="none", PATH=path)
     agent.answer = "session"
     notes = index_of(agent.open(site.page(PAGE)), "textbox")
     agent.answer = "deny"
