@@ -9,6 +9,7 @@ from cu_core.browser.errors import NoSuchTab
 from cu_core.browser.tabs.leases import LeaseHolder
 from cu_core.browser.tabs.shared_browser import SharedBrowser
 from cu_core.errors import Refused
+from cu_core.system.tasks import background
 from cu_core.ui.credentials import mask_credentials
 from cu_core.ui.gestures import Gesture
 from cu_core.ui.urls import shown_origin
@@ -17,6 +18,7 @@ from cu_core.wire.peer import Handler, parse_params
 MAX_TEXT = 500
 YIELD_SECONDS = 0.4
 GAP_SECONDS = 0.02
+LOOK_SECONDS = 0.004
 
 
 class _OnTab(Struct):
@@ -76,8 +78,7 @@ class PersonRequests:
 
     async def _picture(self, params: Raw) -> object:
         control = self._control(parse_params(params, _OnTab).tab)
-        await self._let_the_agent_go_first(control.tab)
-        picture, dialog = await control.picture(), control.tab.dialog
+        picture, dialog = await self._between_operations(control), control.tab.dialog
         return {
             "picture": picture,
             "caption": mask_credentials(control.tab.main.url)[:MAX_TEXT],
@@ -91,13 +92,28 @@ class PersonRequests:
             raise Refused("the agent has this tab. Take over first.")
         await control.perform(asked.gesture)
 
-    async def _let_the_agent_go_first(self, tab: Tab) -> None:
-        """A picture takes the browser as long as a small operation does, so it waits for a gap between them."""
-        with anyio.move_on_after(YIELD_SECONDS):
-            while (
-                self._shared.in_order[tab.id].locked() or anyio.current_time() < tab.last_used + GAP_SECONDS
-            ):
+    async def _between_operations(self, control: RemoteControl) -> str | None:
+        """A picture takes the browser as long as a small operation does. So it waits for a gap between them, and is
+        dropped if one begins, until it is overdue.
+        """
+        tab, overdue_at = control.tab, anyio.current_time() + YIELD_SECONDS
+
+        def must_yield() -> bool:
+            now = anyio.current_time()
+            is_busy = self._shared.in_order[tab.id].locked() or now < tab.last_used + GAP_SECONDS
+            return is_busy and now < overdue_at
+
+        async def drop_for_an_operation(taking: anyio.CancelScope) -> None:
+            while not must_yield():
+                await anyio.sleep(LOOK_SECONDS)
+            taking.cancel()
+
+        while True:
+            while must_yield():
                 await anyio.sleep(GAP_SECONDS)
+            async with background() as tasks:
+                tasks.start_soon(drop_for_an_operation, tasks.cancel_scope)
+                return await control.picture()
 
     def _control(self, tab_id: str) -> RemoteControl:
         """Only for a tab that is in use already, so that watching wakes none."""
