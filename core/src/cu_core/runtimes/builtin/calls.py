@@ -23,6 +23,7 @@ from cu_core.operations.results import Listing, Matches, Opened, Picture
 from cu_core.operations.revoking import ending_on_revoke
 from cu_core.runtimes.builtin import apps, general, handing_over, tabs
 from cu_core.runtimes.builtin.cell import Cell
+from cu_core.runtimes.builtin.person import is_window
 from cu_core.system.artifacts import save_artifact
 from cu_core.ui.views import View
 from cu_core.wire.codec import encode
@@ -80,6 +81,10 @@ async def call(cell: Cell, name: str, sent: list[object]) -> object:
         raise
     if declared.shows_effect and handle:
         cell.unseen[handle] = partial(_look, cell, declared, handle)
+    elif declared.function is handing_over.ask_user:
+        handed = cell.agent.person.visits[-1].handle
+        read = "app.getAXState" if is_window(handed) else "tab.getAXState"
+        cell.unseen[handed] = partial(call, cell, read, [handed])
     if isinstance(result, Picture):
         return _shown_picture(cell, handle, result, emit=emit, save=save)
     return await _shown(cell, handle, result, emit=emit, diff=diff)
