@@ -218,6 +218,9 @@ def test_the_doctor_names_the_compositor_and_its_routes(desktop):
 @on(COMPOSITORS)
 def test_the_user_is_asked_in_a_dialog_and_the_browser_opens_a_window(desktop, site):
     session = desktop.session
+    desktop.restart_agent()
+    until(lambda: not session.is_controlled())
+    session.touch_keyboard()
     only_wayland = {name: value for name, value in session.variables.items() if name != "DISPLAY"}
     agent = Client(session.home, **{**only_wayland, "XDG_CURRENT_DESKTOP": "any"})
     request = agent.begin_js(

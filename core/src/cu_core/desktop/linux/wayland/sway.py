@@ -56,13 +56,6 @@ class Sway(Compositor):
     def shows(self, point: ScreenPoint) -> bool:
         return any(monitor.within(PixelBox(*point, 1, 1)) for monitor in self._monitors)
 
-    def restore_keyboard(self) -> None:
-        """Once the keyboard that was last used has gone, new apps get no keymap, and Chromium crashes of that.
-
-        Any setting makes a seat take up its other keyboards again. This one names no device, and so does nothing else.
-        """
-        self._ask(_RUN, "seat - attach cu:none")
-
     async def activate(self, surface: Surface) -> None:
         self._ask(_RUN, f"[con_id={surface.id}] focus")
 
