@@ -3,7 +3,7 @@ import os
 import subprocess
 import sys
 
-from benchmarks import browser, commands, relay, watch
+from benchmarks import browser, commands, reading, relay, watch
 
 
 def desktop(rounds):
@@ -14,6 +14,8 @@ def desktop(rounds):
 PARTS = {
     "start": browser.start,
     "pages": browser.pages,
+    "manuals": reading.manuals,
+    "viewport": reading.viewport,
     "interfaces": commands.interfaces,
     "shims": commands.shims,
     "desktop": desktop,

@@ -4,6 +4,10 @@ import { oneLine, tidy } from './dom.js';
 // Unicode keeps these two for a program's own use. They stand in until the line is finished.
 const [KEPT_SPACE, KEPT_TAB] = ['\ufdd0', '\ufdd1'];
 
+/** A paragraph's texts share one. @type {CSSStyleDeclaration} */
+let lastStyle = null;
+let collapse = '';
+
 /** @param {string} text */
 const keepSpaces = text => oneLine(text).replace(/[ \u00a0]/g, KEPT_SPACE).replaceAll('\t', KEPT_TAB);
 
@@ -13,7 +17,7 @@ const keepSpaces = text => oneLine(text).replace(/[ \u00a0]/g, KEPT_SPACE).repla
  */
 export function asSpaced(text, style, startsLine) {
   if (!/\s\s|[\n\t]/.test(text) || (startsLine && /^\s*\n\s*$/.test(text))) return text;
-  const collapse = style.getPropertyValue('white-space-collapse');
+  if (style !== lastStyle) [lastStyle, collapse] = [style, style.getPropertyValue('white-space-collapse')];
   if (collapse === 'preserve-breaks') return oneLine(text);
   return collapse !== 'collapse' || (text.includes('\u00a0') && style.fontFamily.includes('monospace')) ? keepSpaces(text) : text;
 }

@@ -27,6 +27,8 @@ const BLOCKS_SUSPECTED = 200;
 /** Deeper than this, the call stack could run out. */
 const MAX_NESTING = 400;
 const LEGEND = 30;
+/** Characters for each pixel of height. */
+const DENSE_TEXT = 1;
 const LARGE_CANVAS = 200 * 150;
 /** @param {string} overflow */
 export const scrolls = overflow => overflow === 'auto' || overflow === 'scroll';
@@ -249,7 +251,8 @@ export function readDocument({ whole, within = null, urls, records, depth, uncut
    * @param {AnyElement} element @param {string} tag @param {string} overflow
    */
   function scrollingOf(element, tag, overflow) {
-    const byWheel = overflow !== 'visible' && wheeled.has(element) && element.clientHeight >= SMALLEST_LIST && !matches(element, ':has(th):not(:has(td))');
+    if (overflow === 'visible') return '';
+    const byWheel = wheeled.has(element) && element.clientHeight >= SMALLEST_LIST && !matches(element, ':has(th):not(:has(td))');
     if (!byWheel && !scrolls(overflow)) return '';
     if (tag === 'pre' && element.scrollHeight <= element.clientHeight + 1) return '';
     const position = scrollPosition(element);
@@ -320,7 +323,7 @@ export function readDocument({ whole, within = null, urls, records, depth, uncut
     if (!plain && attributeOf(node, 'aria-hidden') === 'true') return;
     const shown = style.visibility === 'visible', own = shown ? style : null;
     const role = plain && !FIELDS.has(tag) && tag !== 'a' ? TAG_ROLES.get(tag) : roleOf(node, tag);
-    const block = !inline || tag === 'br';
+    const block = !inline || tag === 'br', overflow = block ? style.overflowY : 'visible';
     if (HOSTS.has(tag) ? !firstChildOf(node) || (block && blocksSeen++ < BLOCKS_SUSPECTED) : tag.includes('-')) {
       if (!rootOf(node)) suspect(node);
     }
@@ -353,7 +356,7 @@ export function readDocument({ whole, within = null, urls, records, depth, uncut
       if (tag === 'img' && node.useMap) for (const area of areasOf(node)) addControl(controlOf(area, 'area', 'link', urls));
       if (tag !== 'svg') return;
     } else {
-      const scrolling = block && tag !== 'body' && scrollingOf(node, tag, style.overflowY);
+      const scrolling = block && tag !== 'body' && scrollingOf(node, tag, overflow);
       if (scrolling && (visitGroup(node, tag, lineOf(node, 'region', scrolling, ['scrollable']), own) || !clickable)) return;
       if (clickable && role !== 'row' && isLeaf(node, block && (isCell || !inRow)) && isVisible(node) && !repeats(node, inName)) return visitControl(node, tag, 'generic', block);
     }
@@ -363,7 +366,7 @@ export function readDocument({ whole, within = null, urls, records, depth, uncut
     inCode ||= CODE.has(tag);
     if (block && !inRow) {
       isTall = !whole && role !== 'row' && (boxOf(node).height > height || tag === 'body');
-      const vanishes = !plain && !isUnseen && (style.opacity === '0' || (style.overflowY === 'hidden' && tag !== 'body' && boxOf(node).height < 1));
+      const vanishes = !plain && !isUnseen && (style.opacity === '0' || (overflow === 'hidden' && tag !== 'body' && boxOf(node).height < 1));
       if (vanishes) endLine();
       isUnseen ||= vanishes;
       visitBlock(node, tag, role, clickable, own);
@@ -409,7 +412,9 @@ export function readDocument({ whole, within = null, urls, records, depth, uncut
   endPart(null);
   const position = whole || !document.scrollingElement ? '' : scrollPosition(document.scrollingElement);
   if (size >= MAX_CHARACTERS) gaps.add('cut');
-  if (whole && within === null && document.scrollingElement && hasRoomForMore(document.scrollingElement)) gaps.add('rows');
+  // Measuring is slow, and a page that is dense with text keeps no room for rows.
+  const { scrollingElement } = document, isSparse = whole && within === null && scrollingElement && size < scrollingElement.scrollHeight * DENSE_TEXT;
+  if (isSparse && hasRoomForMore(scrollingElement)) gaps.add('rows');
   const further = !whole && isSmall ? [namesOutOfSight(width, height).join(' / '), ...namesBehindTabs().map(names => `in the tab ${names}`)].filter(Boolean) : [];
   return { title: pageTitle(), parts, position, further, gaps: [...gaps], isSmall, hasSuspects: suspects.length > 0 };
 }
