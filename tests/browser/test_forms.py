@@ -86,6 +86,15 @@ SWITCH = """<div role=switch aria-checked=false aria-label=Loud
             {"Day": "2030-02-01"},
             [["a", "2030-02-01"]],
         ),
+        (
+            """<div role=combobox aria-controls=pop><label aria-hidden=true for=typed>Host</label><p><input
+  id=typed oninput='pop.hidden = false'
+            onblur='value = host.value'></div><input type=hidden name=host id=host><div id=pop
+  role=listbox hidden><p role=option
+            onmousedown='typed.value = host.value = textContent; pop.hidden = true'>Tara</div>""",
+            {"Host": "Tara"},
+            [["host", "Tara"]],
+        ),
         (SWITCH, {"Loud": True}, [["loud", "true"]]),
         (VIRTUAL, {"City": "City 77"}, [["city", "City 77"]]),
         (SEVERAL, {"Tags": ["blue", "green"]}, [["tags", "green,blue"]]),
@@ -122,6 +131,13 @@ def test_a_value_that_was_not_set_is_an_error_that_says_how_far_the_form_got(age
     agent.open(site.page(f"<input aria-label=First>{html}"))
     text = agent.js_error(f"await tab.fill({{First: 'one', It: {json.dumps(value)}}})")
     assert error in text and '"It", with 1 of 2' in text and "Value: one" in text
+
+
+def test_a_field_that_a_later_one_empties_is_an_error(agent, site):
+    agent.open(
+        site.page("<input id=city aria-label=City><input aria-label=Country oninput='city.value = ``'>")
+    )
+    assert 'emptied "City"' in agent.js_error("await tab.fill({City: 'Oslo', Country: 'Norway'})")
 
 
 @pytest.mark.parametrize(

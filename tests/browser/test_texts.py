@@ -176,6 +176,17 @@ def test_a_table_s_pages_are_turned_to_the_last(agent, site, last):
     assert value_of(agent, "tab.getTable('Id', {nextPage: 'Next'})") == [{"Id": each} for each in "123"]
 
 
+def test_a_virtual_list_with_no_roles_is_a_table(agent, site):
+    plain = re.sub(r" role=\w+| aria-rowcount=401|PLACE", "", VIRTUAL).replace("DRAW", "draw()")
+    agent.open(site.page(plain))
+    assert value_of(agent, "tab.getTable()") == [{"1": str(n), "2": str(n * 2)} for n in range(400)]
+
+
+def test_find_gives_the_lines_after_a_match(agent, site):
+    agent.open(site.page(SECTIONS))
+    assert body(agent.js("await tab.find('Intro', {after: 1})")) == ["heading Intro", "text One"]
+
+
 def test_a_table_that_is_not_clear_or_not_whole_says_so(agent, site):
     agent.open(
         site.page("<table aria-rowcount=51><tr><th>A<tr><td>1</table><p>.<table><tr><th>B<tr><td>2</table>")

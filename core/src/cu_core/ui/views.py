@@ -131,12 +131,24 @@ def _with_bars_joined(body: str) -> str:
     return "\n".join(shown)
 
 
-def render_matches(view: View, text: str) -> str:
+def render_matches(view: View, text: str, after: int = 0) -> str:
     """The lines that hold some text. Indexes are not searched."""
     words = text.casefold().split()
     wanted, longest = re.compile(_BETWEEN_WORDS.join(map(re.escape, words))), max(words, key=len, default="")
-    lines = (line.lstrip("\t") for line in view.body.split("\n") if longest in line.casefold())
-    matches = (match for line in lines for match in _matches_in(line, wanted))
+    lines = view.body.split("\n")
+    found = {
+        place: list(_matches_in(line.lstrip("\t"), wanted))
+        for place, line in enumerate(lines)
+        if longest in line.casefold()
+    }
+    places = {
+        each for place in found if found[place] for each in range(place, min(place + after + 1, len(lines)))
+    }
+    matches = (
+        match
+        for place in sorted(places)
+        for match in found.get(place) or [lines[place].lstrip("\t")[:LONG_LINE]]
+    )
     shown, left_out = list(islice(matches, MAX_MATCHES)), sum(1 for _ in matches)
     ending = f"{left_out} more lines match. Search for longer text." if left_out else ""
     nothing = "No line matches in what was read." if view.footer else "No line matches."

@@ -106,12 +106,20 @@ class DrawnList:
 
     async def _open(self) -> None:
         if not await self._document.call("beginChoosing", self._index):
-            await self._click(self._index)
+            await self._click_to_open(self._index)
             await self._reopen()  # A dialog that has just opened may have taken the focus, which closes it.
 
     async def _reopen(self) -> None:
         if await self._document.call("isListShut"):
-            await self._click(await self._document.counting("chooserIndex"))
+            await self._click_to_open(await self._document.counting("chooserIndex"))
+
+    async def _click_to_open(self, index: int) -> None:
+        try:
+            await self._click(index)
+        except PageRefusal:  # A list that opens on the press may take the release.
+            await self._access.tab.settling.wait(afresh=True)
+            if not await self._document.call("isListShown"):
+                raise
 
     async def _click(self, index: int) -> None:
         await click_in_action(self._access, index)

@@ -1,9 +1,9 @@
 """Operations that only look."""
 
 from collections import defaultdict
-from typing import Any
+from typing import Annotated, Any
 
-from msgspec import Struct
+from msgspec import Meta, Struct
 
 from cu_core.browser.chromium.cdp import Params
 from cu_core.browser.chromium.document import Document
@@ -92,9 +92,14 @@ async def _view(access: TabAccess, options: Params) -> View:
 
 
 @operation("tab.find", "read")
-async def find(access: TabAccess, text: SomeText) -> Matches:
+async def find(
+    access: TabAccess,
+    text: SomeText,
+    *,
+    after: Annotated[int, Meta(ge=0, le=100), "so many more lines after each"] = 0,
+) -> Matches:
     """The lines of the whole page that hold some text."""
-    return Matches(render_matches(await _view(access, {"whole": True, "uncut": True}), text))
+    return Matches(render_matches(await _view(access, {"whole": True, "uncut": True}), text, after))
 
 
 async def records(access: TabAccess) -> list[Params]:

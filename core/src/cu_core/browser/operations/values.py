@@ -49,14 +49,27 @@ async def set_value(
 @operation("tab.fill", "act", not_in_commands="`type` sets one field, by its ref or its label")
 async def fill(access: TabAccess, values: dict[Filled, Value]) -> None:
     """Set several fields by their labels or indexes, in order, as `setValue` does."""
+    indexes = {}
     for done, (name, value) in enumerate(values.items()):
         try:
-            await set_value(
-                access, int(name) if name.isdecimal() else await index_named(access, name, "fill"), value
-            )
+            indexes[name] = int(name) if name.isdecimal() else await index_named(access, name, "fill")
+            await set_value(access, indexes[name], value)
         except CuError as error:
             error.args = (f"at {quoted(name)}, with {done} of {len(values)} fields set: {error}",)
             raise
+    for name, value in list(values.items())[:-1]:
+        with suppress(
+            DocumentChanged, StaleIndex, PageRefusal
+        ):  # A later field may take an earlier one away.
+            document = await access.element(indexes[name])
+            if (
+                isinstance(value, str)
+                and value.strip()
+                and await document.call("hasDropped", indexes[name], value)
+            ):
+                raise CuError(
+                    f"the page emptied {quoted(name)} as later fields were set. The others hold their values."
+                )
 
 
 @operation(

@@ -8,7 +8,7 @@ import { Refusal, StaleIndex } from './errors.js';
 import { checkChoice, choose, chooseOption, focusSelect, isListOpen, optionForNumber } from './choices.js';
 import { copyFromEditor } from './editors.js';
 import { beginEditing, beginFill, fileField, focusOn, focusPicker, kindOfField, paste, plainValue, selectText, setDirectly, wasEdited } from './fields.js';
-import { beginCell, cellEditor, cellShows, fieldsTaking, shapeOfField, ticksIn, toggleState, wouldPass } from './forms.js';
+import { beginCell, cellEditor, cellShows, fieldsTaking, hasDropped, shapeOfField, ticksIn, toggleState, wouldPass } from './forms.js';
 import { beginGathering, endGathering, gatherMore, hasTable, howGridIsDrawn, turnsPage } from './grids.js';
 import { beginChoosing, choicesShown, chooserIndex, findOption, hadSeveral, isEmptyBoxFocused, isListModal, isListShown, leaveList, returnToOpenList, scrollOptions, searchBox, showsChoice, isListShut, unwantedOption } from './lists.js';
 import { pdfData, readMarkdown } from './markdown.js';
@@ -37,13 +37,11 @@ const functions = {
   checkChoice, choose, chooseOption, focusSelect, isListOpen, optionForNumber, beginSliding, slideNear, sliderValue,
   describeMatches, elementsAt, query, queryOnly, showsText, whyUnfit,
   dropAim, takeAim, forcedPoint, frameName, giveFiles, isControlFocused, isFieldFocused, moveFocus, measureVitals,
-  findNamed,
+  findNamed, shownFrames, pdfData, readMarkdown,
   howGridIsDrawn, beginGathering, endGathering, gatherMore, hasTable, turnsPage,
-  shownFrames,
   beginChoosing, choicesShown, chooserIndex, findOption, hadSeveral, isEmptyBoxFocused, isListModal, isListShown, leaveList, returnToOpenList, scrollOptions, searchBox, showsChoice, isListShut, unwantedOption,
   calendarStep, dateHint, dateParts, dateShown, isCalendarShown, isSpinner, mayHaveCalendar, monthNames, spinnerValue,
-  beginCell, cellEditor, cellShows, fieldsTaking, shapeOfField, ticksIn, toggleState, wouldPass,
-  pdfData, readMarkdown,
+  beginCell, cellEditor, cellShows, fieldsTaking, hasDropped, shapeOfField, ticksIn, toggleState, wouldPass,
   hasUnsavedChanges, endViewTransitions, hideFrames, isPainted, namesAddress, showFrames,
 };
 

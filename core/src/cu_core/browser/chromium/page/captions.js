@@ -37,7 +37,8 @@ export function takesValue(element) {
 
 /** Whether a person can work it: a widget may draw its label, or an editor its text, in place of the real field. @param {AnyElement} element */
 export function isOffered(element) {
-  if (outwards(element).some(each => attributeOf(each, 'aria-hidden') === 'true' || attributeOf(each, 'inert') !== null)) return false;
+  // A label that floats over its field is a copy, which is hidden from screen readers.
+  if (outwards(element).some(each => (attributeOf(each, 'aria-hidden') === 'true' && tagOf(each) !== 'label') || attributeOf(each, 'inert') !== null)) return false;
   if (isVisible(element) || (takesValue(element) && element.checkVisibility({ visibilityProperty: true })) || editorOf(element)) return true;
   return /^(checkbox|radio|file)$/.test(element.type) && Array.from(element.labels ?? []).some(isVisible);
 }

@@ -1,15 +1,16 @@
 // Focusing and filling. Text goes in as real input events, which frameworks notice.
 import { isLabelledOpener } from './captions.js';
 import { isDisabled } from './controls.js';
-import { focusedElement, frameIds, isWithin, parentOf, tagOf } from './dom.js';
+import { attributeOf, focusedElement, frameIds, isWithin, tagOf } from './dom.js';
 import { Refusal } from './errors.js';
 import { elementAt } from './indexes.js';
 import { FIELDS, INPUT_ROLES, TAG_ROLES, fieldValue, isSecret, roleOf, withoutSecrets, words } from './names.js';
 import { refreshStyles } from './styles.js';
 import { guardFocused, nextBox } from './typing.js';
 import { announce, noteEntry, returnToField } from './values.js';
-import { editorOf } from './widgets.js';
+import { editorOf, outwards } from './widgets.js';
 
+const COMBOBOX_LEVELS = 5;
 const SET_DIRECTLY = words('date time datetime-local month week color range');
 /** @type {Record<string, string>} */
 const FORMATS = { date: '2030-01-31', time: '13:45', 'datetime-local': '2030-01-31T13:45', month: '2030-01', week: '2030-W05', color: '#ff8800' };
@@ -73,7 +74,7 @@ export function kindOfField(index) {
   if (role === 'slider') return 'slider';
   if (editorOf(element)) return 'editor';
   if (SET_DIRECTLY.has(element.type)) return 'picker';
-  const hasList = !element.list && (role === 'combobox' || role === 'listbox' || element.ariaHasPopup === 'listbox' || parentOf(element)?.role === 'combobox');
+  const hasList = !element.list && (role === 'combobox' || role === 'listbox' || element.ariaHasPopup === 'listbox' || outwards(element).take(COMBOBOX_LEVELS).some(each => attributeOf(each, 'role') === 'combobox'));
   if (hasList && (!takesText(element) || element.readOnly)) return 'list';
   if (!takesText(element) && isLabelledOpener(element)) return 'list';
   if (!takesText(element)) throw new Refusal(`element ${index} is not a field. Use click for a button, or for what opens a list.`);

@@ -1,12 +1,12 @@
 // Fields that are set by clicking, and widgets that are made of several fields.
-import { fieldsIn, isTick, opensList, takesValue } from './captions.js';
+import { fieldsIn, isTick, opensList, plainName, takesValue } from './captions.js';
 import { checkedState } from './controls.js';
-import { attributeOf, focusedElement, isWithin, matches, tagOf } from './dom.js';
+import { attributeOf, focusedElement, isVisible, isWithin, matches, tagOf } from './dom.js';
 import { takesText, usable } from './fields.js';
 import { indexOf } from './indexes.js';
 import { nameOf, roleOf, withoutSecrets } from './names.js';
 import { refreshStyles } from './styles.js';
-import { outwards } from './widgets.js';
+import { editorOf, outwards } from './widgets.js';
 
 const SPREAD_LEVELS = 4;
 
@@ -72,3 +72,9 @@ export function cellEditor() {
 
 /** Null if the grid has drawn the cell again, or moved it. */
 export const cellShows = () => (editedCell.isConnected ? withoutSecrets(editedCell, 'innerText') : null);
+
+/** Whether a field is empty, and nothing near it shows this text. @param {number} index @param {string} text */
+export function hasDropped(index, text) {
+  const field = usable(index), near = outwards(field).take(SPREAD_LEVELS).toArray().at(-1);
+  return takesText(field) && !editorOf(field) && field.value === '' && isVisible(field) && !plainName(near.textContent).includes(plainName(text.split(/ [/>] |[,;]/).at(-1)));
+}

@@ -2,7 +2,7 @@
 import { checkedState, isDisabled } from './controls.js';
 import { attributeOf, boxOf, descendantsOf, firstElementOf, isVisible, isWithin, matches, parentOf, tagOf, tidy } from './dom.js';
 import { Refusal } from './errors.js';
-import { hasRoomForMore } from './extent.js';
+import { hasOwnText, hasRoomForMore } from './extent.js';
 import { elementAt, indexOf } from './indexes.js';
 import { GLYPHS, fieldValue, givenName, withoutSecrets } from './names.js';
 import { sectionAt } from './sections.js';
@@ -16,6 +16,9 @@ const CELL = 'td, th, [role=cell], [role=gridcell], [role=columnheader], [role=r
 const WRAPPER_LEVELS = 7;
 const GRID_STEP = 0.9;
 
+/** Lists with no roles, whose children are rows and whose texts are cells. @type {WeakSet<Element>} */
+const plainLists = new WeakSet();
+
 /** The cell of a row that stands under a column's header. @param {AnyElement} header @param {AnyElement} row @returns {AnyElement | undefined} */
 export function cellUnder(header, row) {
   const top = header.closest('th, thead td, [role=columnheader]');
@@ -28,7 +31,10 @@ export function cellUnder(header, row) {
 }
 
 /** @param {AnyElement} row @returns {AnyElement[]} */
-const cellsOf = row => (row instanceof HTMLTableRowElement ? [...row.cells] : [...row.querySelectorAll(CELL)].filter(cell => cell.closest(ROW) === row));
+function cellsOf(row) {
+  if (plainLists.has(parentOf(row))) return [row, ...descendantsOf(row)].filter(each => hasOwnText(each) && !outwards(parentOf(each)).some(outer => outer !== parentOf(row) && isWithin(outer, row) && hasOwnText(outer)));
+  return row instanceof HTMLTableRowElement ? [...row.cells] : [...row.querySelectorAll(CELL)].filter(cell => cell.closest(ROW) === row);
+}
 
 /** @param {AnyElement} cell */
 function cellText(cell) {
@@ -44,8 +50,18 @@ function cellText(cell) {
 }
 
 /** @param {AnyElement} table @returns {AnyElement[]} */
-const rowsOf = table => descendantsOf(table).filter(each => matches(each, ROW) && each.checkVisibility() && attributeOf(each, 'aria-hidden') !== 'true'
-  && (matches(table, '[role=grid], [role=treegrid]') || outwards(each).find(outer => matches(outer, TABLE)) === table));
+function rowsOf(table) {
+  const isOwn = (/** @type {AnyElement} */ row) => matches(table, '[role=grid], [role=treegrid]') || outwards(row).find(outer => matches(outer, TABLE)) === table;
+  const rows = plainLists.has(table) ? [...table.children] : descendantsOf(table).filter(each => matches(each, ROW) && isOwn(each));
+  return rows.filter(each => each.checkVisibility() && attributeOf(each, 'aria-hidden') !== 'true');
+}
+
+/** The list in an area that draws only the rows near the screen: the element with the most children. @param {AnyElement[]} among */
+function virtualListIn(among) {
+  const area = among.find(each => each.scrollHeight > each.clientHeight && scrolls(getComputedStyle(each).overflowY) && isVisible(each) && hasRoomForMore(each));
+  const list = area && [area, ...descendantsOf(area)].reduce((most, each) => (each.childElementCount > most.childElementCount ? each : most));
+  return list && !list.closest(TABLE) ? [[(plainLists.add(list), list)]] : [];
+}
 
 /** @param {AnyElement} row */
 const isHeaderRow = row => Boolean(row.closest('thead')) || (cellsOf(row).some(cell => matches(cell, 'th:not([scope=row]), [role=columnheader]'))
@@ -67,6 +83,7 @@ function tablesAt(index) {
   if (around.length) return [partsOf(around.findLast(each => matches(each, '[role=grid], [role=treegrid]')) ?? around[0])];
   const inside = section.flatMap(part => [part, ...descendantsOf(part)]).filter(each => matches(each, TABLE) && isVisible(each) && !parentOf(each).closest('[role=grid], [role=treegrid]'));
   const tables = inside.map(partsOf).filter((parts, at, all) => all.findIndex(other => other[0] === parts[0]) === at);
+  if (!tables.length) tables.push(...virtualListIn([...section.flatMap(part => descendantsOf(part)), ...outwards(element)]));
   if (!tables.length) throw new Refusal(`${index === null ? 'the page' : `element ${index}`} has no table or grid. getText reads other lists.`);
   const inContent = tables.filter(([first]) => !first.closest('nav, aside, header, footer, [role=navigation]'));
   return inContent.length ? inContent : tables;

@@ -26,7 +26,7 @@ const isDrawn = element => isVisible(element) && !outwards(element).some(outer =
 function listsOf(field) {
   if (matches(field, '[role=listbox]')) return [field];
   const root = /** @type {Document} */ (field.getRootNode());
-  const ids = outwards(field).take(2).toArray().flatMap(each => `${each.getAttribute('aria-controls') ?? ''} ${each.getAttribute('aria-owns') ?? ''}`.split(' '));
+  const ids = outwards(field).take(MAX_WIDGET_LEVELS + 1).filter((each, level) => level < 2 || matches(each, '[role=combobox]')).toArray().flatMap(each => `${each.getAttribute('aria-controls') ?? ''} ${each.getAttribute('aria-owns') ?? ''}`.split(' '));
   return ids.filter(Boolean).map(id => root.getElementById(id)).filter(list => list?.checkVisibility())
     .map(list => outwards(list).take(MAX_WIDGET_LEVELS).find(isVisible)).filter(list => list && (list === field || !isWithin(field, list)));
 }

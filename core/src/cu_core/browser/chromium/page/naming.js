@@ -6,15 +6,12 @@ import { inFront } from './foreground.js';
 import { cellUnder } from './grids.js';
 import { elementAt, indexOf } from './indexes.js';
 import { CONTROLS, FIELDS, NOT_RENDERED, givenName, nameOf, roleOf, withoutSecrets, words } from './names.js';
+import { ariaRoleOf } from './roles.js';
 import { HEADING, sectionOf } from './sections.js';
 import { isClickable, refreshStyles } from './styles.js';
 import { NESTED_CONTROLS } from './walker.js';
 import { isControl, outwards } from './widgets.js';
 
-const AREA_ROLES = new Map(Object.entries({
-  table: 'table', td: 'cell', th: 'columnheader', ul: 'list', ol: 'list', main: 'main', form: 'form', article: 'article',
-  aside: 'complementary', section: 'region', fieldset: 'group', header: 'banner', footer: 'contentinfo',
-}));
 const ALIKE_ROLES = [words('button link generic'), words('textbox searchbox combobox spinbutton'), words('checkbox switch'),
   words('table grid treegrid'), words('cell gridcell'), words('dialog alertdialog'), words('menuitem menuitemcheckbox menuitemradio')];
 const ITEM = 'tr, li, article, [role=row], [role=listitem], [role=article], [role=treeitem]';
@@ -33,7 +30,7 @@ const FIT = { name: 0, shown: 1, text: 2, core: 3, coreText: 4, start: 5 };
  */
 
 /** @param {AnyElement} element */
-const anyRoleOf = element => roleOf(element, tagOf(element)) ?? AREA_ROLES.get(tagOf(element)) ?? 'generic';
+const anyRoleOf = element => roleOf(element, tagOf(element)) ?? ariaRoleOf(element) ?? (tagOf(element) === 'form' ? 'form' : 'generic');
 
 /** The texts that an element holds itself. Frameworks split one phrase into several nodes. @param {AnyElement} element */
 function ownTexts(element) {
