@@ -1,10 +1,12 @@
 """A result holds what the app shows a moment after its first change, too."""
 
 import sys
+import time
 
 import pytest
 
 from support.desktop import CANVAS
+from support.office import start_afresh
 
 
 @pytest.mark.parametrize(
@@ -19,3 +21,29 @@ from support.desktop import CANVAS
 def test_a_result_waits_for_a_frame_an_animation_and_a_search(desk, agent, action, outcome):
     desk.open(sys.executable, CANVAS.with_name("gtk3_late.py")).bind(agent, "Ready")
     assert f"label {outcome}" in agent.js(f"await app.{action}")
+
+
+def test_a_dialog_that_closes_a_moment_after_its_question_is_not_shown_again(bare_desk, agent):
+    bare_desk.open(sys.executable, CANVAS.with_name("gtk3_late.py")).bind(agent, "Ready")
+    assert "Replace?" in agent.js(
+        "await app.click('Save As'); await app.click('Save'); await app.waitFor('Replace?'); await app.getAXState()"
+    )
+    seen = agent.js("await app.click('Replace')")
+    assert 'Window: "' in seen and "dialog" not in seen
+
+
+def test_a_browser_is_returned_with_its_page_and_a_drop_down_s_options(bare_desk, agent, site):
+    """The page's server is slow, so Firefox has shown its window and gone to rest before the page comes."""
+    start_afresh(bare_desk)
+    site.page(
+        lambda request: (time.sleep(4), request.reply("", headers={"Content-Type": "text/javascript"})),
+        "/slow.js",
+    )
+    options = "".join(f"<option>Size {number}" for number in range(14))
+    bare_desk.home.write(
+        "late.html", f"<script src={site.origin}/slow.js></script><select aria-label=Size>{options}</select>"
+    )
+    seen = agent.js("var app = await cua.getApp('Firefox', {file: '~/late.html'})", timeout_ms=85_000)
+    assert "Options: Size 0 | Size 1 | " in seen and "Size 11 | … 2 more" in seen
+    assert "Size 13" in agent.js("await app.find('Size 13')")
+    assert "menu item Size 3" in agent.js("await app.click('Size')")

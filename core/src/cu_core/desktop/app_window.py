@@ -45,6 +45,8 @@ from cu_core.ui.views import View
 RECLICK_SECONDS = 0.2
 READ_BACK_SECONDS = 2
 TOOL_TIP = Effect(1.2, sets_off_work=False)
+OPEN_LIST = Effect(5)
+"""Of a click on a web page's drop-down. A browser builds its first list slowly."""
 Placement = Literal["text", "cursor_before", "cursor_after"]
 _OPENS_DIALOG = re.compile(r"(\.\.\.|…)\s*$")
 """By a convention of every desktop, a command that will ask for more ends in an ellipsis."""
@@ -94,7 +96,8 @@ class AppWindow:
                 await self._engine.read_choices(front, tree)
         body = self._index(front, tree, whole=whole, around=around)
         self._last_read = front.id
-        self._engine.notes.extend([*tree.advice, *[STILL_BUSY] * (has_acted and self.settler.is_busy)])
+        is_busy = (has_acted and self.settler.is_busy) or (tree.is_changing and bool(tree.root.children))
+        self._engine.notes.extend([*tree.advice, *[STILL_BUSY] * is_busy])
         kind = "Window" if front.id == self.window.id else "Modal dialog" if front.is_modal else "Dialog"
         others = ", ".join(f'{other.id} "{one_line(other.title)}"' for other in self.front.others)
         footer = [tree.remark, others and f"Other windows of this app, by windowId: {others}"]
@@ -109,7 +112,9 @@ class AppWindow:
         node = await self.node(front, index, may_be_disabled=True)
         may_open = node.role == "combo box"
         async with input_turn(front.app.id) if may_open else nullcontext():
-            return await self._engine.read_within(front, node)
+            tree = await self._engine.read_within(front, node)
+        self.settler.secrets.mask(tree.root)
+        return tree
 
     async def screenshot(self, clip: Clip | None) -> bytes:
         await self.settler.settle(to_show=True)
@@ -123,9 +128,7 @@ class AppWindow:
             )
         self._last_clicked = at
         use = use_of_button(click.button) if click.button == "middle" else use_of_control(self._command(at))
-        async with self._acting(
-            at, DIALOG if _OPENS_DIALOG.search(self._command(at)) else ANY_EFFECT, use
-        ) as front:
+        async with self._acting(at, self._effect_of_click(at), use) as front:
             is_done = await self._engine.click(front, await self._target(front, at), click)
         if is_done:
             self.settler.expect(NO_EFFECT)
@@ -168,7 +171,7 @@ class AppWindow:
             node = await self.node(front, index)
             await self._engine.set_value(front, node, value)
             deadline = anyio.current_time() + READ_BACK_SECONDS
-            while (now := await self._engine.refresh(front, node)) and not _holds(now, value):
+            while (now := await self._refresh(front, node)) and not _holds(now, value):
                 if _shown(now) != _shown(node):
                     self._engine.notes.append(f"The app changed the value that element {index} was given.")
                     break
@@ -240,16 +243,26 @@ class AppWindow:
         place, known = self._nodes.get(index, (None, None))
         if place == self.window.id != front.id:
             raise Blocked(f"element {index} is behind a modal dialog. Read the dialog with getAXState().")
-        node = await self._engine.refresh(front, known) if known and place == front.id else None
+        node = await self._refresh(front, known) if known and place == front.id else None
         # Apps enable a button a moment after its form has been filled in.
         while node and "disabled" in node.flags and anyio.current_time() < self.settler.acted_at + 1:
             await anyio.sleep(0.02)
-            node = await self._engine.refresh(front, node)
+            node = await self._refresh(front, node)
         if node is None:
             raise Gone(f"element {index} is stale: it has gone or changed. Read again with getAXState().")
         if "disabled" in node.flags and not may_be_disabled:
             raise Blocked(f"element {index} is disabled")
         return node
+
+    async def _refresh(self, front: Window, node: Node) -> Node | None:
+        if fresh := await self._engine.refresh(front, node):
+            self.settler.secrets.mask(fresh)
+        return fresh
+
+    def _effect_of_click(self, at: At) -> Effect:
+        if isinstance(at, int) and at in self._nodes and self._nodes[at][1].options:
+            return OPEN_LIST
+        return DIALOG if _OPENS_DIALOG.search(self._command(at)) else ANY_EFFECT
 
     def _command(self, at: At) -> str:
         """The name of the button or menu item, if that is what `at` is."""

@@ -66,6 +66,10 @@ class Node(Struct, eq=False):
     children: list["Node"] = []
     handle: Any = None
     """Whatever the engine needs to find the element again. Nothing else reads it."""
+    options: tuple[str, ...] = ()
+    """Those of a web page's closed drop-down."""
+    text_before: str = ""
+    """The words just before it in its parent's own text, where those have no element."""
 
     def walk(self) -> Iterator["Node"]:
         pending = [self]

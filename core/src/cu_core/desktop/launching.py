@@ -10,7 +10,7 @@ import anyio
 import psutil
 
 from cu_core.approvals.private_files import forbidden_by_name, forbidden_on_disk
-from cu_core.desktop.engine import Engine, Window
+from cu_core.desktop.engine import Engine, Tree, Window
 from cu_core.errors import BadInput, CuError, Refused, TimedOut
 from cu_core.system.installed_apps import InstalledApp
 from cu_core.system.process_groups import apart
@@ -20,6 +20,7 @@ WORKING_SECONDS = 120
 """The longer wait for an app that is seen to be at work, as on its first start."""
 TREE_SECONDS = 3
 """How long to wait for a launched app's tree, which can come after its window."""
+PAGE_SECONDS = 15
 HANDOVER_SECONDS = 2
 """How long to wait for a window after the launcher has exited. It may have asked a running instance for one."""
 CHROMIUM_TREE = "--force-renderer-accessibility"
@@ -43,13 +44,19 @@ class Launcher:
             self._starting[command] = self._start(app, command)
         while True:
             window = await self._window_of(app, self._starting[command], before, file)
-            with anyio.move_on_after(TREE_SECONDS), suppress(CuError):
-                while not (await self._engine.read(window, whole=False)).root.children:
-                    await anyio.sleep(0.05)
+            await self._await_content(window, is_page=bool(file) and "WebBrowser" in app.categories)
             # A splash screen can pass for a window if it does not say what it is.
             if window.id in [each.id for each in await self._engine.windows(window.pid)]:
                 del self._starting[command]
                 return window
+
+    async def _await_content(self, window: Window, *, is_page: bool) -> None:
+        """A browser's window comes with an empty document, or none, before the file's."""
+        with anyio.move_on_after(PAGE_SECONDS if is_page else TREE_SECONDS) as waiting, suppress(CuError):
+            while not _has_content(await self._engine.read(window, whole=False), is_page=is_page):
+                await anyio.sleep(0.05)
+        if is_page and waiting.cancelled_caught:
+            self._engine.notes.append("The page has not loaded yet. waitFor(text) waits for more.")
 
     def _start(self, app: InstalledApp, command: Sequence[str]) -> subprocess.Popen[bytes]:
         try:
@@ -139,6 +146,13 @@ def main_window(windows: Sequence[Window]) -> Window | None:
         key=lambda window: (window.owner is not None or window.is_modal, window.is_dialog),
         default=None,
     )
+
+
+def _has_content(tree: Tree, *, is_page: bool) -> bool:
+    if not is_page:
+        return bool(tree.root.children)
+    pages = (node for node in tree.root.walk() if node.role.startswith("document") or node.role == "web area")
+    return not tree.is_changing and any(page.children or page.value for page in pages)
 
 
 def _is_of(window: Window, app: InstalledApp) -> bool:

@@ -1,18 +1,21 @@
 """A window's elements as indexed lines."""
 
+import re
 from collections.abc import Hashable, Iterator
 
 from cu_core.desktop.engine import Node
+from cu_core.desktop.folding import Folder
 
 EXCERPT = 200
-CROWDED_TOOLS = 40
 _LAYOUT = frozenset(
     """filler|panel|group|grouping|section|viewport|scroll pane|scroll area|split pane|split group|layered pane|root pane|
 pane|frame|window|unknown|redundant object|separator|image|icon|label|static|static text|paragraph|
 popup menu|list|status bar|tool bar|custom""".replace("\n", "").split("|")
 )
 """An element with one of these roles and no name or value gets no line. Its children take its place."""
-_CAPTIONS = frozenset({"label", "static", "static text", "image", "icon", "panel"})
+_CAPTIONS = frozenset({"label", "static", "static text", "image", "icon", "panel", "root pane"})
+_INNER_NAME = re.compile(r"File Chooser Widget|Browse Header \w+|PathBar Layer|[a-z-]+-symbolic")
+"""GTK's names for its own parts, which no person sees."""
 _ESCAPES = {code: f"\\x{code:02x}" for code in (*range(32), 0x7F, 0x85)} | {
     9: "\\t", 10: "\\n", 13: "\\r", 0x2028: "\\u2028", 0x2029: "\\u2029",
 }  # fmt: skip
@@ -43,17 +46,17 @@ class WindowIndexes:
             if flag != "settable" or node.role not in ("paragraph", "cell", "table cell")
         ]
         flags = f" ({', '.join(shown)})" if shown else ""
-        words = ", ".join(filter(None, [node.name, value and f"Value: {value}"]))
+        options = f"Options: {' | '.join(node.options)}" if node.options else ""
+        words = ", ".join(filter(None, [node.name, value and f"Value: {value}", options]))
         return one_line(f"{self.of(node)} {node.role}{flags}{words and ' '}{words}")
 
     def render(self, root: Node, around: str = "", *, may_fold: bool = False) -> tuple[str, dict[int, Node]]:
         """The lines, and the node behind each index. Long values are cut to the parts that hold `around`.
 
-        With `may_fold`, a window that is crowded with tools gives their names only, on their bar's line.
+        With `may_fold`, some elements are given by name only: see `folding.py`.
         """
         nodes: dict[int, Node] = {}
-        bars = (node for node in root.walk() if node.role == "tool bar")
-        is_crowded = may_fold and sum(len(bar.children) for bar in bars) > CROWDED_TOOLS
+        folder = Folder(root) if may_fold else None
 
         def describe(node: Node) -> str:
             nodes[self.of(node)] = node
@@ -70,33 +73,16 @@ class WindowIndexes:
             children = [
                 each for each in children if each.role != "label" or each.children or each.name not in said
             ]
-            if is_crowded and (tools := [child for child in children if _is_tool(child, node)]):
-                nodes.update((self.of(each), each) for tool in tools for each in tool.walk())
-                line += ": " + one_line(", ".join(dict.fromkeys(tool.name for tool in tools)))
-                children = [each for each in children if each not in tools or _is_in_use(each)]
+            if fold := folder and folder.fold(node, children):
+                nodes.update((self.of(each), each) for folded in fold.nodes for each in folded.walk())
+                line += f": {one_line(fold.words)}"
+                children = [each for each in children if each not in fold.nodes]
             if node.role in ("row", "table row") and not any(child.children for child in children):
                 line += "".join(f" [{describe(child)}]" for child in children)
             else:
                 pending += ((child, depth + 1) for child in reversed(children))
             lines.append(line)
         return "\n".join(lines), nodes
-
-
-def _is_tool(node: Node, parent: Node) -> bool:
-    """Whether its name says all that there is to say. A bar of one nameless button is such a thing too."""
-    if node.role == "tool bar":
-        return bool(node.name) and [(each.role, each.name) for each in _worth_a_line(node, "")] == [
-            ("toggle button", "")
-        ]
-    return (
-        bool(node.name)
-        and parent.role in ("tool bar", "menu bar")
-        and ("button" in node.role or "menu" in node.role)
-    )
-
-
-def _is_in_use(tool: Node) -> bool:
-    return tool.role != "tool bar" and bool(tool.children or {"checked", "focused"} & set(tool.flags))
 
 
 def _worth_a_line(parent: Node, said: str) -> Iterator[Node]:
@@ -108,11 +94,15 @@ def _worth_a_line(parent: Node, said: str) -> Iterator[Node]:
         if (
             not child.value
             and "settable" not in child.flags
-            and (repeats or (child.role in _LAYOUT and not child.name))
+            and (repeats or (child.role in _LAYOUT and not child.name) or _is_inner(child))
         ):
             yield from _worth_a_line(child, said)
         else:
             yield child
+
+
+def _is_inner(node: Node) -> bool:
+    return (node.role in _LAYOUT or node.role == "file chooser") and bool(_INNER_NAME.fullmatch(node.name))
 
 
 def _excerpts(value: str, wanted: str) -> str:

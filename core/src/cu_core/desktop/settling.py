@@ -9,6 +9,7 @@ import anyio
 
 from cu_core.desktop.engine import Engine, Node, Tree, Window, WindowGone
 from cu_core.desktop.front import FrontFinder
+from cu_core.desktop.masking import SecretFields
 
 FILLING_SECONDS = 0.1
 CHANGING_SECONDS = 3
@@ -56,10 +57,13 @@ class Settler:
         self.acted_at = -math.inf
         self.is_busy = False
         """Whether the last wait ended with the app still at work."""
+        self.secrets = SecretFields()
         self._engine = engine
         self._front = front
         self._awaited: Effect | None = None
         self._last_front = front.window.id
+        self._question: Window | None = None
+        """The window last read, if it was an alert."""
         self._state = _State(None, 0, [], {})
 
     def expect(self, effect: Effect) -> None:
@@ -74,8 +78,11 @@ class Settler:
         effect, self._awaited = self._awaited, None
         if effect is None:
             return None
-        searches = self._state.searches
+        searches, question = self._state.searches, self._question
         front, tree = await self._await_change(effect)
+        # A dialog that asked, say, whether to replace a file is in sight again before it acts on the answer.
+        if question and front.id == question.owner != self._front.window.id:
+            front, tree = await self._await_change(PERHAPS_DIALOG)
         if not (effect.sets_off_work or (to_show and effect.seconds)):
             return front, tree
         if any(searches.get(key, value) != value for key, value in self._state.searches.items()):
@@ -116,8 +123,9 @@ class Settler:
             await anyio.sleep(FILLING_SECONDS)
             front = await self._front.find()
             tree = await self._engine.read(front, whole=whole)
+        self.secrets.mask(tree.root)
         if not whole:
-            self._last_front = front.id
+            self._last_front, self._question = front.id, front if tree.root.role == "alert" else None
             self._state = _state_of((front.id, front.title, len(self._front.others)), tree.root)
         return front, tree
 

@@ -33,7 +33,8 @@ def _lines(node: Node) -> Iterator[str]:
         yield "\t".join(" ".join(_lines(cell)).replace("\n", " ") for cell in children)
     elif node.role == "combo box":
         yield f"{node.name}: {node.value or ''}".removeprefix(": ")
-        yield from (f"- {each.name}" for each in node.walk() if each.name and each.role.endswith("item"))
+        items = [each.name for each in node.walk() if each.name and each.role.endswith("item")]
+        yield from (f"- {each}" for each in items or node.options)
     elif node.value or not children:
         is_captioned = node.name and node.value and node.role != "table cell"
         if (

@@ -27,6 +27,8 @@ class Listing(Struct, frozen=True):
     value: Any
     note: str = ""
     """cu's own words, printed with it."""
+    summary: str = ""
+    """Printed in place of the JSON."""
 
 
 class Opened(Struct, frozen=True):

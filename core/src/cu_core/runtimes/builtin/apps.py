@@ -15,6 +15,7 @@ from cu_core.contract.approval import Target
 from cu_core.desktop.app_window import AppWindow
 from cu_core.desktop.engine import Advice, Window
 from cu_core.desktop.launching import checked_file, launch_command
+from cu_core.desktop.lines import one_line
 from cu_core.desktop.operations import app_operation
 from cu_core.desktop.person import refuse_if_with_a_person
 from cu_core.desktop.settling import JUST_OPENED
@@ -23,6 +24,7 @@ from cu_core.operations.parameters import Filled
 from cu_core.operations.results import Listing, Opened
 from cu_core.runtimes.builtin.cell import Cell
 from cu_core.system.installed_apps import InstalledApp, installed_apps
+from cu_core.wire.codec import encode
 
 if TYPE_CHECKING:
     from cu_core.desktop.session import Desktop
@@ -131,12 +133,14 @@ async def running_apps(cell: Cell) -> Listing:
 
 @app_operation("cua.listApps", "read")
 async def list_apps(cell: Cell) -> Listing:
-    """Running apps with their windows, then installed ones."""
+    """Running apps with their windows, then installed ones. Of those, only the names are printed."""
     running = await running_apps(cell)
     ids = {app["id"] for app in running.value}
     others = [app for app in installed_apps() if app.is_listed and not app.in_terminal and app.id not in ids]
     listed = [{"id": app.id, "displayName": app.name, "isRunning": False} for app in others]
-    return Listing(running.value + listed, running.note)
+    names = ", ".join(one_line(app.name) for app in others)
+    summary = f"Running: {encode(running.value).decode()}\nInstalled: {names}"
+    return Listing(running.value + listed, running.note, summary)
 
 
 @app_operation("cua.listWindows", "read")

@@ -156,7 +156,10 @@ async def _shown(cell: Cell, handle: str, result: object, *, emit: bool, diff: b
     if emit:
         cell.unseen.pop(handle, None)
         cell.show_lines(
-            handle, encode(result.value).decode() if isinstance(result, Listing) else result.value
+            handle,
+            (result.summary or encode(result.value).decode())
+            if isinstance(result, Listing)
+            else result.value,
         )
     return result.value
 

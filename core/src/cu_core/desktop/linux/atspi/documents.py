@@ -115,7 +115,8 @@ def with_children_in_place(text: str, listed: Sequence[Ref], node: Node) -> str:
     pieces = text.split(EMBEDDED)
     is_field = "settable" in node.flags
     for place, ref in enumerate(listed[: len(pieces) - 1]):
-        child = children.get(ref)
+        if child := children.get(ref):
+            child.text_before = pieces[place].strip().rpartition("\n")[2]
         if child and (is_field or child.role == "link" or child.role in _INLINE):
             pieces[place] += _words(child) + "\n" * (child.role in ("paragraph", "section"))
     node.children = [each for each in node.children if each.role not in _INLINE or each.children]

@@ -1,5 +1,7 @@
 """What the Linux engine keeps of each element, and what an element's role and state mean."""
 
+from typing import NamedTuple
+
 from msgspec import Struct
 
 from cu_core.desktop.linux.atspi.constants import SCREEN_COORDINATES, WINDOW_COORDINATES, Ref, State
@@ -47,6 +49,18 @@ class CellPosition(Struct, frozen=True):
     row: int
     column: int
     columns: range
+
+
+class ElementFacts(NamedTuple):
+    """The basic properties of an element, from the app's cache or from the element itself."""
+
+    role: str
+    name: str
+    description: str | None
+    state: int
+    interfaces: frozenset[str]
+    children: list[Ref] | None
+    """None if the cache does not hold all of the children."""
 
 
 class Element(Struct):

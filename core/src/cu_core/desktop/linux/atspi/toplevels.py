@@ -7,9 +7,10 @@ from contextlib import suppress
 from cu_core.desktop.engine import Window
 from cu_core.desktop.identity import Identities
 from cu_core.desktop.linux.atspi.constants import ROOT, Ref, State
+from cu_core.desktop.linux.atspi.element import ElementFacts
 from cu_core.desktop.linux.atspi.proxy import AppProxy, MalformedReply
 from cu_core.desktop.linux.atspi.session import AtspiSession
-from cu_core.desktop.linux.atspi.walker import ElementFacts, TreeWalker
+from cu_core.desktop.linux.atspi.walker import TreeWalker
 from cu_core.desktop.linux.waiting import AppNotResponding
 
 LISTING_SECONDS = 1

@@ -6,12 +6,12 @@ from cu_core.desktop.engine import NO_TREE, USE_PIXELS, Advice, Node, Tree, Wind
 from cu_core.desktop.identity import Identities, flatpak_id
 from cu_core.desktop.linux.atspi.bus import AccessibilityBus
 from cu_core.desktop.linux.atspi.constants import SCREEN_COORDINATES, Ref, State
-from cu_core.desktop.linux.atspi.element import HEADER, UNREAD, Element, TreePlace, box_of
+from cu_core.desktop.linux.atspi.element import HEADER, UNREAD, Element, ElementFacts, TreePlace, box_of
 from cu_core.desktop.linux.atspi.labels import name_fields
 from cu_core.desktop.linux.atspi.proxy import AppProxy, MalformedReply
 from cu_core.desktop.linux.atspi.session import AtspiSession
 from cu_core.desktop.linux.atspi.toplevels import is_popup, visible_toplevels
-from cu_core.desktop.linux.atspi.walker import ElementFacts, TreeWalker
+from cu_core.desktop.linux.atspi.walker import TreeWalker
 from cu_core.desktop.linux.display import DisplaySystem, UnsupportedByDisplay
 
 TURNING_ON = Advice(
@@ -60,6 +60,7 @@ class TreeReader:
         walker = TreeWalker(element.proxy, self._atspi.memory(element.proxy), whole=True)
         found = await walker.revisit(element)
         root = next((each for each in (found or node).walk() if each.key == node.key), node)
+        await name_fields(root)
         return Tree(root, " ".join([*walker.remarks, *[TOO_MANY] * walker.is_cut]))
 
     async def refresh(self, node: Node) -> Node | None:
