@@ -16,6 +16,7 @@ from cu_core.errors import BadInput, CuError
 from cu_core.ui.keys import Chord
 
 ENTERING_SECONDS = 1
+LEAVING_TRIES = 3
 _SPOILT_BY_TYPING = re.compile(r"0\d+|\d{16,}|\+\d+|[-+]\D.*|'.*")
 """Text that a sheet would take for a number or a formula, and so lose digits or signs of."""
 _LETTERS = re.compile(r"[^\W\d]")
@@ -76,6 +77,7 @@ class Sheet:
             if not (name_box := self._name_box()):
                 raise CuError("a range is selected through the formula bar, which is hidden")
             await self._proxy.call(name_box.handle.ref, "Component", "GrabFocus")
+            await self._display.windows.wait_for_app(self._window)
             await controls.replace_text(name_box.handle, name)
             await self._display.input.press(self._window, Chord((), "Return"))
 
@@ -149,6 +151,18 @@ class Sheet:
         await self._proxy.call(self._table, "Selection", "ClearSelection")  # Or Delete would empty all of it.
         if not await self._proxy.call(cell, "Component", "GrabFocus"):
             raise CuError("the sheet did not let its cursor be moved")
+        # LibreOffice can leave the keyboard in the name box while it takes the sheet to have it.
+        for _ in range(LEAVING_TRIES):
+            if not await self._is_in_name_box():
+                return
+            await self._display.input.press(self._window, Chord((), "Escape"))
+            await self._display.windows.wait_for_app(self._window)
+        raise CuError("the sheet did not take the keyboard from its name box. Click a cell by a point.")
+
+    async def _is_in_name_box(self) -> bool:
+        name_box = self._name_box()
+        state = await self._proxy.call(name_box.handle.ref, "Accessible", "GetState") if name_box else None
+        return bool(state_bits(state) & State.FOCUSED)
 
     async def _from_input_line(self, cells: Sequence[Ref]) -> list[str]:
         """Move the cursor to each cell, read the formula bar, and move it back."""
