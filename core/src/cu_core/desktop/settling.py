@@ -87,18 +87,26 @@ class Settler:
             return front, tree
         if any(searches.get(key, value) != value for key, value in self._state.searches.items()):
             await anyio.sleep_until(self.acted_at + SEARCH_DELAY_SECONDS)
+        front, tree, is_at_rest = await self._await_rest(front, tree)
+        self.is_busy = not is_at_rest or (tree.is_changing and bool(tree.root.children))
+        return front, tree
+
+    async def _await_rest(self, front: Window, tree: Tree) -> tuple[Window, Tree, bool]:
+        """Also says whether the app came to rest. A slow read that finds nothing new does not count against that."""
         deadline, idle_reads = anyio.current_time() + (RESTLESS_SECONDS if self.is_busy else BUSY_SECONDS), 0
-        while anyio.current_time() < deadline:
-            has_worked = await self._engine.wait_while_busy(front, deadline - anyio.current_time())
+        while True:
+            limit = max(deadline, anyio.current_time() + RESTLESS_SECONDS)
+            has_worked = await self._engine.wait_while_busy(front, limit - anyio.current_time())
+            is_working = has_worked and anyio.current_time() >= limit
             if self._engine.awaits_effects and await self._front.find() == front:
-                break
+                return front, tree, True
             previous, (front, tree) = self._state, await self._await_change(NO_EFFECT)
             idle_reads = (idle_reads + 1) * (self._state == previous)
+            if is_working or (not idle_reads and anyio.current_time() >= deadline):
+                return front, tree, False
             # A read is work for the app too, so two that find nothing new end the wait even if it has worked.
             if idle_reads > has_worked:
-                break
-        self.is_busy = anyio.current_time() >= deadline or (tree.is_changing and bool(tree.root.children))
-        return front, tree
+                return front, tree, True
 
     async def _await_change(self, effect: Effect) -> tuple[Window, Tree]:
         before, shown, pause = self._state, self._last_front, 0.004
