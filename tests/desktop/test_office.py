@@ -22,7 +22,8 @@ def asker(shared_desk):
 
 
 def value(agent, code):
-    return json.loads(agent.js(f"nodeRepl.write(JSON.stringify({code}))", **LONG).splitlines()[-1])
+    seen = agent.js(f"nodeRepl.write('=' + JSON.stringify({code}))", **LONG)
+    return json.loads(re.search("(?m)^=(.*)", seen)[1])
 
 
 @pytest.fixture(scope="module")
