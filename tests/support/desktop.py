@@ -54,8 +54,8 @@ def write_sheet(home, name, rows, columns=8):
     )
 
 
-def add_entry(home, desktop_id, name, command):
-    text = f"[Desktop Entry]\nType=Application\nName={name}\nExec={command}\n"
+def add_entry(home, desktop_id, name, command, categories=""):
+    text = f"[Desktop Entry]\nType=Application\nName={name}\nExec={command}\nCategories={categories}\n"
     return home.write(f".local/share/applications/{desktop_id}.desktop", text)
 
 

@@ -49,7 +49,7 @@ def settle_in(home):
     home.write(".config/libreoffice/4/user/registrymodifications.xcu", NO_TIP)
     profile = home.path / "firefox-profile"
     shutil.rmtree(profile, ignore_errors=True)
-    add_entry(home, "firefox-esr", "Firefox ESR", f"firefox-esr --profile {profile} %u")
+    add_entry(home, "firefox-esr", "Firefox ESR", f"firefox-esr --profile {profile} %u", "WebBrowser;")
     prefs = "".join(f'user_pref("{name}", {value});\n' for name, value in _FIREFOX.items())
     home.write(profile / "user.js", prefs)
     home.write(".config/sqlitebrowser/sqlitebrowser.conf", "[checkversion]\nenabled=false\n")

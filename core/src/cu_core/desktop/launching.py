@@ -51,11 +51,17 @@ class Launcher:
                 return window
 
     async def _await_content(self, window: Window, *, is_page: bool) -> None:
-        """A browser's window comes with an empty document, or none, before the file's."""
-        with anyio.move_on_after(PAGE_SECONDS if is_page else TREE_SECONDS) as waiting, suppress(CuError):
-            while not _has_content(await self._engine.read(window, whole=False), is_page=is_page):
+        """A browser's window comes with an empty page, or none, before the file's."""
+        started, is_loading = anyio.current_time(), False
+        with suppress(CuError):
+            while True:
+                tree = await self._engine.read(window, whole=False)
+                is_loading = is_page and not _has_page(tree)
+                is_late = anyio.current_time() > started + (PAGE_SECONDS if is_loading else TREE_SECONDS)
+                if is_late or (tree.root.children and not is_loading):
+                    break
                 await anyio.sleep(0.05)
-        if is_page and waiting.cancelled_caught:
+        if is_loading:
             self._engine.notes.append("The page has not loaded yet. waitFor(text) waits for more.")
 
     def _start(self, app: InstalledApp, command: Sequence[str]) -> subprocess.Popen[bytes]:
@@ -148,9 +154,7 @@ def main_window(windows: Sequence[Window]) -> Window | None:
     )
 
 
-def _has_content(tree: Tree, *, is_page: bool) -> bool:
-    if not is_page:
-        return bool(tree.root.children)
+def _has_page(tree: Tree) -> bool:
     pages = (node for node in tree.root.walk() if node.role.startswith("document") or node.role == "web area")
     return not tree.is_changing and any(page.children or page.value for page in pages)
 
