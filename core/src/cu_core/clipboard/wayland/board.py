@@ -17,7 +17,6 @@ from cu_core.system.pipes import read_to_end
 READ_SECONDS = 2
 MAX_BYTES = 32_000_000
 SETTLE_SECONDS = 0.05
-OWN_EFFECT_SECONDS = 0.3
 TEXT = ("text/plain;charset=utf-8", "text/plain", "UTF8_STRING")
 _OURS = "application/x-cu-from-"
 """With a pid, a format that marks what one of cu's processes offers. It holds all the others, for cu's other processes."""
@@ -54,8 +53,8 @@ class WaylandBoard(Board):
     async def _pipe_from(self, selection: Selection, name: str) -> int: ...
 
     def was_used_within(self, seconds: float, pid: int | None) -> bool:
-        """That is not known, so a copy is taken for the user's unless it closely follows an action."""
-        return seconds > OWN_EFFECT_SECONDS
+        """That is not known, so a copy is taken for the user's unless an action is under way or was meant to copy."""
+        return True
 
     def is_serving(self, selection: Selection) -> bool:
         return selection in self._offered
