@@ -27,7 +27,7 @@ def test_the_tests_of_another_system_are_counted_and_not_imported(home):
     done = home.run(
         sys.executable, "-m", "pytest", "-q", "-p", "no:cacheprovider", ROOT / "tests/windows/test_apps.py"
     )
-    assert "3 tests need another system" in done.stdout and "3 deselected" in done.stdout
+    assert "4 tests need another system" in done.stdout and "4 deselected" in done.stdout
 
 
 @pytest.mark.parametrize(
@@ -44,6 +44,13 @@ def test_heavy_tests_run_only_with_all(home, options, expected):
     project = home.write("project/test_two.py", tests).parent
     done = home.run(sys.executable, "-m", "pytest", "-q", project, *options, PYTHONPATH=str(ROOT / "tests"))
     assert [each for each in expected if each not in done.stdout] == [], done.stdout
+
+
+def test_each_test_that_is_chosen_for_windows_exists():
+    for name, chosen in systems.ALSO_ON_WINDOWS.items():
+        source = (path := ROOT / "tests" / name).read_text()
+        assert [each for each in chosen if f"def test_{each.partition('*')[0]}" not in source] == [], name
+        assert "wine" in systems.systems_of(path), name
 
 
 def test_each_pattern_names_a_file():

@@ -39,7 +39,10 @@ def test_a_new_prompt_lifts_a_stop(home):
     client = Client(home, "--harness", "gemini")
     hook(home, "gemini", "turn.started", session_id="a")
     client.js("1")
-    assert "cu resume" in home.cu("stop").stderr and "cu resume" in client.js_error("1")
+    resume = f"{CU.name} resume"
+    assert resume in home.cu("stop").stderr.replace('"', "") and resume in client.js_error("1").replace(
+        '"', ""
+    )
     hook(home, "gemini", "turn.started", session_id="a", prompt="\ud800" + "x" * 3_000_000)
     assert client.js("6 * 7") == "42"
     hook(home, "gemini", "turn.ended", session_id="a")

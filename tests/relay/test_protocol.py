@@ -101,14 +101,14 @@ def test_reset_stops_the_running_cell(agent):
     assert agent.js("1") == "1"
 
 
-@pytest.mark.parametrize("ending", [None, signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGKILL])
+@pytest.mark.parametrize("ending", [None, "SIGINT", "SIGTERM", "SIGHUP", "SIGKILL"])
 def test_nothing_outlives_the_relay(home, ending):
     client = Client(home)
     client.js("1")
     client.begin_js("for (;;);", timeout_ms=600_000)
     if ending:
-        client.process.send_signal(ending)
-    assert client.close() == (-9 if ending == signal.SIGKILL else 0)
+        client.process.send_signal(signal.Signals[ending])
+    assert client.close() == (-9 if ending == "SIGKILL" else 0)
     until(lambda: not home.processes())
     assert client.stderr() == ""
 

@@ -7,6 +7,6 @@ def files(home):
 
     def snapshot():
         found = [path for path in home.path.rglob("*") if not path.is_relative_to(home.cu_home)]
-        return {str(path.relative_to(home.path)): path.read_bytes() for path in found if path.is_file()}
+        return {path.relative_to(home.path).as_posix(): path.read_bytes() for path in found if path.is_file()}
 
     return snapshot

@@ -159,7 +159,8 @@ def test_too_old_a_codex_is_told_to_update(home):
 
 
 def test_the_printed_snippet_starts_a_server_with_no_path(home, files):
-    entry = json.loads(home.cu("setup", "--print", CU_POLICY="auto").stdout)["mcpServers"]["cu"]
+    printed = home.cu("setup", "--print", CU_POLICY="auto", CU_HEADLESS="").stdout
+    entry = json.loads(printed)["mcpServers"]["cu"]
     assert entry["env"] == {"CU_HOME": str(home.cu_home)} and files() == {}
     client = Client(home, command=[entry["command"], *entry["args"]], PATH="")
     assert client.js("6 * 7") == "42"

@@ -13,6 +13,9 @@ from collections import defaultdict
 
 from support.home import CU, PATIENCE
 
+COLD_START_MS = 80_000
+"""For a cell that starts the browser. Under Wine on a busy machine, that takes about the 30 s that a cell has by default."""
+
 
 class Result:
     def __init__(self, result):
@@ -148,6 +151,7 @@ class Client:
         return result.text
 
     def open(self, url, variable="tab", **options):
+        options.setdefault("timeout_ms", COLD_START_MS)
         return self.js(f"var {variable} = await cua.createBrowserTab('chrome', {json.dumps(url)})", **options)
 
     def cancel(self, request_id):

@@ -18,7 +18,9 @@ THIS = "wine" if os.environ.get("CU_TEST_WINE") else sys.platform
 # By path under tests/. The first pattern that matches decides.
 FILES = {
     "native/*": MAC | WINDOWS,
+    "windows/test_marketplace.py": WINE,  # It builds with the lane's own packages, in place of an index.
     "windows/*": WINDOWS | WINE,
+    "drivers/test_mac_libraries.py": POSIX,  # Needs a C compiler.
     **dict.fromkeys(["drivers/*", "kernel/*", "test_js_modules.py", "test_operations.py"], ANY),
     **dict.fromkeys(["runtimes/test_masked_text.py", "setup/test_formats.py"], ANY),
     "*/test_*_machine.py": ANY,
@@ -34,6 +36,62 @@ TESTS = {
     "windows/test_commands.py::test_the_log_loses_nothing*3]": WINDOWS,
     "test_operations.py::*recipe*": POSIX,
     "setup/test_formats.py::test_a_syntax_error*": POSIX,
+}
+# Under Wine each process takes seconds to start, and the lane has ten minutes. So from these files Windows runs the tests
+# that cross its own pipes, locks, processes and files. The rest use signals, tmux, shell scripts, links or file modes,
+# or repeat the same crossing with logic that no system changes.
+ALSO_ON_WINDOWS = {
+    "relay/test_official_client.py": ["*"],
+    "relay/test_protocol.py": [
+        "a_malformed_line",
+        "unknown_methods",
+        "string_ids",
+        "reset_stops",
+        "nothing_outlives*None",
+        "stdout_carries",
+        "a_broken_config*polcy",
+    ],
+    "relay/test_turns.py": ["turns_end_on", "a_harness_that_waits", "an_idle_turn", "a_turn_s_end_frees"],
+    "relay/test_command_hooks.py": [
+        "a_new_prompt_lifts",
+        "a_reported_interruption",
+        "the_shared_turn",
+        "a_repeated_start",
+        "reports_that_cross",
+    ],
+    "relay/test_hook_contract.py": ["a_file_lock_held", "a_full_log", "a_killed_relay_s_turn"],
+    "approvals/test_asking.py": ["cancelling_withdraws"],
+    "approvals/test_policy.py": ["a_conversation_s_answers", "the_relays_of_one_conversation"],
+    "approvals/test_wildcards.py": ["a_wildcard_over", "one_owner_s", "allow_refuses"],
+    "approvals/test_edited_grants.py": ["a_site_as_people", "an_edited_file"],
+    "setup/test_setup.py": [
+        "setup_only_adds",
+        "a_broken_config",
+        "a_write_that_fails",
+        "the_printed_snippet",
+    ],
+    "setup/test_uninstall.py": ["later_edits", "what_two_harnesses", "the_profile_and"],
+    "browser/test_actions.py": [
+        "a_form_is",
+        "keys_edit",
+        "typing_goes",
+        "clicks_by",
+        "a_click_scrolls",
+        "an_action_that",
+        "a_stale",
+        "a_dialog",
+    ],
+    "browser/test_tab_api.py": [
+        "history",
+        "a_form_is",
+        "locators",
+        "text_is_selected",
+        "a_click_can",
+        "a_key_can",
+        "console",
+        "a_picture",
+    ],
+    "browser/test_http.py": ["a_form_is_sent", "bad_requests"],
 }
 ON_THE_SCREEN = ("native/*", "windows/test_apps.py")
 """Outside Wine these use the real screen, so they run only with `CU_TEST_SCREEN=1`."""
@@ -52,7 +110,9 @@ def _systems_of_file(path):
     if any(fnmatchcase(name, each) for each in ON_THE_SCREEN) and not os.environ.get("CU_TEST_SCREEN"):
         return _first_match(FILES, name) & WINE
     listed = _first_match(FILES, name)
-    return LINUX if listed == POSIX and _NEEDS_LINUX.search(path.read_text("utf-8")) else listed
+    if listed == POSIX and _NEEDS_LINUX.search(path.read_text("utf-8")):
+        return LINUX
+    return ANY if name in ALSO_ON_WINDOWS else listed
 
 
 def _first_match(table, name):
@@ -60,7 +120,9 @@ def _first_match(table, name):
 
 
 def systems_of(path, test=""):
-    return _systems_of_file(path) & _first_match(TESTS, f"{path.relative_to(_ROOT).as_posix()}::{test}")
+    name = path.relative_to(_ROOT).as_posix()
+    is_chosen = not test or any(fnmatchcase(test, f"test_{each}*") for each in ALSO_ON_WINDOWS.get(name, "*"))
+    return _systems_of_file(path) & _first_match(TESTS, f"{name}::{test}") & (ANY if is_chosen else POSIX)
 
 
 class _ForAnotherSystem(pytest.File):

@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import subprocess
 import sys
 from contextlib import closing
@@ -24,6 +25,17 @@ kind.lpszClassName, kind.lpfnWndProc = "Keys", handle
 style = win32con.WS_OVERLAPPEDWINDOW | win32con.WS_VISIBLE
 win32gui.CreateWindow(win32gui.RegisterClass(kind), "Keys", style, 50, 50, 300, 200, 0, 0, 0, None)
 win32gui.PumpMessages()
+"""
+PLAIN_WINDOW = """
+import ctypes, sys
+from ctypes import wintypes
+user, title, parent = ctypes.windll.user32, sys.argv[1], wintypes.HWND(int(sys.argv[2]))
+visible, child, overlapped = 0x10000000, 0x40000000, 0xCF0000
+style = visible | (child if parent else overlapped)
+print(user.CreateWindowExW(0, "Static", title, style, 50, 50, 300, 200, parent, None, None, None), flush=True)
+message = wintypes.MSG()
+while user.GetMessageW(ctypes.byref(message), None, 0, 0) > 0:
+    user.DispatchMessageW(ctypes.byref(message))
 """
 
 
@@ -72,3 +84,22 @@ def test_a_script_is_an_app_of_its_own_and_gets_the_keys_that_were_named(home):
     until(lambda: "key 116" in log.read_text(), log.read_text)
     typed = [chr(int(line.split()[1])) for line in log.read_text().splitlines() if line.startswith("char")]
     assert "".join(typed) == "+?@1A="
+
+
+def test_a_store_app_is_the_process_inside_its_frame(home):
+    # Windows frames every Store app in a window of one program, for which a copy of Python stands in.
+    host = shutil.copy(sys._base_executable, home.path / "ApplicationFrameHost.exe")
+    variables = {"PYTHONHOME": sys.base_prefix, "PATH": f"{sys.base_prefix};{home.env['PATH']}"}
+    script = home.write("inside.py", PLAIN_WINDOW)
+
+    def show(program, title, parent=0):
+        command = [program, script, title, str(parent)]
+        process = subprocess.Popen(command, env={**home.env, **variables}, stdout=subprocess.PIPE)
+        return int(process.stdout.readline())
+
+    framed, empty = show(host, "Notes"), show(host, "Starting")
+    show(sys._base_executable, "Content", framed)
+    with closing(Client(home, CU_POLICY="auto")) as client:
+        listed = client.js("JSON.stringify(await cua.listWindows({emit: false}))", timeout_ms=80_000)
+    apps = {each["id"]: each["app"] for each in json.loads(listed)}
+    assert apps[framed].lower() == str(script).lower() and empty not in apps

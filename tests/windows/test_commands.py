@@ -161,6 +161,33 @@ input()"""
     assert separate.is_running()
 
 
+def test_ctrl_c_in_the_harness_s_console_misses_what_was_started_apart(home):
+    waiting = "import time; print(flush=True)\nwhile True: time.sleep(0.05)"
+    code = f"""import ctypes, os, signal, subprocess, sys
+from cu_core import apart
+def start(code, **options):
+    pipes = dict(stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.PIPE)
+    child = subprocess.Popen([sys.executable, "-c", code], **pipes, **options)
+    child.stdout.readline()
+    return child
+ctypes.windll.kernel32.SetConsoleCtrlHandler(None, False)  # Whether Ctrl+C is ignored is inherited.
+signal.signal(signal.SIGINT, lambda *_: None)
+separate = start("print(flush=True); print(input())", **apart(os.environ))
+ordinary = start({waiting!r})
+os.kill(0, signal.CTRL_C_EVENT)
+print(ordinary.communicate()[1].split()[-1].decode(), separate.communicate(b"alive")[0].decode())"""
+    done = subprocess.run(
+        [sys.executable, "-c", code],
+        env=home.env,
+        input="",
+        capture_output=True,
+        text=True,
+        creationflags=subprocess.CREATE_NO_WINDOW,  # A console of its own, which pytest is not on.
+        timeout=PATIENCE,
+    )
+    assert done.stdout.split() == ["KeyboardInterrupt", "alive"], done.stderr
+
+
 def test_the_marketplace_s_starter_takes_its_lock_and_knows_a_windows_venv(home):
     code = f"""import runpy, sys
 from pathlib import Path

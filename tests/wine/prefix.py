@@ -19,6 +19,7 @@ PYTHON = "python=3.11.16"
 # The space tests quoting.
 VENV_PYTHON = r"C:\cu env\Scripts\python.exe"
 TEST_TOOLS = ("hypothesis", "pip", "pytest", "pytest-timeout", "tree-sitter-powershell")
+BUILD_TOOLS = ("hatchling", "editables")
 UV = Path(sys.executable).with_name("uv")
 HERE = Path(__file__).parent
 
@@ -103,7 +104,7 @@ def _build(folder):
     checked(
         *(UV, "pip", "install", "--link-mode", "copy", "--target", packages, "--only-binary", ":all:"),
         *("--python-version", "3.11", "--python-platform", "x86_64-pc-windows-msvc"),
-        *("-r", ROOT / "core/pyproject.toml", "-c", ROOT / "constraints.txt", *TEST_TOOLS),
+        *("-r", ROOT / "core/pyproject.toml", "-c", ROOT / "constraints.txt", *TEST_TOOLS, *BUILD_TOOLS),
     )
     with (packages / "psutil/_pswindows.py").open("a") as module:
         module.write((HERE / "psutil_repair.py").read_text())
