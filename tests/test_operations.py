@@ -12,7 +12,7 @@ from cu_core.browser import commands, operations
 from cu_core.browser.commands.table import COMMANDS
 from cu_core.desktop import operations as app_operations
 from cu_core.operations.declaration import declared_in
-from cu_core.runtimes.builtin import apps, general, handing_over, tabs
+from cu_core.runtimes.builtin import apps, flows, general, handing_over, tabs
 from support.browser_cli import BrowserCli
 from support.client import Client, index_of
 from support.home import ROOT
@@ -20,7 +20,7 @@ from support.http_api import Api
 from support.installs import checked
 from support.packages import UV, copy_checkout
 
-DECLARED = declared_in(operations, commands, app_operations, general, handing_over, tabs, apps)
+DECLARED = declared_in(operations, commands, app_operations, flows, general, handing_over, tabs, apps)
 RELEASED = json.loads((ROOT / "tests/browser/released_spellings.json").read_text())
 SOURCE = ROOT / "core/src/cu_core"
 
@@ -57,6 +57,7 @@ def test_every_operation_is_in_every_interface_or_says_why_not(agent, cli, api):
         "cua": "cua",
         "cua.computer": "cua.computer",
         "tab": "tab",
+        "cua.flows": "cua.flows",
         "tab.dev": "tab.dev",
         "tab.tools": "tab.tools",
     }

@@ -32,6 +32,7 @@ def test_the_demo_passes_and_leaves_nothing_but_its_screenshot(home):
     config = home.configure('policy = "safe"\n')
     done = home.cu("demo")
     assert "Demo passed" in done.stdout, done.stderr
+    assert "Order 2 placed. Thank you, Grace Hopper!" in done.stdout
     assert list(home.cu_home.iterdir()) == [config]
     assert Path(re.search(r"Screenshot: (\S+)", done.stdout)[1]).exists()
     assert not home.processes("--remote-debugging-pipe")

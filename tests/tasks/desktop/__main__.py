@@ -9,6 +9,7 @@ from support.desktop import Desk
 from support.home import Home
 from tasks.desktop.catalogue import TASKS
 from tasks.desktop.playing import play
+from tasks.desktop.replaying import replay
 
 
 def main():
@@ -17,13 +18,14 @@ def main():
     parser.add_argument(
         "--transcripts", action="store_true", help="print every task's cells, not only a failed one's"
     )
+    parser.add_argument("--flows", action="store_true", help="record each as a flow, and judge its replay")
     options = parser.parse_args()
     if unknown := set(options.tasks) - TASKS.keys():
         parser.error(f"no task {', '.join(sorted(unknown))}. The tasks: {', '.join(TASKS)}")
     names, done = options.tasks or list(TASKS), 0
     with closing(Home()) as home, closing(Desk(home)) as desk:
         for name in names:
-            began, outcome = time.monotonic(), play(desk, name)
+            began, outcome = time.monotonic(), (replay if options.flows else play)(desk, name)
             done += outcome.is_done
             print(
                 f"{name:32}{'done' if outcome.is_done else 'FAILED':8}{len(TASKS[name].cells)} cells"

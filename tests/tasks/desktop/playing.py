@@ -38,14 +38,18 @@ def task(*cells):
 
 
 def play(desk, name):
+    return play_task(desk, TASKS[name])
+
+
+def play_task(desk, task):
     start_afresh(desk)
     shutil.rmtree(desk.home.path / "work", ignore_errors=True)
     (desk.home.path / "work").mkdir()
-    judge, transcript, printed = TASKS[name].prepare(desk.home), "", 0
+    judge, transcript, printed = task.prepare(desk.home), "", 0
     assert not _is_done(judge), "the task is done before it has begun"
     agent = Client(desk.home, CU_POLICY="auto")
     try:
-        for cell in TASKS[name].cells:
+        for cell in task.cells:
             result = agent.result(agent.begin_js(cell.replace("~/", f"{desk.home.path}/"), timeout_ms=85_000))
             transcript, printed = (
                 f"{transcript}> {cell}\n{result.text}\n",

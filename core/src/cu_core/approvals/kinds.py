@@ -28,6 +28,7 @@ KINDS = {
     ),
     "upload": Kind("Allow the agent to upload {}?", "The agent will give that site your file."),
     "download": Kind("Allow the agent to download files from {}?"),
+    "flow": Kind("Allow the agent to save the flow {}?"),
     "paste": Kind(
         "Allow the agent to paste what you have copied into {}?",
         "The agent will see it, and whatever you copy later. It may be a password.",

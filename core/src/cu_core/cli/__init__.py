@@ -16,6 +16,7 @@ COMMANDS = {
     "uninstall": "take out what setup put in",
     "demo": "watch cu do a task on a bundled page",
     "run": "run one cell of JavaScript, as an agent would",
+    "flows": "list and run the tasks that agents have saved",
     "apps": "list, allow and revoke apps",
     "sites": "list, allow and revoke sites",
     "cross-turn": "let subagents work past their parent's turn",

@@ -9,6 +9,7 @@ import anyio
 
 from cu_core.clipboard.uses import NO_USE, Use, use_of_button, use_of_chord, use_of_control
 from cu_core.desktop.cells import CellRange, Entry
+from cu_core.desktop.describing import aim_at, is_secret_focused, takes_secret
 from cu_core.desktop.engine import (
     MASK,
     Click,
@@ -25,7 +26,7 @@ from cu_core.desktop.engine import (
 from cu_core.desktop.front import FrontFinder, HandleClosed
 from cu_core.desktop.input_queue import input_turn
 from cu_core.desktop.lines import WindowIndexes, one_line
-from cu_core.desktop.names import plain
+from cu_core.desktop.names import Purpose, plain
 from cu_core.desktop.pixels import Clip, WindowPixels
 from cu_core.desktop.settling import (
     ANY_EFFECT,
@@ -38,6 +39,7 @@ from cu_core.desktop.settling import (
     Settler,
 )
 from cu_core.errors import BadInput, Blocked, CuError, Gone
+from cu_core.flows.trace import Aim, current_trace, note_secret
 from cu_core.operations.parameters import At
 from cu_core.ui.keys import Chord, Modifier, desktop_chord, is_desktop_chord
 from cu_core.ui.views import View
@@ -69,6 +71,8 @@ class AppWindow:
         self._nodes: dict[int, tuple[int, Node]] = {}
         """The elements by index, each with the id of the window that it is in."""
         self._in_view: dict[int, set[int]] = {}
+        self._trees: dict[bool, tuple[int, Node]] = {}
+        """The latest read of what is in sight and of the whole, each with its window's id."""
         self._last_clicked: At | None = None
         self._last_read: int | None = None
         self._has_unread_action = False
@@ -154,21 +158,27 @@ class AppWindow:
         if is_desktop_chord(chord):
             raise desktop_chord()
         async with self._acting(None, _effect_of(chord), use_of_chord(chord)) as front:
+            if len(chord.key) == 1 and set(chord.modifiers) <= {"shift"}:
+                await self._note_if_secret(front, "")
             await self._engine.press_key(front, chord, seconds)
 
     async def type_text(self, text: str) -> None:
         # A final Return is a separate action, so that the wait for its effect does not end when the text appears.
         for part in filter(None, (text[:-1], "\n") if text.endswith("\n") else (text,)):
             async with self._acting() as front:
+                await self._note_if_secret(front, part)
                 await self._engine.type_text(front, part)
 
     async def paste(self, text: str) -> None:
         async with self._acting() as front:
+            await self._note_if_secret(front, "")
             await self._engine.paste(front, text)
 
     async def set_value(self, index: int, value: str) -> None:
         async with self._acting(index, SMALL_EFFECT) as front:
             node = await self.node(front, index)
+            if takes_secret(node):
+                note_secret()
             await self._engine.set_value(front, node, value)
             deadline = anyio.current_time() + READ_BACK_SECONDS
             while (now := await self._refresh(front, node)) and not _holds(now, value):
@@ -264,6 +274,27 @@ class AppWindow:
             return OPEN_LIST
         return DIALOG if _OPENS_DIALOG.search(self._command(at)) else ANY_EFFECT
 
+    async def note_aim(self, index: int, purpose: Purpose) -> None:
+        """Name an element for a flow, from the reads that there are already."""
+        if (trace := current_trace()) is None:
+            return
+        if settled := await self.settler.settle():
+            self._index(*settled, whole=False)
+        if index in self._nodes:
+            key = self._nodes[index][1].key
+            aims = (aim_at(root, key, purpose) for _, (_, root) in sorted(self._trees.items()))
+            trace.aims[index] = next((aim for aim in aims if aim is not None), Aim())
+
+    async def _note_if_secret(self, front: Window, text: str) -> None:
+        if current_trace() is None or text == "\n":
+            return
+        place, root = self._trees.get(False, (None, None))
+        # The last read may be of another window, or from before the focus moved.
+        if root is None or place != front.id or any(map(takes_secret, root.walk())):
+            root = (await self._engine.read(front, whole=False)).root
+        if is_secret_focused(root, text):
+            note_secret()
+
     def _command(self, at: At) -> str:
         """The name of the button or menu item, if that is what `at` is."""
         node = self._nodes[at][1] if isinstance(at, int) and at in self._nodes else None
@@ -293,6 +324,7 @@ class AppWindow:
 
     def _index(self, front: Window, tree: Tree, *, whole: bool, around: str = "") -> str:
         body, nodes = self.indexes.render(tree.root, around, may_fold=not whole)
+        self._trees[whole] = front.id, tree.root
         if not whole:
             for gone in self._in_view.get(front.id, set()) - nodes.keys():
                 self._nodes.pop(gone, None)

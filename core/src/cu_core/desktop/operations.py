@@ -17,6 +17,7 @@ from cu_core.desktop.pixels import Clip
 from cu_core.desktop.targets import Place, Target, element, index_of, place_of
 from cu_core.desktop.text import documents_in, text_of
 from cu_core.errors import BadInput, CuError, TimedOut
+from cu_core.flows.trace import note_field_set
 from cu_core.operations.declaration import operation
 from cu_core.operations.parameters import (
     STEP,
@@ -228,7 +229,7 @@ async def set_value(window: AppWindow, target: Target, value: Value) -> None:
     """
     if isinstance(target, int):
         node = await window.node((await window.look())[0], target) if isinstance(value, bool) else None
-        index = target
+        index = await index_of(window, target, "fill")
     else:
         node = await element(window, target, "fill")
         index = window.indexes.of(node)
@@ -252,6 +253,7 @@ async def fill(window: AppWindow, values: dict[Filled, Value]) -> None:
     for done, (name, value) in enumerate(values.items()):
         try:
             await set_value(window, name, value)
+            note_field_set(name)
         except CuError as error:
             error.args = (f"at {name!r}, with {done} of {len(values)} fields set: {error}",)
             raise

@@ -8,6 +8,7 @@ from cu_core.desktop.app_window import AppWindow
 from cu_core.desktop.engine import Click, Node
 from cu_core.desktop.names import MAX_LISTED, Purpose, fitting, nearest
 from cu_core.errors import BadInput
+from cu_core.flows.trace import patience
 from cu_core.operations.parameters import STEP, At, Index, Named
 
 APPEARING_SECONDS = 3
@@ -23,6 +24,7 @@ async def place_of(window: AppWindow, at: Place) -> At:
 
 async def index_of(window: AppWindow, target: Target, purpose: Purpose) -> int:
     if isinstance(target, int):
+        await window.note_aim(target, purpose)
         return target
     return window.indexes.of(await element(window, target, purpose))
 
@@ -65,7 +67,7 @@ async def _one(window: AppWindow, root: Node, within: Node | None, named: Named,
         found = fitting(scope_in(root), named.name, named.role, purpose)
     is_last_look = False
     while not (found or is_last_look):
-        is_last_look = anyio.current_time() > window.settler.acted_at + APPEARING_SECONDS
+        is_last_look = anyio.current_time() > window.settler.acted_at + patience(APPEARING_SECONDS)
         await anyio.sleep(0.1)
         found = fitting(scope_in((await window.look())[1].root), named.name, named.role, purpose)
     if len(found) == 1:

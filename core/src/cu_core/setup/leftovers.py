@@ -33,5 +33,6 @@ def leftovers() -> list[Leftover]:
     possible = [
         *(Leftover("cu's browser profile, with its sign-ins", each) for each in paths.browser_profiles()),
         Leftover("the list of always-allowed apps and sites", lasting_store().path),
+        Leftover("the saved flows", paths.flows_dir()),
     ]
     return [each for each in possible if each.path.exists()]

@@ -36,6 +36,10 @@ def config_dir() -> Path:
     return _home() or platformdirs.user_config_path("cu", appauthor=False)
 
 
+def flows_dir() -> Path:
+    return config_dir() / "flows"
+
+
 def state_dir() -> Path:
     """The folder for cu's logs, sockets and browser profile. It may not exist yet: `private_dir` makes it."""
     home = _home()

@@ -73,6 +73,7 @@ PAGE_SCRIPTS = (
     "matching",
     "roles",
     "aria",
+    "describing",
     "locators",
     "elements",
     "vitals",

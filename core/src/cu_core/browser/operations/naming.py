@@ -12,8 +12,9 @@ from cu_core.browser.operations import mouse
 from cu_core.browser.operations.entering import quoted
 from cu_core.browser.tabs.access import TabAccess
 from cu_core.errors import BadInput
+from cu_core.flows.trace import patience
 from cu_core.operations.declaration import Declaration
-from cu_core.operations.parameters import STEP, Mark, Named
+from cu_core.operations.parameters import STEP, Mark, Named, Parameter
 
 APPEARING_SECONDS = 2
 """For this long after an action, or while what it set off goes on, an element that is not there yet is waited for."""
@@ -44,8 +45,8 @@ class _Found(Struct):
     step: _Step | None = None
 
 
-async def run_by_name(declared: Declaration, access: TabAccess, /, **arguments: Any) -> object:
-    return await declared.function(access, **await with_indexes(access, declared, arguments))
+def purpose_of(element: Parameter) -> Purpose:
+    return next((_PURPOSES[mark] for mark in _PURPOSES if mark in element.parts), "click")
 
 
 async def with_indexes(access: TabAccess, declared: Declaration, arguments: dict[str, Any]) -> dict[str, Any]:
@@ -53,7 +54,7 @@ async def with_indexes(access: TabAccess, declared: Declaration, arguments: dict
     found = dict(arguments)
     for each in declared.parameters.marked(Mark.ELEMENT):
         if isinstance(given := arguments.get(each.name), str | Named):
-            purpose: Purpose = next((_PURPOSES[mark] for mark in _PURPOSES if mark in each.parts), "click")
+            purpose = purpose_of(each)
             found[each.name] = await index_named(access, given, purpose, may_act=declared.effect == "act")
     return found
 
@@ -71,7 +72,7 @@ async def index_named(
         raise BadInput("a target needs a name or a role")
     opened = 0
     while True:
-        found = await _search(access, named, purpose, within)
+        found = await search(access, named, purpose, within)
         if len(found.indexes) == 1:
             return found.indexes[0]
         if found.indexes:
@@ -95,7 +96,9 @@ async def index_named(
 def _may_yet_appear(access: TabAccess) -> bool:
     settling = access.tab.settling
     is_pending = settling.unsettled or access.tab.requests.unfinished()
-    return anyio.current_time() < settling.ended_at + (PENDING_SECONDS if is_pending else APPEARING_SECONDS)
+    return anyio.current_time() < settling.ended_at + patience(
+        PENDING_SECONDS if is_pending else APPEARING_SECONDS
+    )
 
 
 def _words(named: Named, purpose: Purpose) -> str:
@@ -103,7 +106,7 @@ def _words(named: Named, purpose: Purpose) -> str:
     return f"the {kind} {quoted(named.name)}" if named.name else f"the role {quoted(named.role)}"
 
 
-async def _search(access: TabAccess, named: Named, purpose: Purpose, within: int | None) -> _Found:
+async def search(access: TabAccess, named: Named, purpose: Purpose, within: int | None) -> _Found:
     """In the page and its approved frames. A name that holds " > " is tried whole first."""
     documents = [await access.element(within)] if within else await approved_documents(access)
     results: list[_Found] = []

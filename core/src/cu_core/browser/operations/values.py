@@ -8,11 +8,13 @@ from cu_core.browser.chromium.document import Document
 from cu_core.browser.errors import DocumentChanged, PageRefusal, StaleIndex
 from cu_core.browser.notices import ValueNotice
 from cu_core.browser.operations import choosing, dates, editors, filling, sliders
+from cu_core.browser.operations.describing import note_aim, note_if_secret
 from cu_core.browser.operations.entering import press_chord, quoted
 from cu_core.browser.operations.mouse import click_in_action
 from cu_core.browser.operations.naming import index_named
 from cu_core.browser.tabs.access import TabAccess
 from cu_core.errors import BadInput, CuError
+from cu_core.flows.trace import note_field_set
 from cu_core.operations.declaration import Command, operation
 from cu_core.operations.parameters import Field, Filled, Mark, Text
 from cu_core.ui.formatting import means_the_same
@@ -53,7 +55,11 @@ async def fill(access: TabAccess, values: dict[Filled, Value]) -> None:
     for done, (name, value) in enumerate(values.items()):
         try:
             indexes[name] = int(name) if name.isdecimal() else await index_named(access, name, "fill")
+            if name.isdecimal():
+                await note_aim(access, indexes[name], "fill")
+            await note_if_secret(access, indexes[name])
             await set_value(access, indexes[name], value)
+            note_field_set(name)
         except CuError as error:
             error.args = (f"at {quoted(name)}, with {done} of {len(values)} fields set: {error}",)
             raise

@@ -4,6 +4,7 @@ import os
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from functools import partial
+from weakref import WeakKeyDictionary
 
 import anyio
 import msgspec
@@ -13,13 +14,14 @@ from cu_core import __version__
 from cu_core.browser import operations
 from cu_core.browser.chromium.browser import Browser
 from cu_core.browser.chromium.options import Options
-from cu_core.browser.operations.naming import run_by_name
+from cu_core.browser.operations.describing import run_traced
 from cu_core.browser.service.person import PersonRequests
 from cu_core.browser.tabs.leased_tabs import LeasedTabs
 from cu_core.browser.tabs.leases import LeaseHolder
 from cu_core.browser.tabs.shared_browser import SharedBrowser
 from cu_core.contract.approval import Target
 from cu_core.errors import CuError, Refused
+from cu_core.flows.trace import Trace, tracing
 from cu_core.operations.declaration import Function, declared_in
 from cu_core.system.tasks import background
 from cu_core.wire.channel import Channel
@@ -27,19 +29,32 @@ from cu_core.wire.codec import decode
 from cu_core.wire.peer import UNKNOWN_METHOD, Peer, RpcError, parse_params
 
 _TAB_OPERATIONS = {each.name: each for each in declared_in(operations)}
+_cut_short: WeakKeyDictionary[object, dict[str, Trace]] = WeakKeyDictionary()
+"""By client and tab: the trace of a `fill` that failed after some of its fields."""
 
 
-async def run_operation(tabs: LeasedTabs, name: str, tab: str, fields: dict[str, object]) -> object:
+async def run_operation(
+    tabs: LeasedTabs, name: str, tab: str, fields: dict[str, object], trace: object = None
+) -> tuple[object, Trace | None]:
     if (declared := _TAB_OPERATIONS.get(name)) is None:
         raise RpcError(f"unknown operation {name!r}", UNKNOWN_METHOD)
-    return await tabs.run(
-        tab, declared.effect, partial(run_by_name, declared, **declared.parameters.check(fields))
-    )
+    work = partial(run_traced, declared, **declared.parameters.check(fields))
+    with tracing(noted := msgspec.convert(trace, Trace | None)):
+        try:
+            return await tabs.run(tab, declared.effect, work), noted
+        except CuError:
+            if noted and noted.fields_set:
+                _cut_short.setdefault(tabs.requester, {})[tab] = noted
+            raise
+
+
+async def trace_cut_short(tabs: LeasedTabs, tab: str) -> Trace | None:
+    return _cut_short.get(tabs.requester, {}).pop(tab, None)
 
 
 _FOR_RUNTIMES: list[Function] = [
     run_operation, LeasedTabs.open, LeasedTabs.tabs, LeasedTabs.locate, LeasedTabs.site_of, LeasedTabs.close,
-    LeasedTabs.release, LeasedTabs.drop_routes,
+    LeasedTabs.release, LeasedTabs.drop_routes, trace_cut_short,
 ]  # fmt: skip
 
 

@@ -1,5 +1,5 @@
-"""Do a whole task on a bundled page, through the real relay and a real browser.
-On Linux, then do another in a text editor, on a private desktop.
+"""Do a whole task on a bundled page, through the real relay and a real browser, and replay it as a flow.
+On Linux, first do another in a text editor, on a private desktop.
 
 It needs no account and no harness, and works in a scratch folder, so your settings and profile stay as they are.
 
@@ -20,6 +20,7 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> None:
-    anyio.run(order_tea)
+    print("A script plays the model.")
     anyio.run(write_note)
+    anyio.run(order_tea)
     print("Demo passed.")

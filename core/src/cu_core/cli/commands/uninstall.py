@@ -26,7 +26,7 @@ def configure(parser: ArgumentParser) -> None:
     add("--scope", choices=["user", "project"], help="only this scope; project means the current folder")
     add("--yes", action="store_true", help="ask nothing; keeps the browser profile and the grants")
     add("--dry-run", action="store_true", help="show the edits and write nothing")
-    add("--purge", action="store_true", help="also delete cu's browser profile and its grants")
+    add("--purge", action="store_true", help="also delete cu's browser profile, its grants and its flows")
 
 
 def run(arguments: Namespace) -> int:

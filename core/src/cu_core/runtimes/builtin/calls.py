@@ -21,7 +21,7 @@ from cu_core.operations.parameters import BadArgument, Mark, Parameter, Paramete
 from cu_core.operations.reporting import OperationReport, site_at
 from cu_core.operations.results import Listing, Matches, Opened, Picture
 from cu_core.operations.revoking import ending_on_revoke
-from cu_core.runtimes.builtin import apps, general, handing_over, tabs
+from cu_core.runtimes.builtin import apps, flows, general, handing_over, tabs
 from cu_core.runtimes.builtin.cell import Cell
 from cu_core.runtimes.builtin.person import is_window
 from cu_core.system.artifacts import save_artifact
@@ -30,7 +30,7 @@ from cu_core.wire.codec import encode
 
 OPERATIONS = {
     each.name: each
-    for each in declared_in(general, handing_over, tabs, apps, tab_operations, app_operations)
+    for each in declared_in(general, flows, handing_over, tabs, apps, tab_operations, app_operations)
     if "js" not in each.left_out
 }
 _EMIT = Parameter("emit", bool, True)
@@ -59,6 +59,7 @@ async def call(cell: Cell, name: str, sent: list[object]) -> object:
         general.print_guide,
         general.emit_image,
         tabs.list_browsers,
+        flows.start,
     )
     described = await _describe(cell, declared, handle, arguments) if cell.reports_operations else None
     try:
@@ -134,7 +135,7 @@ async def _run(cell: Cell, declared: Declaration, handle: str, arguments: dict[s
             return await declared.function(window, **arguments)
     if declared.works_on is TabAccess:
         fields = {each.field: arguments[each.name] for each in declared.parameters.listed}
-        result = await cell.browser.call("run_operation", name=declared.name, tab=handle, fields=fields)
+        result = await tabs.run_on_tab(cell, declared.name, handle, fields)
         result = msgspec.convert(result, declared.result) if declared.result in _SHOWING_OPTIONS else result
     else:
         result = await declared.function(cell, **arguments)

@@ -13,6 +13,7 @@ from cu_core.errors import Refused
 from cu_core.operations.reporting import OperationReport
 from cu_core.runtimes.builtin.output import Output
 from cu_core.runtimes.builtin.person import Person
+from cu_core.runtimes.builtin.recording import Recording
 from cu_core.runtimes.builtin.timeline import Timeline
 from cu_core.system.tasks import OnDemand, PausableDeadline
 from cu_core.ui.views import View, render_changes, without_legends
@@ -39,6 +40,7 @@ class AgentState:
         self.has_read = False
         """Whether this kernel has been given anything from a page or an app, which it may print at any time."""
         self.person = Person()
+        self.recording = Recording(self.person)
         self.timeline = Timeline()
         self.browser = BrowserClient(tasks, self)
         self.desktop: OnDemand[Desktop] = OnDemand(tasks, lambda desktop: desktop.is_current())
@@ -51,6 +53,9 @@ class AgentState:
     async def require(self, target: Target, name: str, tab: str | None = None) -> None:
         if self.cell is None:
             raise Refused(f"not approved: {name}. No cell is running.")
+        allowed = self.cell.confined_to
+        if allowed is not None and target.kind in ("site", "app") and target not in allowed:
+            raise Refused(f"not approved: {name}. A flow that holds a secret uses only what its file lists.")
         (cell := self.cell).required.append((target, tab))
         for report in list(cell.reports):
             if target.kind == "site" and tab and report.operation.tab == tab:
@@ -90,6 +95,8 @@ class Cell:
         """Each target that approval was sought for, with its tab."""
         self.standing: list[tuple[Target, str | None]] = []
         """Those of them that were approved until revoked."""
+        self.confined_to: list[Target] | None = None
+        """The only sites and apps that may even be asked for."""
         self.unseen: dict[str, Look] = {}
         """For each tab or window acted on since it was last looked at, how to show what changed."""
         self._read_quietly: dict[str, Look] = {}

@@ -50,7 +50,7 @@ class Person:
 
     async def between_visits(self, cell: "Cell", effect: Effect, work: Callable[[], Awaitable[T]]) -> T:
         """Run an operation once nobody is there. A read or a wait that a visit cuts short is done again after it."""
-        self._step_aside()
+        self.step_aside()
         while True:
             while self.visit:
                 with cell.deadline.paused():
@@ -71,7 +71,7 @@ class Person:
     @asynccontextmanager
     async def visiting(self, visit: Visit, handing_over: AbstractAsyncContextManager[T]) -> AsyncIterator[T]:
         """The block begins once the agent's running actions have ended."""
-        self._step_aside()
+        self.step_aside()
         async with self._one_visit:
             self.visit = visit
             try:
@@ -91,7 +91,7 @@ class Person:
                 self.visit = None
                 visit.over.set()
 
-    def _step_aside(self) -> None:
+    def step_aside(self) -> None:
         """An operation that runs others, or that asks for a person, is not one for a visit to wait for."""
         if self._running.pop(_enclosing.get(), None):
             self._changed.notify()

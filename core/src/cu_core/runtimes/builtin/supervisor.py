@@ -76,6 +76,7 @@ class Kernel:
     async def run(self, cell: Cell, code: str, caller: str | None) -> str | None:
         """Run a cell, and return its error message if it failed. Raises `KernelLost` if the kernel was killed or died."""
         self._settled, self._progress, self._caller = anyio.Event(), Progress(), caller
+        cell.agent.recording.note_code(code)
         try:
             with cell.deadline.scope as limit:
                 async with background() as self._tasks:
@@ -158,7 +159,9 @@ class Kernel:
         label = progress.start(name, arguments)
         began, asked_before, outcome = time.monotonic(), len(cell.required), "cancelled"
         try:
-            self._send("resolve", number, await call(cell, name, arguments))
+            with cell.agent.recording.step(cell, OPERATIONS[name], arguments) as results:
+                results.append(await call(cell, name, arguments))
+            self._send("resolve", number, results[0])
             outcome = "ok"
         except Exception as error:
             message, kind = _explain(error, name), error.kind if isinstance(error, CuError) else CuError.kind

@@ -1,8 +1,11 @@
 """Listing, opening and closing tabs from a cell. What is done on a tab is in `browser/operations`."""
 
-from msgspec import Struct
+from contextlib import suppress
 
-from cu_core.errors import BadInput, Gone
+from msgspec import Struct, convert, structs
+
+from cu_core.errors import BadInput, CuError, Gone
+from cu_core.flows.trace import Trace, current_trace
 from cu_core.operations.declaration import operation
 from cu_core.operations.results import Listing, Opened
 from cu_core.runtimes.builtin.cell import Cell
@@ -17,6 +20,25 @@ class TabQuery(Struct, frozen=True, forbid_unknown_fields=True):
     """The `{url}` form of `cua.getTab`'s argument."""
 
     url: str
+
+
+async def run_on_tab(cell: Cell, name: str, tab: str, fields: dict[str, object]) -> object:
+    """Has the browser service run an operation, and takes over what that noted for a flow."""
+    trace, noted = current_trace(), None
+    try:
+        result, noted = await cell.browser.call(
+            "run_operation", name=name, tab=tab, fields=fields, trace=trace
+        )
+    except CuError:
+        if trace and name == "tab.fill":
+            with suppress(CuError):
+                noted = await cell.browser.call("trace_cut_short", tab=tab)
+        raise
+    finally:
+        if trace and noted:
+            for field, value in structs.asdict(convert(noted, Trace, str_keys=True)).items():
+                setattr(trace, field, value)
+    return result
 
 
 @operation("cua.createBrowserTab", "act", None, shows_effect=False)

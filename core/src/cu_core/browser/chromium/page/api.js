@@ -12,6 +12,7 @@ import { beginCell, cellEditor, cellShows, fieldsTaking, hasDropped, shapeOfFiel
 import { beginGathering, endGathering, gatherMore, hasTable, howGridIsDrawn, turnsPage } from './grids.js';
 import { beginChoosing, choicesShown, chooserIndex, findOption, hadSeveral, isEmptyBoxFocused, isListModal, isListShown, leaveList, returnToOpenList, scrollOptions, searchBox, showsChoice, isListShut, unwantedOption } from './lists.js';
 import { pdfData, readMarkdown } from './markdown.js';
+import { describeTarget, hasFocusInside, takesSecret } from './describing.js';
 import { findNamed } from './naming.js';
 import { beginSliding, slideNear, sliderValue } from './sliders.js';
 import { beginTyping, checkGuard, guardField } from './typing.js';
@@ -37,7 +38,7 @@ const functions = {
   checkChoice, choose, chooseOption, focusSelect, isListOpen, optionForNumber, beginSliding, slideNear, sliderValue,
   describeMatches, elementsAt, query, queryOnly, showsText, whyUnfit,
   dropAim, takeAim, forcedPoint, frameName, giveFiles, isControlFocused, isFieldFocused, moveFocus, measureVitals,
-  findNamed, shownFrames, pdfData, readMarkdown,
+  findNamed, describeTarget, hasFocusInside, takesSecret, shownFrames, pdfData, readMarkdown,
   howGridIsDrawn, beginGathering, endGathering, gatherMore, hasTable, turnsPage,
   beginChoosing, choicesShown, chooserIndex, findOption, hadSeveral, isEmptyBoxFocused, isListModal, isListShown, leaveList, returnToOpenList, scrollOptions, searchBox, showsChoice, isListShut, unwantedOption,
   calendarStep, dateHint, dateParts, dateShown, isCalendarShown, isSpinner, mayHaveCalendar, monthNames, spinnerValue,

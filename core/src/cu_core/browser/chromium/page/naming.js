@@ -14,8 +14,8 @@ import { isControl, outwards } from './widgets.js';
 
 const ALIKE_ROLES = [words('button link generic'), words('textbox searchbox combobox spinbutton'), words('checkbox switch'),
   words('table grid treegrid'), words('cell gridcell'), words('dialog alertdialog'), words('menuitem menuitemcheckbox menuitemradio')];
-const ITEM = 'tr, li, article, [role=row], [role=listitem], [role=article], [role=treeitem]';
-const AREA = `${FIELD_GROUP}, dialog, section, form, nav, aside, table, [role=dialog], [role=region], [role=tabpanel]`;
+export const ITEM = 'tr, li, article, [role=row], [role=listitem], [role=article], [role=treeitem]';
+export const AREA = `${FIELD_GROUP}, dialog, section, form, nav, aside, table, [role=dialog], [role=region], [role=tabpanel]`;
 const OPENED = 'ul, details > *, dialog, [popover], [role=menu], [role=listbox], [role=dialog], [role=tabpanel], [role=region], [role=group]';
 const CONTROL_LEVELS = 6;
 const MAX_NAME = 300;
@@ -30,10 +30,10 @@ const FIT = { name: 0, shown: 1, text: 2, core: 3, coreText: 4, start: 5 };
  */
 
 /** @param {AnyElement} element */
-const anyRoleOf = element => roleOf(element, tagOf(element)) ?? ariaRoleOf(element) ?? (tagOf(element) === 'form' ? 'form' : 'generic');
+export const anyRoleOf = element => roleOf(element, tagOf(element)) ?? ariaRoleOf(element) ?? (tagOf(element) === 'form' ? 'form' : 'generic');
 
 /** The texts that an element holds itself. Frameworks split one phrase into several nodes. @param {AnyElement} element */
-function ownTexts(element) {
+export function ownTexts(element) {
   /** @type {[AnyNode, string][]} */
   const runs = [];
   let isInRun = false;
@@ -189,13 +189,11 @@ function nearestTo(scope, name, purpose) {
 }
 
 /**
- * Gives the elements that fit best, and how well. With none, it gives the nearest, and the step that must first be opened or hovered over.
- * @param {string[]} path Names of what it stands in, and then its own.
- * @param {string} role @param {Purpose} purpose @param {number | null} within
+ * The elements that fit best. With none, `place` is the step that nothing fits, and `anchors` what fitted the one before.
+ * @param {ParentNode} scope @param {string[]} path Names of what it stands in, and then its own.
+ * @param {string} role @param {Purpose} purpose
  */
-export function findNamed(path, role, purpose, within) {
-  refreshStyles();
-  const scope = within === null ? document : elementAt(within);
+export function followPath(scope, path, role, purpose) {
   /** @type {Candidate[]} */
   let found = null;
   /** @type {Candidate[]} */
@@ -210,13 +208,26 @@ export function findNamed(path, role, purpose, within) {
       all = near(all).length ? near(all) : near(headers).filter(each => !headers.some(header => header.element === each.element));
     }
     found = isLast ? bestOf(all, name) : inFront(all);
-    if (found.length) continue;
+    if (!found.length) return { found, place, anchors };
+  }
+  if (purpose === 'read' && !role && path.length === 1) found = bestOf(found.flatMap(each => movedTo(each, areaOpenedBy(each.element))), '');
+  return { found, place: path.length, anchors };
+}
+
+/**
+ * Gives the elements that fit best, and how well. With none, it gives the nearest, and the step that must first be opened or hovered over.
+ * @param {string[]} path @param {string} role @param {Purpose} purpose @param {number | null} within
+ */
+export function findNamed(path, role, purpose, within) {
+  refreshStyles();
+  const scope = within === null ? document : elementAt(within);
+  const { found, place, anchors } = followPath(scope, path, role, purpose);
+  if (!found.length) {
     const [only, other] = bestOf(anchors, path[place - 1]);
     const isShut = only && isOpener(only.element) && only.element.ariaExpanded !== 'true';
     const step = only && !other && boxOf(only.element).width ? { index: indexOf(only.node), place, opens: isShut } : null;
-    return { missing: name, lines: nearestTo(scope, name, isLast ? purpose : 'click'), step };
+    return { missing: path[place], lines: nearestTo(scope, path[place], place === path.length - 1 ? purpose : 'click'), step };
   }
-  if (purpose === 'read' && !role && path.length === 1) found = bestOf(found.flatMap(each => movedTo(each, areaOpenedBy(each.element))), '');
   const listed = found.slice(0, MAX_LISTED);
   return { fit: found[0].fit, count: found.length, indexes: listed.map(each => indexOf(each.node)), lines: listed.map(each => lineFor(each, found.length > 1)) };
 }

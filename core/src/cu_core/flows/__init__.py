@@ -1,0 +1,1 @@
+"""Flows: what an agent did, saved as a script that runs again with no model."""

@@ -1,0 +1,128 @@
+"""Values as JavaScript, with a flow's parameters and secrets in place of what was recorded."""
+
+import json
+import re
+from collections.abc import Mapping
+from typing import Any
+from urllib.parse import quote, quote_plus
+
+from cu_core.errors import BadInput
+from cu_core.flows.files import PARAMETER
+from cu_core.operations.parameters import STEP
+
+SHORT = 3
+"""A shorter value, or a number, is looked for inside other texts only if it stands alone nowhere."""
+DISTINCTIVE = 8
+"""A shorter password may be a plain word such as `admin`, so it is replaced only where it was typed as one."""
+_UNPRINTABLE = re.compile("[\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+class Code(str):
+    """JavaScript, to be written as it is."""
+
+
+def literal(value: Any) -> str:
+    """Whatever a page's text holds, it stays a string on one line."""
+    if isinstance(value, Code):
+        return value
+    if isinstance(value, list):
+        return f"[{', '.join(map(literal, value))}]"
+    if isinstance(value, dict):
+        return f"{{{', '.join(f'{_key(key)}: {literal(each)}' for key, each in value.items())}}}"
+    return _UNPRINTABLE.sub(lambda found: f"\\u{ord(found[0]):04x}", json.dumps(value, ensure_ascii=False))
+
+
+def _key(key: str) -> str:
+    if isinstance(key, Code) or key == "__proto__":
+        return f"[{literal(key)}]"
+    return key if PARAMETER.fullmatch(key) else literal(key)
+
+
+class Substitution:
+    """Puts `params.name` in place of each parameter's value, and keeps track of those that it has found."""
+
+    def __init__(self, params: Mapping[str, Any], secrets: Mapping[str, str]) -> None:
+        self.values = {**params, **secrets}
+        self.secrets = list(secrets)
+        self.found: set[str] = set()
+        self.in_texts = {key for key, value in self.values.items() if _is_long_text(value)}
+        """Those that are also looked for inside longer texts."""
+        self._where_typed: set[str] = set()
+        for key, value in self.values.items():
+            if not PARAMETER.fullmatch(key):
+                raise BadInput(f"{key[:50]!r} cannot name a parameter. Use letters, digits and underscores.")
+            if value in ("", []):
+                raise BadInput(f"the parameter {key} needs the value that was used for it")
+            if (first := next(each for each in self.values if _same(self.values[each], value))) != key:
+                raise BadInput(
+                    f"the parameters {first} and {key} have one value, so cu cannot tell them apart"
+                )
+
+    def secret(self, value: object, name: str = "password") -> Code:
+        """What stands for a value that must not be saved. A closing Return is no part of it."""
+        text = str(value).removesuffix("\n")
+        key = next((key for key, known in self.values.items() if _same(known, text)), None)
+        if key is None:
+            names = (f"{name}{number if number > 1 else ''}" for number in range(1, len(self.values) + 2))
+            self.values[key := next(each for each in names if each not in self.values)] = text
+            (self.in_texts if len(text) >= DISTINCTIVE else self._where_typed).add(key)
+        if key not in self.secrets:
+            self.secrets.append(key)
+        self.found.add(key)
+        return Code(f"params.{key}" + ' + "\\n"' * str(value).endswith("\n"))
+
+    def put_in(self, value: Any, *, is_url: bool = False) -> Any:
+        if isinstance(value, Code) or value is None:
+            return value
+        for key, known in self.values.items():
+            if key not in self._where_typed and _same(known, value):
+                self.found.add(key)
+                is_retyped = isinstance(value, str) and not isinstance(known, str)
+                return Code(f"String(params.{key})" if is_retyped else f"params.{key}")
+        if isinstance(value, list):
+            return [self.put_in(each) for each in value]
+        if isinstance(value, dict):
+            return {key: self.put_in(each) for key, each in value.items()}
+        return self._in_text(value, is_url) if isinstance(value, str) else value
+
+    def _in_text(self, text: str, is_url: bool) -> str:
+        spellings: dict[str, tuple[str, str]] = {}
+        for key, value in self.values.items():
+            if key in self._where_typed or isinstance(value, bool | list):
+                continue
+            plain, code = str(value), f"params.{key}"
+            if key in self.in_texts or key in self.secrets or plain in text.split(STEP):
+                spellings[plain] = key, code
+                if is_url and not text.startswith(plain) and not ("/" in plain and plain in text):
+                    forms = (
+                        plain,
+                        quote(plain, "!*'()", errors="replace"),
+                        quote_plus(plain, errors="replace"),
+                    )
+                    spellings.update(dict.fromkeys(forms, (key, f"encodeURIComponent({code})")))
+        patterns = [
+            re.escape(each) if self._is_long_secret(spellings[each][0]) else _as_whole_words(each)
+            for each in sorted(spellings, key=len, reverse=True)
+        ]
+        if not patterns or len(pieces := re.split(f"({'|'.join(patterns)})", text)) == 1:
+            return text
+        self.found.update(spellings[each][0] for each in pieces[1::2])
+        pieces[1::2] = [f"${{{spellings[each][1]}}}" for each in pieces[1::2]]
+        pieces[::2] = [re.sub(r"`|\$(?=\{)", r"\\\g<0>", literal(each)[1:-1]) for each in pieces[::2]]
+        return Code(f"`{''.join(pieces)}`")
+
+    def _is_long_secret(self, key: str) -> bool:
+        return key in self.secrets and len(str(self.values[key])) >= DISTINCTIVE
+
+
+def _is_long_text(value: object) -> bool:
+    return isinstance(value, str) and len(value) >= SHORT
+
+
+def _same(one: object, other: object) -> bool:
+    """A number may have been typed as text."""
+    return isinstance(one, bool) == isinstance(other, bool) and (one == other or str(one) == str(other))
+
+
+def _as_whole_words(text: str) -> str:
+    return rf"(?:(?<!\w)|(?!\w)){re.escape(text)}(?:(?!\w)|(?<!\w))"
