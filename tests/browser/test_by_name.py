@@ -52,6 +52,13 @@ RIGHT = "onclick=hit('right')"
         (f"<button {RIGHT}>A > B</button>", "'A > B'"),
         (MENU, "'File > Save'"),
         (
+            f"""<div role=tree><p role=treeitem aria-level=1 aria-expanded=true>Old<p
+  role=treeitem aria-level=2 {WRONG}>a.txt
+            <p role=treeitem aria-level=1 aria-expanded=false onclick='ariaExpanded = true; nextSibling.hidden = false'>New<p
+            role=treeitem aria-level=2 hidden {RIGHT}>a.txt</div>""",
+            "'New > a.txt'",
+        ),
+        (
             MENU.replace("div role=menuitem", "li role=menuitem").replace("Save", "<u>S</u>ave"),
             "'File > Save'",
         ),

@@ -45,6 +45,10 @@ def test_a_header_repeats_only_what_changed(agent, site):
             "<p><a href=/a><img alt=Tea src=data:,></a><p><a href=/a>Tea</a><p><a href=/b>Tea</a>",
             ["link Tea", "link Tea"],
         ),
+        (
+            "<p><x-go onclick=0><template shadowrootmode=open><button><slot></slot></button></template>Go</x-go>",
+            ["button Go"],
+        ),
         ("<p>Tea<p>Tea", ["text Tea", "text Tea"]),
         (
             "<table>" + f"<tr><td><input type=checkbox aria-label='{LEGEND}'>" * 2 + "</table>",

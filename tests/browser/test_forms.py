@@ -95,6 +95,17 @@ SWITCH = """<div role=switch aria-checked=false aria-label=Loud
             {"Host": "Tara"},
             [["host", "Tara"]],
         ),
+        (
+            """<x-group><template shadowrootmode=open><div role=radiogroup aria-label=Way><slot></slot></div></template>
+            <label><input type=radio name=a value=1>Air</label><label><input type=radio name=a value=2>Sea</label></x-group>
+            <x-select><template shadowrootmode=open><input role=combobox readonly aria-label=Item aria-controls=list
+            onclick='nextSibling.hidden = false'><div id=list role=listbox hidden onclick='previousSibling.value =
+            item.value = event.target.textContent; hidden = true'><slot></slot></div></template><p
+  role=option>Desk</p></x-select>
+            <input type=hidden name=item id=item>""",
+            {"Way": "Sea", "Item": "Desk"},
+            [["a", "2"], ["item", "Desk"]],
+        ),
         (SWITCH, {"Loud": True}, [["loud", "true"]]),
         (VIRTUAL, {"City": "City 77"}, [["city", "City 77"]]),
         (SEVERAL, {"Tags": ["blue", "green"]}, [["tags", "green,blue"]]),

@@ -129,7 +129,7 @@ def test_a_broken_pdf_says_so(agent, site):
         (
             "<table><tr><td rowspan=2>a<td>b<tr><td>c</table>",
             "",
-            [{"1": "a", "2": "b"}, {"1": "a", "2": "c"}],
+            [{"Column 1": "a", "Column 2": "b"}, {"Column 1": "a", "Column 2": "c"}],
         ),
         (
             "<table><thead><tr><th rowspan=2>A<th colspan=2>Q<tr><th>1<th>2<tbody><tr><td>a<td>b<td>c</table>",
@@ -179,7 +179,9 @@ def test_a_table_s_pages_are_turned_to_the_last(agent, site, last):
 def test_a_virtual_list_with_no_roles_is_a_table(agent, site):
     plain = re.sub(r" role=\w+| aria-rowcount=401|PLACE", "", VIRTUAL).replace("DRAW", "draw()")
     agent.open(site.page(plain))
-    assert value_of(agent, "tab.getTable()") == [{"1": str(n), "2": str(n * 2)} for n in range(400)]
+    assert value_of(agent, "tab.getTable()") == [
+        {"Column 1": str(n), "Column 2": str(n * 2)} for n in range(400)
+    ]
 
 
 def test_find_gives_the_lines_after_a_match(agent, site):

@@ -28,7 +28,7 @@ async def get_table(
     *,
     next_page: Annotated[str, "the name of what to click for each further page"] = "",
 ) -> list[dict[str, str]]:
-    """The rows of a table or a grid, each an object by the columns' headers, or by their numbers from 1. `at` is the
+    """The rows of a table or a grid, each an object by the columns' headers, or else as `Column 1` and so on. `at` is the
     table or anything in it, and may be left out if the page has one table. A grid that draws only the rows on screen is
     scrolled to its end and back. With `nextPage`, the tab is left on the last page.
     """
@@ -36,7 +36,9 @@ async def get_table(
     rows = [*page]
     while next_page and page and await _turn_page(access, next_page, is_first=len(rows) == len(page)):
         if at is not None and not await _is_still_there(access, at):
-            at = await index_named(access, max(page[0], key=len), "read")
+            at = await index_named(
+                access, max(page[0], key=lambda key: (not key.startswith("Column "), len(key))), "read"
+            )
         before, (page, _) = page, await _rows_at(access, at)
         if page == before:
             break
@@ -129,6 +131,6 @@ def _keys(header: list[str]) -> list[str]:
     seen: Counter[str] = Counter()
     keys = []
     for number, text in enumerate(header, 1):
-        seen[key := text or str(number)] += 1
+        seen[key := text or f"Column {number}"] += 1
         keys.append(key if seen[key] == 1 else f"{key} ({seen[key]})")
     return keys

@@ -1,5 +1,5 @@
 // Compares a name that the model gives with those on the page, and finds the field that some text is the caption of.
-import { attributeOf, descendantsOf, isVisible, isWithin, matches, nextElementOf, parentOf, tagOf, tidy } from './dom.js';
+import { attributeOf, descendantsOf, drawnIn, isVisible, isWithin, matches, nextElementOf, parentOf, tagOf, tidy } from './dom.js';
 import { GLYPHS, INPUT_ROLES, givenName, labelText, roleOf, words } from './names.js';
 import { isClickable } from './styles.js';
 import { editorOf, outwards } from './widgets.js';
@@ -45,7 +45,7 @@ export function isOffered(element) {
 
 /** The fields in an element, without the parts of each. @param {AnyElement} scope */
 export function fieldsIn(scope) {
-  const found = descendantsOf(scope).filter(each => takesValue(each) && isOffered(each));
+  const found = drawnIn(scope).filter(each => takesValue(each) && isOffered(each));
   return found.filter(each => !found.some(other => other !== each && isWithin(each, other)));
 }
 

@@ -91,6 +91,9 @@ export function descendantsOf(scope, found = []) {
   return found;
 }
 
+/** Every element that is drawn inside one, which includes what its slots show. @param {AnyElement} element @returns {AnyElement[]} */
+export const drawnIn = element => childrenOf(element).filter(child => typeOf(child) === Node.ELEMENT_NODE).flatMap(child => [child, ...drawnIn(child)]);
+
 /** @returns {AnyElement} */
 export function focusedElement() {
   let element = document.activeElement;

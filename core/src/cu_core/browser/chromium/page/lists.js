@@ -1,7 +1,7 @@
 // The list that a page draws for a field: which options it shows, and which of them the field then holds.
 import { fieldsIn, plainName } from './captions.js';
 import { isDisabled } from './controls.js';
-import { boxOf, descendantsOf, focusedElement, isVisible, isWithin, matches, tagOf, tidy } from './dom.js';
+import { boxOf, descendantsOf, drawnIn, focusedElement, isVisible, isWithin, matches, tagOf, tidy } from './dom.js';
 import { hasOwnText } from './extent.js';
 import { takesText, usable } from './fields.js';
 import { indexOf } from './indexes.js';
@@ -39,7 +39,7 @@ function widgetOf() {
 
 /** By the field's own list if it names one, else by their role, else as the texts that have come up since it was opened. */
 function optionsShown() {
-  const field = chooserField(), lists = field ? listsOf(field) : [], within = lists.length ? lists.flatMap(list => descendantsOf(list)) : descendantsOf(document);
+  const field = chooserField(), lists = field ? listsOf(field) : [], within = lists.length ? lists.flatMap(drawnIn) : descendantsOf(document);
   const isOpen = (/** @type {AnyElement} */ each) => each.textContent.trim() && isDrawn(each) && !isDisabled(each);
   const isNew = (/** @type {AnyElement} */ each) => ![each, ...descendantsOf(each)].some(part => chooser.shownBefore.has(part));
   const byRole = within.filter(each => matches(each, ANY_OPTION) && isOpen(each) && (lists.length || isNew(each)));

@@ -1,7 +1,7 @@
 // Finds the element that a name stands for. A name is matched whole, so "Delete" is never "Delete all".
 import { FIELD_GROUP, coreName, fieldCaptioned, fieldsIn, isOffered, nearness, opensList, plainName, takesValue } from './captions.js';
 import { controlOf, isDisabled, wordsFor } from './controls.js';
-import { attributeOf, boxOf, descendantsOf, firstChildOf, firstElementOf, hasAttributes, isWithin, matches, nextOf, parentOf, tagOf, tidy, typeOf } from './dom.js';
+import { attributeOf, boxOf, descendantsOf, drawnIn, firstChildOf, firstElementOf, hasAttributes, isWithin, matches, nextElementOf, nextOf, parentOf, tagOf, tidy, typeOf } from './dom.js';
 import { inFront } from './foreground.js';
 import { cellUnder } from './grids.js';
 import { elementAt, indexOf } from './indexes.js';
@@ -48,7 +48,7 @@ export function ownTexts(element) {
 /** Every name on the page that holds `needle`, with how well it would fit if it were the one. @param {ParentNode} scope @param {string} needle */
 function* namesIn(scope, needle) {
   const holds = (/** @type {string} */ text) => text && text.toLowerCase().includes(needle);
-  for (const element of descendantsOf(scope)) {
+  for (const element of scope instanceof Element ? drawnIn(scope) : descendantsOf(scope)) {
     const tag = tagOf(element), isPlain = !hasAttributes(element);
     if (NOT_RENDERED.has(tag) || FIELDS.has(tagOf(parentOf(element) ?? element)) && tag === 'option') continue;
     const role = roleOf(element, tag), written = isPlain ? [] : ['title', 'placeholder', 'aria-placeholder', 'alt'].map(name => attributeOf(element, name));
@@ -138,14 +138,22 @@ function areaOpenedBy(element) {
 }
 
 /** @param {AnyElement} element */
-const isOpener = element => element.closest('[role=menuitem], [role=tab], [role=menu] li, summary') !== null
+const isOpener = element => element.closest('[role=menuitem], [role=tab], [role=menu] li, summary') !== null || matches(element, '[role=treeitem][aria-expanded]')
   || (!matches(element, ITEM) && (element.ariaExpanded !== null || opensList(element)));
+
+/** A tree nests its items, or lists them with their levels. @param {AnyElement} element @param {AnyElement} branch */
+function isInBranch(element, branch) {
+  const parts = [branch];
+  for (let next = nextElementOf(branch); next && (matches(next, '[role=group]') || Number(next.ariaLevel) > Number(branch.ariaLevel ?? Infinity)); next = nextElementOf(next)) parts.push(next);
+  return element !== branch && parts.some(part => isWithin(element, part));
+}
 
 /**
  * Of some candidates, those nearest to an anchor: in the smallest box around it that has any. No other row's are taken.
  * @param {AnyElement} anchor @param {Candidate[]} candidates @param {Purpose} purpose @returns {Candidate[]}
  */
 function beside(anchor, candidates, purpose) {
+  if (matches(anchor, '[role=treeitem][aria-expanded]')) return candidates.filter(each => isInBranch(each.element, anchor));
   if (isOpener(anchor)) {
     const owned = candidates.filter(each => each.element !== anchor && isWithin(each.element, parentOf(anchor))
       && (anchor.ariaExpanded === 'true' || !isWithin(anchor, each.element.closest(OPENED) ?? anchor)));

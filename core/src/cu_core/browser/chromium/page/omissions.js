@@ -1,6 +1,6 @@
 // What a tree leaves out to stay short, and how it hints at what is out of sight.
 import { isOffered, plainName, takesValue } from './captions.js';
-import { attributeOf, boxOf, matches, tagOf, tidy } from './dom.js';
+import { attributeOf, boxOf, isWithin, matches, tagOf, tidy } from './dom.js';
 import { nodes } from './indexes.js';
 import { CONTROLS, nameOf, roleOf } from './names.js';
 
@@ -15,14 +15,16 @@ const FORM_PARTS = `input:not([type=hidden]), select, textarea, [contenteditable
 export const isHandleOrLayer = (element, style) => (/resiz/i.test(`${style.cursor} ${attributeOf(element, 'class')}`) || style.pointerEvents === 'none' || element.offsetHeight === 1) && !element.textContent.trim() && !matches(element, '[title], [aria-label], :has(svg, img, i)');
 
 /**
- * Of two lines in a row, the one that only repeats the other: a caption that is its control's name, or a second link to one place.
+ * Of two lines in a row, the one that only repeats the other: a caption that is its control's name, a second link to one place, or a wrapper.
  * @param {Line} first @param {Line} second
  */
 export function repeatsName(first, second) {
-  if (first.role === 'text' ? !CONTROLS.has(second.role) : !CONTROLS.has(first.role)) return null;
+  if (!CONTROLS.has(first.role) && !CONTROLS.has(second.role)) return null;
   if (!first.name || Math.abs(first.name.length - second.name.length) > 3 || plainName(first.name) !== plainName(second.name)) return null;
   const [one, other] = [first, second].map(line => /** @type {AnyElement} */ (nodes.get(line.index)?.deref()));
   if (first.role === 'link' && second.role === 'link') return /^http[^#]*$/.test(String(one.href)) && one.href === other.href ? second : null;
+  // A custom element is a control, and so is the one that it draws.
+  if (first.role === 'generic' || second.role === 'generic') return isWithin(other, one) && !first.value && !second.value ? (first.role === 'generic' ? first : second) : null;
   return first.role === 'text' && takesValue(other) ? first : second.role === 'text' && takesValue(one) ? second : null;
 }
 
