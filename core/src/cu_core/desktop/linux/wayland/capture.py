@@ -7,9 +7,9 @@ from PIL import Image
 from cu_core.desktop.engine import Window
 from cu_core.desktop.linux.busy import wait_while_busy
 from cu_core.desktop.linux.display import DisplayCapture, PixelBox
-from cu_core.desktop.linux.wayland.compositor import Compositor, Surface
+from cu_core.desktop.linux.wayland.compositor import Compositor, ShownSurface
 from cu_core.desktop.linux.wayland.focus import WaylandFocus, has_focus
-from cu_core.desktop.linux.wayland.windows import Place, WaylandWindows
+from cu_core.desktop.linux.wayland.windows import WaylandWindows, WindowPlace
 from cu_core.desktop.linux.x11.capture import FRAME_SECONDS, NO_PIXELS, X11Capture
 from cu_core.errors import CuError
 
@@ -53,12 +53,12 @@ class WaylandCapture(DisplayCapture):
             image.paste(layer, area[:2], layer if layer.mode == "RGBA" else None)
         return image
 
-    async def _redrawn(self, window: Window) -> Place:
+    async def _redrawn(self, window: Window) -> WindowPlace:
         await self._windows.wait_for_app(window)
         await wait_while_busy(window.pid, REDRAW_SECONDS)
         return await self._windows.place(window)
 
-    async def _picture(self, surface: Surface, area: PixelBox) -> Image.Image:
+    async def _picture(self, surface: ShownSurface, area: PixelBox) -> Image.Image:
         picture = await self._compositor.picture(surface)
         return (
             picture if picture.size == area[2:] else picture.resize((max(1, area.width), max(1, area.height)))
@@ -76,7 +76,7 @@ class WaylandCapture(DisplayCapture):
             self._hide_others(image, place)
         return image
 
-    def _hide_others(self, image: Image.Image, place: Place) -> None:
+    def _hide_others(self, image: Image.Image, place: WindowPlace) -> None:
         whole, surfaces = PixelBox(0, 0, *image.size), place.scene.surfaces
         left, top = whole.width - CORNER_PIXELS, whole.height - CORNER_PIXELS
         corners = [PixelBox(x, y, CORNER_PIXELS, CORNER_PIXELS) for x in (0, left) for y in (0, top)]

@@ -9,7 +9,7 @@ from cu_core.desktop.linux.display import PixelBox, ScreenPoint
 from cu_core.ui.keys import Chord
 
 
-class Surface(Struct):
+class ShownSurface(Struct):
     """Something that the compositor shows. Its boxes are in the compositor's own units, across all monitors."""
 
     id: int
@@ -40,17 +40,17 @@ class Surface(Struct):
         return self.is_showing and self.frame.within(PixelBox(*point, 1, 1)) is not None
 
 
-class Scene(Struct):
+class DesktopScene(Struct):
     """The desktop at one moment."""
 
-    surfaces: list[Surface]
+    surfaces: list[ShownSurface]
     """Frontmost first."""
     focus: int | None = None
     pointer: ScreenPoint | None = None
     is_taken: bool = False
     """The desktop itself has the keyboard, for a lock screen, an overview or a question of its own."""
 
-    def find(self, surface_id: int | None) -> Surface | None:
+    def find(self, surface_id: int | None) -> ShownSurface | None:
         return next((each for each in self.surfaces if each.id == surface_id), None)
 
     def top_at(self, point: ScreenPoint) -> int | None:
@@ -78,21 +78,21 @@ class Compositor(Protocol):
 
     def is_connected(self) -> bool: ...
 
-    async def scene(self) -> Scene: ...
+    async def scene(self) -> DesktopScene: ...
 
-    async def surface_at(self, scene: Scene, point: ScreenPoint) -> int | None:
+    async def surface_at(self, scene: DesktopScene, point: ScreenPoint) -> int | None:
         """Return the surface that a click there would reach, or None if it would reach the desktop."""
         return scene.top_at(point)
 
-    async def activate(self, surface: Surface) -> None: ...
+    async def activate(self, surface: ShownSurface) -> None: ...
 
-    async def close(self, surface: Surface) -> None: ...
+    async def close(self, surface: ShownSurface) -> None: ...
 
-    async def keep_drawing(self, surface: Surface) -> bool:
+    async def keep_drawing(self, surface: ShownSurface) -> bool:
         """Have the app go on drawing while it is covered. Return True if it may have stopped until now."""
         return False
 
-    async def picture(self, surface: Surface) -> Image:
+    async def picture(self, surface: ShownSurface) -> Image:
         """Return the surface's content, at any resolution."""
 
     async def keyboard_state(self) -> KeyboardState:

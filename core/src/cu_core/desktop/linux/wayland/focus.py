@@ -10,7 +10,7 @@ from msgspec import Struct
 from cu_core.desktop.engine import Window
 from cu_core.desktop.linux.display import DisplayFocus
 from cu_core.desktop.linux.waiting import wait_until
-from cu_core.desktop.linux.wayland.compositor import Compositor, Scene
+from cu_core.desktop.linux.wayland.compositor import Compositor, DesktopScene
 from cu_core.desktop.linux.wayland.seat import Seat
 from cu_core.desktop.linux.wayland.windows import WaylandWindows
 from cu_core.desktop.linux.x11.focus import (
@@ -37,14 +37,14 @@ class _Watch(Struct):
     scope: anyio.CancelScope
 
 
-def is_taken(scene: Scene, window: Window) -> bool:
+def is_taken(scene: DesktopScene, window: Window) -> bool:
     """A menu gets the keys, whichever window is active."""
     return scene.is_taken or any(
         each.kind == "popup" and each.is_showing and each.pid != window.pid for each in scene.surfaces
     )
 
 
-def has_focus(scene: Scene, window: Window) -> bool:
+def has_focus(scene: DesktopScene, window: Window) -> bool:
     """Say whether keys would go to the window or to one of its popups."""
     focused = scene.find(scene.focus)
     is_ours = focused and focused.pid == window.pid and (focused.id == window.id or focused.kind == "popup")

@@ -18,7 +18,7 @@ STEP_SECONDS = 0.05
 LINGER_SECONDS = 2
 
 
-class InputGuard:
+class SeatGuard:
     """The guard of one connection."""
 
     def __init__(self, descriptor: int) -> None:

@@ -36,7 +36,7 @@ def keysym(key: str) -> int:
     return named_keysym(name) if len(name) > 1 else int(_xkb().xkb_utf32_to_keysym(ord(name)))
 
 
-class Keymap:
+class XkbLayout:
     """One layout of a keymap, with the locks as they are."""
 
     def __init__(self, text: bytes, group: int = 0, caps_lock: bool = False, num_lock: bool = False) -> None:

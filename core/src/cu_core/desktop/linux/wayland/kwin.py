@@ -15,7 +15,7 @@ from dbus_fast import Message, MessageFlag, Variant
 from PIL import Image
 
 from cu_core.desktop.linux.display import ScreenPoint
-from cu_core.desktop.linux.wayland.compositor import Compositor, KeyboardState, Scene, Surface
+from cu_core.desktop.linux.wayland.compositor import Compositor, DesktopScene, KeyboardState, ShownSurface
 from cu_core.errors import CuError
 from cu_core.system import paths
 from cu_core.system.launching import spoken_command
@@ -55,7 +55,7 @@ class _Listed(msgspec.Struct):
     uuid: str
     owner: str | None
     height: int
-    surface: Surface
+    surface: ShownSurface
 
 
 class _Listing(msgspec.Struct):
@@ -140,7 +140,7 @@ class KWin(Compositor):
     def is_connected(self) -> bool:
         return self._bus.connection.connected
 
-    async def scene(self) -> Scene:
+    async def scene(self) -> DesktopScene:
         listed, is_locked, effects = await asyncio.gather(
             self._script.ask("scene"),
             self._if_running(_LOCKER.message("GetActive")),
@@ -155,15 +155,15 @@ class KWin(Compositor):
             surface.content = surface.frame.within(surface.buffer or surface.frame) or surface.frame
         surfaces = [each.surface for each in sorted(listing.windows, key=lambda each: -each.height)]
         is_taken = bool(is_locked or _TAKING_THE_KEYBOARD.intersection(effects.value))
-        return Scene(surfaces, _id_of(listing.focus) or None, listing.pointer, is_taken)
+        return DesktopScene(surfaces, _id_of(listing.focus) or None, listing.pointer, is_taken)
 
-    async def activate(self, surface: Surface) -> None:
+    async def activate(self, surface: ShownSurface) -> None:
         await self._script.ask("activate", self._uuids.get(surface.id))
 
-    async def close(self, surface: Surface) -> None:
+    async def close(self, surface: ShownSurface) -> None:
         await self._script.ask("close", self._uuids.get(surface.id))
 
-    async def picture(self, surface: Surface) -> Image.Image:
+    async def picture(self, surface: ShownSurface) -> Image.Image:
         uuid, (reading, writing) = self._uuids.get(surface.id, ""), os.pipe()
         with open(reading, "rb", buffering=0) as pipe:
             try:
@@ -213,7 +213,7 @@ class KWin(Compositor):
         self._key_states[key] = event.number()
 
 
-def _without_shadow(picture: Image.Image, surface: Surface) -> Image.Image:
+def _without_shadow(picture: Image.Image, surface: ShownSurface) -> Image.Image:
     """Plasma 5 includes the shadow of a window that has no title bar of KWin's."""
     content, buffer = surface.content, surface.buffer
     if picture.size == content[2:]:

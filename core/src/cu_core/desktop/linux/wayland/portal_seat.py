@@ -15,7 +15,7 @@ from cu_core.approvals.protected import awaiting_consent
 from cu_core.desktop.linux.display import ScreenPoint, UnsupportedByDisplay
 from cu_core.desktop.linux.waiting import SILENCE_SECONDS, wait_until
 from cu_core.desktop.linux.wayland.compositor import Compositor
-from cu_core.desktop.linux.wayland.keymap import Keymap
+from cu_core.desktop.linux.wayland.keymap import XkbLayout
 from cu_core.desktop.linux.wayland.seat import BARELY, NOTCHES, Control, Seat
 from cu_core.errors import Blocked, CuError, Refused
 from cu_core.system import paths
@@ -34,7 +34,7 @@ CONSENT_SECONDS = 20
 MOVE_TRIES = 4
 _KEYBOARD_AND_POINTER, _UNTIL_REVOKED = 3, 2
 _HAS_KEYBOARD = 2
-_keymap = lru_cache(maxsize=16)(Keymap)
+_keymap = lru_cache(maxsize=16)(XkbLayout)
 
 
 class _Session:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
 from cu_core.desktop.linux.display import ScreenPoint
-from cu_core.desktop.linux.wayland.guard import InputGuard
+from cu_core.desktop.linux.wayland.guard import SeatGuard
 from cu_core.ui.pointer import Way
 
 NOTCHES: dict[Way, tuple[int, int]] = {"up": (0, -1), "down": (0, 1), "left": (1, -1), "right": (1, 1)}
@@ -27,7 +27,7 @@ class Seat(ABC):
         self.held: list[Control] = []
         self.pressed_at: ScreenPoint | None = None
         """Where a drag began. One that is cut short goes back there, so that nothing is dropped on the way."""
-        self._guard: InputGuard | None = None
+        self._guard: SeatGuard | None = None
 
     @property
     @abstractmethod
@@ -80,7 +80,7 @@ class Seat(ABC):
 
     def _save(self) -> None:
         if not (self._guard and self._guard.is_alive()):
-            self._guard = InputGuard(self._descriptor())
+            self._guard = SeatGuard(self._descriptor())
         self._guard.save(self._undoing())
 
     @abstractmethod

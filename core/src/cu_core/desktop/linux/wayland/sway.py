@@ -16,7 +16,7 @@ import anyio
 from PIL import Image
 
 from cu_core.desktop.linux.display import PixelBox, ScreenPoint
-from cu_core.desktop.linux.wayland.compositor import Compositor, Scene, Surface
+from cu_core.desktop.linux.wayland.compositor import Compositor, DesktopScene, ShownSurface
 from cu_core.desktop.linux.wayland.keymap import XKB_OFFSET, keysym, named_keysym
 from cu_core.errors import CuError
 from cu_core.system.wayland import ANSWER_SECONDS, CompositorGone, WaylandConnection, runtime_folder
@@ -45,24 +45,26 @@ class Sway(Compositor):
     def is_connected(self) -> bool:
         return self._wayland.is_connected
 
-    async def scene(self) -> Scene:
+    async def scene(self) -> DesktopScene:
         tree = self._ask(_TREE)
         self.screen, nodes = _box(tree["rect"]), list(_windows(tree))
         self._monitors = [_box(output["rect"]) for output in tree["nodes"] if output.get("active")]
         nodes.sort(key=lambda node: not node["fullscreen_mode"])
         # While a lock screen or a launcher has the keyboard, no window is marked as focused.
-        return Scene([*map(_surface, nodes)], next((node["id"] for node in nodes if node["focused"]), None))
+        return DesktopScene(
+            [*map(_surface, nodes)], next((node["id"] for node in nodes if node["focused"]), None)
+        )
 
     def shows(self, point: ScreenPoint) -> bool:
         return any(monitor.within(PixelBox(*point, 1, 1)) for monitor in self._monitors)
 
-    async def activate(self, surface: Surface) -> None:
+    async def activate(self, surface: ShownSurface) -> None:
         self._ask(_RUN, f"[con_id={surface.id}] focus")
 
-    async def close(self, surface: Surface) -> None:
+    async def close(self, surface: ShownSurface) -> None:
         self._ask(_RUN, f"[con_id={surface.id}] kill")  # Despite its name, this only asks.
 
-    async def picture(self, surface: Surface) -> Image.Image:
+    async def picture(self, surface: ShownSurface) -> Image.Image:
         if not (grim := shutil.which("grim")):
             raise CuError("screenshots on sway need the package grim")
         command = [grim, "-s", "1", "-t", "ppm", "-g", "{},{} {}x{}".format(*surface.content), "-"]
@@ -118,9 +120,9 @@ def _box(rect: Node) -> PixelBox:
     return PixelBox(rect["x"], rect["y"], rect["width"], rect["height"])
 
 
-def _surface(node: Node) -> Surface:
+def _surface(node: Node) -> ShownSurface:
     rect, inside, bar = _box(node["rect"]), _box(node["window_rect"]), node["deco_rect"]["height"]
-    return Surface(
+    return ShownSurface(
         node["id"],
         node.get("pid") or 0,
         "window",

@@ -5,7 +5,7 @@ import time
 from collections.abc import Mapping, Sequence
 
 from cu_core.desktop.linux.display import ScreenPoint
-from cu_core.desktop.linux.wayland.keymap import MODIFIER_MASKS, Keymap, keysym
+from cu_core.desktop.linux.wayland.keymap import MODIFIER_MASKS, XkbLayout, keysym
 from cu_core.desktop.linux.wayland.seat import BARELY, NOTCHES, Control, Seat
 from cu_core.desktop.linux.wayland.sway import Sway
 from cu_core.errors import CuError
@@ -37,7 +37,7 @@ class VirtualSeat(Seat):
         self._sway = sway
         self._open: WaylandConnection | None = None
         self._keyboard = self._pointer = 0
-        self._usual = Keymap(_KEYMAP.format("").encode())
+        self._usual = XkbLayout(_KEYMAP.format("").encode())
         self._overrides: str | None = None
 
     @property

@@ -12,7 +12,7 @@ from cu_core.desktop.identity import Identities
 from cu_core.desktop.linux.display import DisplayWindows, Margins, PixelBox, ScreenPoint
 from cu_core.desktop.linux.waiting import SILENCE_SECONDS
 from cu_core.desktop.linux.wayland.asking_apps import AppQuestions
-from cu_core.desktop.linux.wayland.compositor import Compositor, Scene, Surface
+from cu_core.desktop.linux.wayland.compositor import Compositor, DesktopScene, ShownSurface
 from cu_core.desktop.linux.x11.server import XServer
 from cu_core.desktop.linux.x11.windows import X11Windows
 from cu_core.system.x11 import CONNECTION_ERRORS
@@ -20,11 +20,11 @@ from cu_core.system.x11 import CONNECTION_ERRORS
 TITLE_START = 20
 
 
-class Place(NamedTuple):
+class WindowPlace(NamedTuple):
     """A window at one moment. `box` is its content in its app's coordinates, which are all that the engine sees."""
 
-    scene: Scene
-    surface: Surface
+    scene: DesktopScene
+    surface: ShownSurface
     box: PixelBox
 
     @property
@@ -43,7 +43,7 @@ class Place(NamedTuple):
         content = self.surface.content
         return area._replace(x=area.x - content.x, y=area.y - content.y).scaled(1 / self.scale)
 
-    def own(self, *kinds: str) -> list[Surface]:
+    def own(self, *kinds: str) -> list[ShownSurface]:
         """The showing surfaces of the window's process, backmost first."""
         return [
             each
@@ -62,7 +62,7 @@ class WaylandWindows(DisplayWindows):
         identities: Identities,
         environment: Mapping[str, str],
     ) -> None:
-        self.last_scene = Scene([])
+        self.last_scene = DesktopScene([])
         self._compositor = compositor
         self._questions = questions
         self._identities = identities
@@ -79,7 +79,7 @@ class WaylandWindows(DisplayWindows):
             self._server = XServer(self._environment)
         return self._server
 
-    async def scene(self) -> Scene:
+    async def scene(self) -> DesktopScene:
         scene = await self._compositor.scene()
         of_x11 = [each for each in scene.surfaces if each.is_x11 and each.kind in ("window", "popup")]
         known = self._x11_owners
@@ -91,7 +91,7 @@ class WaylandWindows(DisplayWindows):
         self.last_scene = scene
         return scene
 
-    def _find_x11_owners(self, surfaces: list[Surface]) -> dict[int, tuple[int, int]]:
+    def _find_x11_owners(self, surfaces: list[ShownSurface]) -> dict[int, tuple[int, int]]:
         """KWin and sway pass on the process that an X11 window claims, so the X server is asked."""
         try:
             taken = {x11_id for x11_id, _ in self._x11_owners.values()}
@@ -103,7 +103,7 @@ class WaylandWindows(DisplayWindows):
         except CONNECTION_ERRORS:
             return {}
 
-    def _x11_twin(self, surface: Surface, taken: set[int]) -> int:
+    def _x11_twin(self, surface: ShownSurface, taken: set[int]) -> int:
         """KWin gives no X11 ids. The twin has the same title and place, though X11 may count in smaller units."""
         server, area = self.server, surface.buffer or surface.content
         popups = (each.id for each in reversed(server.root.query_tree().children))
@@ -127,20 +127,20 @@ class WaylandWindows(DisplayWindows):
         """With the frame that the window manager may have put it in. That whole is what the compositor shows."""
         return self.server.box([x11_id, *self.server.ancestry(self.server.window(x11_id))][-1])
 
-    async def find(self, window: Window) -> tuple[Scene, Surface]:
+    async def find(self, window: Window) -> tuple[DesktopScene, ShownSurface]:
         scene = await self.scene()
         surface = scene.find(window.id)
         if not surface or surface.pid != window.pid:
             raise WindowGone(window.id)
         return scene, surface
 
-    async def place(self, window: Window) -> Place:
+    async def place(self, window: Window) -> WindowPlace:
         scene, surface = await self.find(window)
         if surface.is_x11:
             box, outer = self.server.box(surface.x11_id), self._outer_box(surface.x11_id)
             area = surface.buffer or surface.content
             inside = box._replace(x=box.x - outer.x, y=box.y - outer.y).scaled(area.width / outer.width)
-            return Place(
+            return WindowPlace(
                 scene,
                 replace(surface, content=inside._replace(x=area.x + inside.x, y=area.y + inside.y)),
                 box,
@@ -152,7 +152,7 @@ class WaylandWindows(DisplayWindows):
             and PixelBox(content.x - buffer.x, content.y - buffer.y, 0, 0).scaled(1 / surface.scale)[:2]
         )
         corner = await self._questions.corner(window, width, height, inset)
-        return Place(scene, surface, PixelBox(*corner, max(1, width), max(1, height)))
+        return WindowPlace(scene, surface, PixelBox(*corner, max(1, width), max(1, height)))
 
     async def listed(self, pid: int | None) -> list[Window]:
         surfaces = [
@@ -176,7 +176,7 @@ class WaylandWindows(DisplayWindows):
                 found[surface.id] = window
         return [found[each.id] for each in surfaces if each.id in found]
 
-    async def _ask_about_dialogs(self, surfaces: list[Surface]) -> None:
+    async def _ask_about_dialogs(self, surfaces: list[ShownSurface]) -> None:
         pids = [each.pid for each in surfaces]
         unasked = [each for each in surfaces if each.id not in self._as_apps_say and pids.count(each.pid) > 1]
         for pid in {each.pid for each in unasked}:
@@ -187,7 +187,7 @@ class WaylandWindows(DisplayWindows):
                 if each.pid == pid and (window := said.get(each.title) or next(iter(untitled), None)):
                     self._as_apps_say[each.id] = window
 
-    def _describe(self, surface: Surface, earlier: Mapping[int, Window]) -> Window | None:
+    def _describe(self, surface: ShownSurface, earlier: Mapping[int, Window]) -> Window | None:
         said = self._as_apps_say.get(surface.id)
         is_modal = surface.is_modal or bool(said and said.is_modal)
         is_dialog = surface.is_dialog or is_modal or bool(said and said.is_dialog)
