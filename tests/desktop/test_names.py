@@ -4,7 +4,9 @@ import ctypes
 
 import pytest
 
+from cu_core.desktop.engine import Node
 from cu_core.desktop.linux.atspi.constants import ROLES
+from cu_core.desktop.names import fitting
 from cu_core.errors import CuError
 from cu_core.runtimes.builtin.general import guide
 from cu_core.system.installed_apps import InstalledApp, app_of_program, find_app, program_of
@@ -16,6 +18,12 @@ def test_role_numbers_agree_with_libatspi():
     name_of.restype = ctypes.c_char_p
     theirs = [name_of(number).decode().replace("push button", "button") for number in range(129)]
     assert theirs == [ROLES[number] for number in range(129)]
+
+
+def test_a_label_around_a_radio_button_stands_for_it():
+    radio = Node(2, "radio button", "Afternoon")
+    form = Node(0, "form", children=[Node(1, "label", "Afternoon", children=[radio])])
+    assert fitting(form, "Afternoon", "", "fill") == [radio]
 
 
 def test_the_guide_fits():

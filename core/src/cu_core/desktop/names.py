@@ -82,6 +82,9 @@ def _fields_of(node: Node) -> list[Node]:
     if (_is_field(node) and not is_shape) or is_toggle(node):
         return [node]
     inside = [each for each in node.walk() if each is not node and _is_field(each)]
+    toggles = [each for each in node.walk() if is_toggle(each)]
+    if not inside and len(toggles) == 1:  # A label around its check box or radio button.
+        return toggles
     return inside or [node] * any("radio" in each.role for each in node.walk())
 
 

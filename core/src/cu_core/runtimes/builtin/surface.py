@@ -14,7 +14,7 @@ BUILTIN_SURFACE = Surface(
                 "variables persist. Look once, then do the whole job in one call. "
                 "`const tab = await cua.createBrowserTab('chrome', url)` prints the page; act by name with "
                 "`await tab.fill({Email: 'a@b.c', Gift: true}); await tab.click('Save')`; `tab.getText()` reads it; "
-                "`tab.playwright` is a Playwright Page. For apps, `const app = await cua.getApp(name)`. "
+                "`tab.playwright` is a Playwright Page. For apps, `const app = await cua.getApp(name, {file})`. "
                 "The first result carries the API guide."
             ),
             "inputSchema": {
