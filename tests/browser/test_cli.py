@@ -101,7 +101,8 @@ def test_reading_commands(cli, site):
     assert "hunter2" not in cli("text", "--format", "html") + cli("get-dom")
     dom = cli.json("get-dom", "--selector", "#a", "--max-chars", "5")
     assert (dom["html"], dom["truncated"], dom["totalChars"]) == ("<p id", True, 30)
-    assert cli("console", "--clear") == "[log] \\x1b[2J Bearer [masked]"
+    failure = f"[error] Failed to load resource: GET {site.origin}/api → 404"
+    assert cli("console", "--clear").splitlines() == ["[log] \\x1b[2J Bearer [masked]", failure]
     assert cli("console") == "" and "masked" in cli("console", "--reload")
     assert cli("network", "--filter", "/api", "--limit", "1") == f"GET {site.origin}/api (fetch)"
     cli("wait-for-selector", "#gone", "--state", "detached")

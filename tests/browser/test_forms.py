@@ -148,7 +148,7 @@ def test_a_field_that_a_later_one_empties_is_an_error(agent, site):
     agent.open(
         site.page("<input id=city aria-label=City><input aria-label=Country oninput='city.value = ``'>")
     )
-    assert 'emptied "City"' in agent.js_error("await tab.fill({City: 'Oslo', Country: 'Norway'})")
+    assert 'changed "City" to ""' in agent.js_error("await tab.fill({City: 'Oslo', Country: 'Norway'})")
 
 
 @pytest.mark.parametrize(

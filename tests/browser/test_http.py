@@ -94,7 +94,7 @@ def test_it_listens_on_loopback_obeys_the_policy_and_drops_an_old_token(home, si
 
 def test_the_description_covers_routes_that_exist(api):
     described = api("openapi.json")
-    assert len(described["paths"]) == 41
+    assert len(described["paths"]) == 42
     for reference in re.findall(r'"#/components/schemas/(\w+)"', json.dumps(described)):
         assert reference in described["components"]["schemas"]
     for path, methods in described["paths"].items():

@@ -36,6 +36,7 @@ CHANGES = [
     "far.outerHTML = '<x-box id=made></x-box>'; "
     "made.attachShadow({mode: 'open'}).innerHTML = '<p style=position:fixed;top:0>Shadow'; made.id = ''",
     "far.parentElement.closest('[id]').hidden = true",
+    "late.attachShadow({mode: 'open'}).innerHTML = '<p style=position:fixed;top:20px>Late'",
     "far.scrollIntoView()",
     "scrollTo(0, 1e7)",
 ]
@@ -52,7 +53,12 @@ def test_the_short_way_gives_what_the_long_way_does(agent, site, layout):
         (n, f"Item {n} <b>far {n}</b>" + "<br>tall" * chance.choice([0] * 30 + [70])) for n in range(2600)
     ]
     # A rule that could move anything makes cu look at every element.
-    agent.open(site.page(f"{STYLE}<style id=blind media=print></style>{LAYOUTS[layout](items)}"))
+    agent.open(
+        site.page(
+            f"{STYLE}<style id=blind media=print></style>{LAYOUTS[layout](items)}<div id=late></div>"
+            f"<p style=height:900px>"
+        )
+    )
 
     def read_after(script):
         return body(

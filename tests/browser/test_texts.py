@@ -48,7 +48,7 @@ def value_of(agent, call):
         (
             "<div><div>A</div></div><div hidden>no</div><div aria-hidden=true>no</div><details>"
             "<summary>B</summary>no</details>",
-            "A\nB",
+            "A\nB\n[closed: click it for more]",
         ),
         (
             "<p>Name <input value=Ada> Key <input type=password value=hunter2> <input type=checkbox checked>Yes",

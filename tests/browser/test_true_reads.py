@@ -53,7 +53,7 @@ def test_what_styles_and_attributes_say(agent, site, html, lines):
     ],
 )
 def test_the_viewport_has_no_line_that_the_page_lacks(agent, site, html):
-    assert body(agent.open(site.page(html)))[:-1] == ["text Top"]
+    assert body(agent.open(site.page(html)).partition("Viewport only")[0] + ".") == ["text Top"]
 
 
 @pytest.mark.parametrize("is_marked_up", [False, True])

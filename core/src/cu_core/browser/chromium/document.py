@@ -66,6 +66,7 @@ PAGE_SCRIPTS = (
     "editors",
     "grids",
     "captions",
+    "belonging",
     "foreground",
     "naming",
     "markup",

@@ -67,6 +67,8 @@ class DrawnList:
     async def pick_all(self, labels: list[str]) -> None:
         """The field ends with these and no others. In a cascade they are its levels."""
         await self._open()
+        if await self._document.call("choicesShown"):
+            await self._check_offered(labels)
         await self._remove_tags()
         await self._reopen()
         for _ in range(MAX_REMOVED):
@@ -171,6 +173,21 @@ class DrawnList:
             found = await self._find(label)
         return found
 
+    async def _check_offered(self, labels: list[str]) -> None:
+        """Before any earlier choice is taken away."""
+        for label in labels:
+            if await self._document.call("isTag", label):
+                continue
+            await self._reopen()
+            found = await self._reach(label, may_search=True)
+            if (box := await self._document.counting("searchBox", True)) is not None:
+                await replace_text(self._access, self._document, box, "")
+            if found.index is None:
+                await self._close()
+                raise self._no_such_option(label, found.offered)
+            if found.has_levels:
+                return
+
     async def _remove_tags(self) -> None:
         """In a field that shows its choices as tags, Backspace takes the last away. Some only mark it the first time."""
         shown, idle = await self._document.call("choicesShown"), 0
@@ -206,5 +223,9 @@ class DrawnList:
             await self._access.tab.settling.wait(afresh=True)
 
     def _no_such_option(self, label: str, offered: list[str]) -> PageRefusal:
-        listed = f"Its list shows: {quoted(' / '.join(offered))}." if offered else "Its list shows none."
+        listed = (
+            f"Its list shows: {quoted(' / '.join(offered))}."
+            if offered
+            else "It was clicked, and shows none."
+        )
         return PageRefusal(f"element {self._index} has no option {quoted(label)}. {listed}")

@@ -65,6 +65,7 @@ async def index_named(
     purpose: Purpose,
     *,
     may_act: bool = True,
+    waits: bool = True,
     within: int | None = None,
 ) -> int:
     named = Named(name=target) if isinstance(target, str) else target
@@ -83,7 +84,7 @@ async def index_named(
         if may_act and found.step and found.step.place > opened:
             opened = found.step.place
             await (mouse.click if found.step.opens else mouse.hover)(access, found.step.index)
-        elif _may_yet_appear(access):
+        elif waits and _may_yet_appear(access):
             await anyio.sleep(0.1)
         else:
             what = _words(

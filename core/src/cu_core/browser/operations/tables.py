@@ -42,7 +42,9 @@ async def get_table(
         before, (page, _) = page, await _rows_at(access, at)
         if page == before:
             break
-        rows += page
+        rows += (
+            page[len(before) :] if page[: len(before)] == before else page
+        )  # "Load more" keeps the earlier rows.
         _refuse_if_too_many(len(rows))
     if declared > len(rows):
         counts = f"{len(rows)} rows, and says that it has {declared}"
@@ -97,11 +99,13 @@ def _refuse_if_too_many(count: int) -> None:
 
 async def _document_with_table(access: TabAccess) -> Document:
     documents = await approved_documents(access)
+    holders = []
     for document in documents:
         with suppress(*PAGE_OUT_OF_REACH):
-            if await document.call("hasTable"):
-                return document
-    return documents[0]
+            holders += [document] * await document.call("hasTable")
+    if holders[1:]:
+        raise BadInput("there are tables in several frames. Give some text in the one that you mean.")
+    return (holders or documents)[0]
 
 
 async def _gather_while_scrolling(access: TabAccess, document: Document) -> None:

@@ -5,16 +5,14 @@ from typing import Annotated
 
 from cu_core.browser.chromium.cdp import Params
 from cu_core.browser.chromium.document import Document
-from cu_core.browser.errors import DocumentChanged, PageRefusal, StaleIndex
+from cu_core.browser.errors import DialogOpen, DocumentChanged, PageRefusal, StaleIndex
 from cu_core.browser.notices import ValueNotice
 from cu_core.browser.operations import choosing, dates, editors, filling, sliders
-from cu_core.browser.operations.describing import note_aim, note_if_secret
 from cu_core.browser.operations.entering import press_chord, quoted
 from cu_core.browser.operations.mouse import click_in_action
-from cu_core.browser.operations.naming import index_named
+from cu_core.browser.operations.naming import NoSuchName, index_named
 from cu_core.browser.tabs.access import TabAccess
 from cu_core.errors import BadInput, CuError
-from cu_core.flows.trace import note_field_set
 from cu_core.operations.declaration import Command, operation
 from cu_core.operations.parameters import Field, Filled, Mark, Text
 from cu_core.ui.formatting import means_the_same
@@ -51,31 +49,49 @@ async def set_value(
 @operation("tab.fill", "act", not_in_commands="`type` sets one field, by its ref or its label")
 async def fill(access: TabAccess, values: dict[Filled, Value]) -> None:
     """Set several fields by their labels or indexes, in order, as `setValue` does."""
-    indexes = {}
+    held: dict[str, tuple[int, str | None]] = {}
     for done, (name, value) in enumerate(values.items()):
         try:
-            indexes[name] = int(name) if name.isdecimal() else await index_named(access, name, "fill")
-            if name.isdecimal():
-                await note_aim(access, indexes[name], "fill")
-            await note_if_secret(access, indexes[name])
-            await set_value(access, indexes[name], value)
-            note_field_set(name)
+            index = await (_numbered(access, name) if name.isdecimal() else index_named(access, name, "fill"))
+            await set_value(access, index, value)
         except CuError as error:
             error.args = (f"at {quoted(name)}, with {done} of {len(values)} fields set: {error}",)
             raise
-    for name, value in list(values.items())[:-1]:
-        with suppress(
-            DocumentChanged, StaleIndex, PageRefusal
-        ):  # A later field may take an earlier one away.
-            document = await access.element(indexes[name])
-            if (
-                isinstance(value, str)
-                and value.strip()
-                and await document.call("hasDropped", indexes[name], value)
-            ):
-                raise CuError(
-                    f"the page emptied {quoted(name)} as later fields were set. The others hold their values."
-                )
+        if done < len(values) - 1:
+            held[name] = (index, await _held_by(access, index, value))
+    for name, (index, before) in held.items():
+        now = await _held_by(access, index, values[name]) if before is not None else None
+        if (
+            before is not None
+            and now is not None
+            and now != before
+            and not (before and means_the_same(before, now))
+        ):
+            raise CuError(
+                f"the page changed {quoted(name)} to {quoted(now)} as later fields were set. Set it again."
+            )
+
+
+async def _numbered(access: TabAccess, key: str) -> int:
+    """A key of digits is an index, or a label such as a year."""
+    try:
+        labelled = await index_named(access, key, "fill", waits=False)
+    except NoSuchName:
+        return int(key)
+    if labelled != int(key) and await _held_by(access, int(key), "") is not None:
+        raise BadInput(f"that is both an index and the label of element {labelled}. Use setValue.")
+    return labelled
+
+
+async def _held_by(access: TabAccess, index: int, value: Value) -> str | None:
+    with suppress(
+        DocumentChanged, StaleIndex, PageRefusal, DialogOpen
+    ):  # A later field may take an earlier one away.
+        held: str | None = await (await access.element(index)).call(
+            "heldBy", index, value if isinstance(value, str) else ""
+        )
+        return held
+    return None
 
 
 @operation(
@@ -114,6 +130,10 @@ async def _set(
         await _set_date_parts(access, document, parts, (day.year, day.month, day.day))
     elif isinstance(value, list):
         await _set_several(access, document, index, shape, texts)
+    elif shape == "group":
+        raise BadInput(
+            f"that is a group of several fields, of which element {index} is the first. Name one of them."
+        )
     else:
         kind = "list" if shape == "opener" else await document.call("kindOfField", index)
         if (

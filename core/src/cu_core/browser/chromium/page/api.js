@@ -8,9 +8,9 @@ import { Refusal, StaleIndex } from './errors.js';
 import { checkChoice, choose, chooseOption, focusSelect, isListOpen, optionForNumber } from './choices.js';
 import { copyFromEditor } from './editors.js';
 import { beginEditing, beginFill, fileField, focusOn, focusPicker, kindOfField, paste, plainValue, selectText, setDirectly, wasEdited } from './fields.js';
-import { beginCell, cellEditor, cellShows, fieldsTaking, hasDropped, shapeOfField, ticksIn, toggleState, wouldPass } from './forms.js';
+import { beginCell, cellEditor, cellShows, fieldsTaking, heldBy, shapeOfField, ticksIn, toggleState, wouldPass } from './forms.js';
 import { beginGathering, endGathering, gatherMore, hasTable, howGridIsDrawn, turnsPage } from './grids.js';
-import { beginChoosing, choicesShown, chooserIndex, findOption, hadSeveral, isEmptyBoxFocused, isListModal, isListShown, leaveList, returnToOpenList, scrollOptions, searchBox, showsChoice, isListShut, unwantedOption } from './lists.js';
+import { beginChoosing, choicesShown, chooserIndex, findOption, hadSeveral, isEmptyBoxFocused, isListModal, isListShown, isListShut, isTag, leaveList, returnToOpenList, scrollOptions, searchBox, showsChoice, unwantedOption } from './lists.js';
 import { pdfData, readMarkdown } from './markdown.js';
 import { describeTarget, hasFocusInside, takesSecret } from './describing.js';
 import { findNamed } from './naming.js';
@@ -40,9 +40,9 @@ const functions = {
   dropAim, takeAim, forcedPoint, frameName, giveFiles, isControlFocused, isFieldFocused, moveFocus, measureVitals,
   findNamed, describeTarget, hasFocusInside, takesSecret, shownFrames, pdfData, readMarkdown,
   howGridIsDrawn, beginGathering, endGathering, gatherMore, hasTable, turnsPage,
-  beginChoosing, choicesShown, chooserIndex, findOption, hadSeveral, isEmptyBoxFocused, isListModal, isListShown, leaveList, returnToOpenList, scrollOptions, searchBox, showsChoice, isListShut, unwantedOption,
+  beginChoosing, isTag, choicesShown, chooserIndex, findOption, hadSeveral, isEmptyBoxFocused, isListModal, isListShown, leaveList, returnToOpenList, scrollOptions, searchBox, showsChoice, isListShut, unwantedOption,
   calendarStep, dateHint, dateParts, dateShown, isCalendarShown, isSpinner, mayHaveCalendar, monthNames, spinnerValue,
-  beginCell, cellEditor, cellShows, fieldsTaking, hasDropped, shapeOfField, ticksIn, toggleState, wouldPass,
+  beginCell, cellEditor, cellShows, fieldsTaking, heldBy, shapeOfField, ticksIn, toggleState, wouldPass,
   hasUnsavedChanges, endViewTransitions, hideFrames, isPainted, namesAddress, showFrames,
 };
 

@@ -6,6 +6,7 @@ import { editorOf, outwards } from './widgets.js';
 
 const VALUE_ROLES = words('textbox searchbox combobox listbox slider spinbutton checkbox radio switch menuitemcheckbox menuitemradio');
 export const FIELD_GROUP = 'fieldset, [role=group], [role=radiogroup]';
+const ANY_BUTTON = 'a[href], button, input, [role=button], [role=link]';
 const CAPTION_LEVELS = 5;
 const MAX_COMPARED_LETTERS = 80;
 
@@ -77,8 +78,10 @@ export function fieldCaptioned(caption, text = caption) {
     const plain = after.filter(each => !matches(each, 'button, [role=button], [role=toolbar] *'));
     if (after.length) return groupOrFirst(box, text, plain.length ? plain : after);
     const next = nextElementOf(box);
-    const opener = next && [next, ...descendantsOf(next)].find(each => isVisible(each) && (tagOf(each) === 'button' || isClickable(each, getComputedStyle(each))));
-    if (label && opener && !fieldsIn(next).length && !takesValue(next) && !matches(opener, 'a[href], form :is(button:not([type]), [type=submit])')) return labelledOpeners.add(opener), opener;
+    // A button does something, and says so if that is to open a list.
+    const opener = label && next && !next.querySelector(ANY_BUTTON) && !matches(next, ANY_BUTTON) && !fieldsIn(next).length && !takesValue(next)
+      && [next, ...descendantsOf(next)].find(each => isVisible(each) && isClickable(each, getComputedStyle(each)));
+    if (opener && tidy(opener.innerText ?? '') === tidy(next.innerText ?? '')) return labelledOpeners.add(opener), opener;
     if (matches(box, 'form, body, tr, li, [role=row]')) break;
   }
   return undefined;
@@ -94,6 +97,10 @@ function groupOrFirst(box, caption, fields) {
   const group = parentOf(first).closest(FIELD_GROUP);
   if (group && !isWithin(caption, group) && fieldsIn(group).length > 1) return group;
   // A heading is no caption of a field that has its own.
-  const own = labelText(first) || (!outwards(caption).some(each => each instanceof HTMLLabelElement) && fields.length > 1 && givenName(first));
+  const gap = new Range();
+  gap.setStartAfter(caption);
+  if (caption.getRootNode() === first.getRootNode()) gap.setEndBefore(first);
+  const isLoose = !outwards(caption).some(each => each instanceof HTMLLabelElement) && (fields.length > 1 || /\p{L}/u.test(String(gap)));
+  const own = labelText(first) || (isLoose && (givenName(first) || (/\p{L}/u.test(String(gap)) && attributeOf(first, 'placeholder'))));
   return own && !plainName(own).includes(plainName(caption.textContent)) ? undefined : first;
 }

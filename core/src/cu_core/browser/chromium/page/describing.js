@@ -1,8 +1,9 @@
 // Finds a name that stands for an element and no other, for a flow. It is the reverse of naming.js.
+import { ITEM } from './belonging.js';
 import { attributeOf, descendantsOf, focusedElement, isWithin, matches, parentOf, previousElementOf, previousOf, tagOf, tidy, typeOf } from './dom.js';
 import { elementAt, nodeAt } from './indexes.js';
 import { FIELDS, GLYPHS, MASK, givenName, isSecret, nameOf, withoutSecrets } from './names.js';
-import { AREA, ITEM, anyRoleOf, followPath, ownTexts } from './naming.js';
+import { AREA, anyRoleOf, followPath, ownTexts } from './naming.js';
 import { HEADING } from './sections.js';
 import { refreshStyles } from './styles.js';
 import { isControl, outwards } from './widgets.js';

@@ -23,7 +23,7 @@ function isStowed(element) {
 }
 
 /** Whether it is in a popup that lies over something else, as a bar or a side menu does not. @param {AnyElement} element */
-function floats(element) {
+export function floats(element) {
   const popup = outwards(element).find(each => matches(each, POPUP));
   if (!popup || matches(popup, DIALOG)) return Boolean(popup) && popup.matches(':focus-within');
   const { left, top, width, height } = boxOf(popup), stack = document.elementsFromPoint(left + width / 2, top + Math.min(height / 2, 10));

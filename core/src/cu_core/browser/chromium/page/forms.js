@@ -4,7 +4,7 @@ import { checkedState } from './controls.js';
 import { attributeOf, focusedElement, isVisible, isWithin, matches, tagOf } from './dom.js';
 import { takesText, usable } from './fields.js';
 import { indexOf } from './indexes.js';
-import { nameOf, roleOf, withoutSecrets } from './names.js';
+import { FIELDS, fieldValue, nameOf, roleOf, withoutSecrets } from './names.js';
 import { refreshStyles } from './styles.js';
 import { editorOf, outwards } from './widgets.js';
 
@@ -21,7 +21,7 @@ export function toggleState(index) {
 
 /**
  * What an element is, where it is not itself one ordinary field, and the index to go on with.
- * @param {number} index @returns {['field' | 'toggle' | 'ticks' | 'cell' | 'opener', number]}
+ * @param {number} index @returns {['field' | 'toggle' | 'ticks' | 'group' | 'cell' | 'opener', number]}
  */
 export function shapeOfField(index) {
   refreshStyles();
@@ -29,15 +29,16 @@ export function shapeOfField(index) {
   if (isToggle(element)) return ['toggle', index];
   if (takesValue(element)) return [opensList(element) && !takesText(element) && !matches(element, 'select, [role=combobox]') ? 'opener' : 'field', index];
   const inside = fieldsIn(element), cell = element.closest('[role=gridcell], [role=grid] td');
-  if (inside.length > 1 && inside.every(isTick)) return ['ticks', index];
-  if (inside.length === 1 || (inside.length && matches(element, 'fieldset, [role=group]'))) return shapeOfField(indexOf(inside[0]));
+  if (inside.filter(isTick).length > 1) return ['ticks', index];
+  if (inside.length === 1) return shapeOfField(indexOf(inside[0]));
+  if (inside.length && matches(element, 'fieldset, [role=group]')) return ['group', indexOf(inside[0])];
   return cell ? ['cell', indexOf(cell)] : ['field', index];
 }
 
 /** The check boxes or radio buttons of a group. @param {number} index */
 export function ticksIn(index) {
   refreshStyles();
-  return fieldsIn(usable(index)).map(each => {
+  return fieldsIn(usable(index)).filter(isTick).map(each => {
     const role = roleOf(each, tagOf(each));
     return { index: indexOf(each), name: nameOf(each, tagOf(each), role), isRadio: role.endsWith('radio') };
   });
@@ -73,8 +74,11 @@ export function cellEditor() {
 /** Null if the grid has drawn the cell again, or moved it. */
 export const cellShows = () => (editedCell.isConnected ? withoutSecrets(editedCell, 'innerText') : null);
 
-/** Whether a field is empty, and nothing near it shows this text. @param {number} index @param {string} text */
-export function hasDropped(index, text) {
+/** What a field holds, for telling if a later one changes it. Null for one that shows this text beside itself, or holds none. @param {number} index @param {string} text */
+export function heldBy(index, text) {
+  refreshStyles();
   const field = usable(index), near = outwards(field).take(SPREAD_LEVELS).toArray().at(-1);
-  return takesText(field) && !editorOf(field) && field.value === '' && isVisible(field) && !plainName(near.textContent).includes(plainName(text.split(/ [/>] |[,;]/).at(-1)));
+  if (isToggle(field)) return String(toggleState(index));
+  if (!FIELDS.has(tagOf(field)) || editorOf(field) || !isVisible(field)) return null;
+  return takesText(field) && field.value === '' && text && plainName(near.textContent).includes(plainName(text.split(/ [/>] |[,;]/).at(-1))) ? null : fieldValue(field);
 }

@@ -1,10 +1,11 @@
 // Reads a table or a grid as rows of cells. A grid may draw only those near the screen, so they are gathered as it scrolls.
-import { checkedState, isDisabled } from './controls.js';
-import { attributeOf, boxOf, descendantsOf, firstElementOf, isVisible, isWithin, matches, parentOf, tagOf, tidy } from './dom.js';
+import { isDisabled } from './controls.js';
+import { attributeOf, boxOf, descendantsOf, firstElementOf, isVisible, isWithin, matches, parentOf, rootOf, tidy } from './dom.js';
 import { Refusal } from './errors.js';
 import { hasOwnText, hasRoomForMore } from './extent.js';
 import { elementAt, indexOf } from './indexes.js';
-import { GLYPHS, fieldValue, givenName, withoutSecrets } from './names.js';
+import { plainTextOf } from './markdown.js';
+import { givenName, withoutSecrets } from './names.js';
 import { sectionAt } from './sections.js';
 import { refreshStyles } from './styles.js';
 import { scrolls } from './walker.js';
@@ -38,13 +39,9 @@ function cellsOf(row) {
 
 /** @param {AnyElement} cell */
 function cellText(cell) {
-  if (!firstElementOf(cell)) return tidy(withoutSecrets(cell, 'textContent'));
-  /** @type {AnyElement} */
-  const field = cell.querySelector('input:not([type=button], [type=submit], [type=hidden]), select, textarea, [role=checkbox], [role=switch]');
-  if (field && tagOf(field) === 'select') return fieldValue(field);
-  const text = withoutSecrets(cell, 'innerText').replace(GLYPHS, '').split('\n').map(tidy).filter(Boolean).join('\n');
-  if (text) return text;
-  if (field) return matches(field, '[type=checkbox], [type=radio], [role=checkbox], [role=switch]') ? String(checkedState(field) === 'checked') : fieldValue(field);
+  if (!firstElementOf(cell) && !rootOf(cell)) return tidy(withoutSecrets(cell, 'textContent'));
+  const text = plainTextOf(cell);
+  if (text) return { '[x]': 'true', '[ ]': 'false' }[text] ?? text;
   const drawn = cell.querySelector('img[alt], [aria-label], [title]');
   return drawn ? tidy(attributeOf(drawn, 'alt') ?? (givenName(drawn) || attributeOf(drawn, 'title') || '')) : '';
 }
@@ -64,8 +61,13 @@ function virtualListIn(among) {
 }
 
 /** @param {AnyElement} row */
-const isHeaderRow = row => Boolean(row.closest('thead')) || (cellsOf(row).some(cell => matches(cell, 'th:not([scope=row]), [role=columnheader]'))
-  && cellsOf(row).every(cell => matches(cell, 'th, [role=columnheader]') || !cell.textContent.trim()));
+function isHeaderRow(row) {
+  if (row.closest('thead')) return true;
+  const cells = cellsOf(row), heads = cells.filter(cell => matches(cell, 'th:not([scope=row]), [role=columnheader]'));
+  // Below a table's own head, such a row only names a group. And a lone one before an empty cell is a key with no value.
+  if (row.closest('table')?.tHead || (heads.length === 1 && cells.length > 1 && heads[0] === cells[0] && matches(heads[0], 'th'))) return false;
+  return heads.length > 0 && cells.every(cell => matches(cell, 'th, [role=columnheader]') || !cell.textContent.trim());
+}
 
 /** A header that stays while its rows scroll may be a table of its own. Gives the tables that belong with one. @param {AnyElement} table */
 function partsOf(table) {
@@ -93,6 +95,7 @@ function tablesAt(index) {
  * @typedef {object} Gathering
  * @property {AnyElement[]} parts
  * @property {AnyElement | null} down @property {AnyElement | null} across What scrolls, where rows or columns are not drawn.
+ * @property {boolean} isVirtual
  * @property {number[]} start Where those stood.
  * @property {Map<number, Map<number, string>>} rows By their places.
  * @property {Map<number, string[]>} headers Each column's, from the top.
@@ -113,9 +116,10 @@ export function beginGathering(index) {
   const declared = Number(table.ariaRowCount), lacksRows = declared < 0 || declared > new Set(rows.map(row => row.ariaRowIndex ?? row)).size;
   const drawn = last ? boxOf(last).bottom - boxOf(rows.find(row => !isHeaderRow(row))).top : 0;
   const isOwn = scroller && scroller !== document.scrollingElement && around.indexOf(scroller) <= around.indexOf(table) + WRAPPER_LEVELS;
-  const down = scroller && (lacksRows || hasRoomForMore(scroller) || (isOwn && drawn < scroller.scrollHeight - scroller.clientHeight)) ? scroller : null;
+  const isVirtual = scroller && (lacksRows || hasRoomForMore(scroller) || (isOwn && drawn < scroller.scrollHeight - scroller.clientHeight));
+  const down = isVirtual || isOwn ? scroller : null; // One that holds all its rows may add more at its end.
   const sideways = last && cellsOf(last)[0]?.ariaColIndex && around.find(each => each.scrollWidth > each.clientWidth + 1 && scrolls(getComputedStyle(each).overflowX));
-  gathering = { parts, down, across: sideways || null, start: [down?.scrollTop, sideways?.scrollLeft], rows: new Map(), headers: new Map() };
+  gathering = { parts, down, isVirtual, across: sideways || null, start: [down?.scrollTop, sideways?.scrollLeft], rows: new Map(), headers: new Map() };
   moveGrid(0, 0);
   return Boolean(down || sideways);
 }
@@ -132,11 +136,14 @@ function gatherDrawn() {
   const origin = down && (down === document.scrollingElement ? 0 : boxOf(down).top) - down.scrollTop;
   /** For each column, a cell from a row above that reaches down, and for how many rows more. @type {[string, number][]} */
   let spanning = [];
+  /** @type {Map<unknown, number>} */
+  const reached = new Map();
   parts.flatMap(rowsOf).forEach((row, number) => {
     /** @type {Map<number, string>} */
     const cells = new Map(spanning.flatMap(([text, left], at) => (left > 0 ? [[at, text]] : [])));
     spanning = spanning.map(([text, left]) => [text, left - 1]);
-    let column = 0;
+    // Pinned columns keep a row in several parts, which may not say where they start.
+    let column = reached.get(row.ariaRowIndex ?? row) ?? 0;
     const isHeader = isHeaderRow(row);
     for (const cell of cellsOf(row).filter(each => each.checkVisibility())) {
       if (cell.ariaColIndex) column = Number(cell.ariaColIndex) - 1;
@@ -147,7 +154,8 @@ function gatherDrawn() {
         if (rowSpan > 1) spanning[column] = [cells.get(column), rowSpan - 1];
       }
     }
-    if (isHeader && !rows.size || isHeader && down) {
+    reached.set(row.ariaRowIndex ?? row, column);
+    if (isHeader && (!rows.size || down)) {
       for (const [at, text] of cells) headers.set(at, [...new Set([...headers.get(at) ?? [], tidy(text)])]);
     } else if ([...cells.values()].some(Boolean)) {
       const place = Number(row.ariaRowIndex) || (down ? Math.round(boxOf(row).top - origin) : number);
@@ -163,7 +171,7 @@ export function howGridIsDrawn() {
   const isPage = !down || down === document.scrollingElement, view = isPage ? new DOMRect(0, 0, innerWidth, innerHeight) : boxOf(down);
   const boxes = rows.map(row => boxOf(row)), slack = (boxes[0]?.height ?? 0) * 3, whole = isPage ? boxOf(parts.at(-1)) : view;
   const bottom = down && down.scrollTop + down.clientHeight >= down.scrollHeight - 1 ? view.top + view.height / 2 : Math.min(view.bottom, whole.bottom);
-  const fills = !down || (boxes.some(box => box.top <= Math.max(view.top, whole.top) + slack) && boxes.some(box => box.bottom >= bottom - slack / 3));
+  const fills = !gathering.isVirtual || (boxes.some(box => box.top <= Math.max(view.top, whole.top) + slack) && boxes.some(box => box.bottom >= bottom - slack / 3));
   return [fills, rows.some((row, at) => row.ariaBusy === 'true' || !row.textContent.trim() || row.textContent === rows[at - 1]?.textContent)];
 }
 
@@ -174,7 +182,7 @@ export function gatherMore() {
   const { down, across, rows } = gathering, [top, left] = [down?.scrollTop ?? 0, across?.scrollLeft ?? 0];
   if (across) moveGrid(top, left + across.clientWidth * GRID_STEP);
   if (across && across.scrollLeft > left) return [true, rows.size];
-  if (down) moveGrid(top + Math.min(down.clientHeight, innerHeight) * GRID_STEP, 0);
+  if (down) moveGrid(gathering.isVirtual ? top + Math.min(down.clientHeight, innerHeight) * GRID_STEP : down.scrollHeight, 0);
   return [Boolean(down) && down.scrollTop > top, rows.size];
 }
 

@@ -1,5 +1,5 @@
 // The list that a page draws for a field: which options it shows, and which of them the field then holds.
-import { fieldsIn, plainName } from './captions.js';
+import { fieldsIn, isLabelledOpener, plainName } from './captions.js';
 import { isDisabled } from './controls.js';
 import { boxOf, descendantsOf, drawnIn, focusedElement, isVisible, isWithin, matches, tagOf, tidy } from './dom.js';
 import { hasOwnText } from './extent.js';
@@ -65,7 +65,7 @@ function isChosen(option) {
 }
 
 /** @param {string} label */
-const isTag = label => choicesShown().some(text => text.split(/, ?/).concat(text).some(each => plainName(each) === plainName(label)));
+export const isTag = label => choicesShown().some(text => text.split(/, ?/).concat(text).some(each => plainName(each) === plainName(label)));
 
 /** Gives whether its list is open already. @param {number} index */
 export function beginChoosing(index) {
@@ -88,17 +88,18 @@ export function findOption(label) {
   const parts = options.map(each => descendantsOf(each).filter(part => !matches(part, 'b, strong, mark, em, u') && getComputedStyle(part).fontWeight === getComputedStyle(each).fontWeight
     && ![part.previousSibling, part.nextSibling].some(beside => beside instanceof Text && /\S/.test(beside.data))).map(part => plainName(part.textContent)));
   const byPart = parts.filter(each => each.includes(plain));
-  // A later column of a cascade may repeat an earlier one's label.
-  const place = [labels.findLastIndex(forms => forms.includes(wanted)), labels.findIndex(forms => forms.some(form => plainName(form) === plain)), byPart.length === 1 ? parts.indexOf(byPart[0]) : -1].find(at => at >= 0);
+  // A later column of a cascade may repeat an earlier one's label. Options that differ are never chosen between.
+  const byLine = labels.filter(forms => forms.some(form => plainName(form) === plain)), isClear = new Set(byLine.map(([whole]) => whole)).size === 1;
+  const place = [labels.findLastIndex(([whole]) => whole === wanted), isClear ? labels.indexOf(byLine[0]) : -1, !byLine.length && byPart.length === 1 ? parts.indexOf(byPart[0]) : -1].find(at => at >= 0);
   const option = options[place];
   return { index: option ? indexOf(option) : null, isChosen: Boolean(option) && (isChosen(option) || isTag(label)), hasLevels: Boolean(option?.ariaExpanded), offered: labels.slice(0, MAX_OFFERED).map(([whole]) => whole.slice(0, 80)) };
 }
 
-/** The index of the box that filters the open list: the field itself, or one in the list. */
-export function searchBox() {
+/** The index of the box that filters the open list: the field itself, or one in the list. With `isUsed`, only if it holds text. */
+export function searchBox(isUsed = false) {
   const field = chooserField(), focused = focusedElement();
   const box = [focused, field].find(each => each && tagOf(each) === 'input' && takesText(each) && !each.readOnly && isVisible(each));
-  return box && (box === field || box.value === '') ? indexOf(box) : null;
+  return box && (isUsed ? box.value !== '' : box === field || box.value === '') ? indexOf(box) : null;
 }
 
 /** Scrolls the open list to its start or on by most of its height, and gives whether it moved. @param {boolean} toStart */
@@ -123,7 +124,9 @@ export function choicesShown() {
 export function showsChoice(label) {
   const field = chooserField(), wanted = tidy(label).toLowerCase();
   if (!field?.checkVisibility() && !widgetOf()?.checkVisibility() || !field) return true; // The page has taken the choice, and moved on.
-  const has = (/** @type {string} */ text) => tidy(text ?? '').toLowerCase().includes(wanted);
+  // "Inactive" does not show "Active".
+  const inWords = (/** @type {string} */ text) => ` ${text.toLowerCase().replace(/[^\p{L}\p{N}]+/gu, ' ').trim()} `;
+  const has = (/** @type {string} */ text) => inWords(text ?? '').includes(inWords(wanted)) && tidy(text ?? '').toLowerCase().includes(wanted);
   if (optionsShown().some(each => has(each.textContent) && isChosen(each))) return true;
   // A field may show a short form, such as a code.
   if (field.value && (has(field.value) || wanted.includes(tidy(field.value).toLowerCase()))) return true;
@@ -141,7 +144,7 @@ export function unwantedOption(labels) {
 export const chooserIndex = () => indexOf(chooserField() ?? widgetOf());
 export const isEmptyBoxFocused = () => focusedElement()?.value === '' && takesText(focusedElement()) && isWithin(focusedElement(), widgetOf());
 
-export const isListShut = () => chooserField()?.ariaExpanded !== 'true' && !optionsShown().length && (focusedElement() === chooserField() || !takesText(focusedElement()));
+export const isListShut = () => !isLabelledOpener(chooser.field) && chooserField()?.ariaExpanded !== 'true' && !optionsShown().length && (focusedElement() === chooserField() || !takesText(focusedElement()));
 /** Whether the choices were separate ones, and not the levels of a cascade. */
 export const hadSeveral = () => choicesShown().length > 1;
 

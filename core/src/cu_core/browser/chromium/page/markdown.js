@@ -5,6 +5,7 @@ import { hasRoomForMore, lacksSiblings, rowsHeld } from './extent.js';
 import { FIELDS, GLYPHS, NOT_RENDERED, fieldValue, isSecretEditor, nativeName, withoutSecrets, words } from './names.js';
 import { sectionAt } from './sections.js';
 import { refreshStyles } from './styles.js';
+import { forgetTables, placesBefore } from './tables.js';
 import { MAX_CHARACTERS, scrolls } from './walker.js';
 import { editorOf } from './widgets.js';
 
@@ -12,7 +13,7 @@ import { editorOf } from './widgets.js';
 // and enclose a frame's id.
 const [HARD_BREAK, HARD_SPACE, FRAME_MARK] = ['\ufdd2', '\ufdd3', '\ufdd4'];
 const STAND_INS = /[\ufdd2-\ufdd4]/g;
-const EMPHASIS = new Map(Object.entries({ strong: '**', b: '**', em: '*', i: '*', del: '~~', s: '~~', code: '`', kbd: '`' }));
+const EMPHASIS = new Map(Object.entries({ strong: '**', b: '**', em: '*', i: '*', code: '`', kbd: '`' }));
 const SPACED_BLOCKS = words('p ul ol dl blockquote figure section article');
 const DEEPEST_MARKUP = 300;
 
@@ -28,14 +29,10 @@ const onItsLines = text => `\0${text}\0`;
 const withBreaks = text => text.replace(/[\0 \n]*[\0\n][\0 \n]*/g, run => (run.includes('\n\n') ? '\n\n' : '\n'));
 
 /**
- * Gives the text in parts, with the id of a frame between each two. Null for a PDF.
- * @param {number | null} within @param {boolean} urls
+ * Gives a function that renders an element. `isPlain` is for data, which has no marks for emphasis or around a value.
+ * @param {Set<string>} gaps It adds what it leaves out. @param {boolean} urls @param {boolean} isPlain
  */
-export function readMarkdown(within, urls) {
-  if (isPdf()) return null;
-  refreshStyles(true);
-  /** @type {Set<string>} */
-  const gaps = new Set();
+function renderer(gaps, urls, isPlain) {
   let nesting = 0;
 
   /** @param {AnyElement} element @param {CSSStyleDeclaration} style */
@@ -62,7 +59,8 @@ export function readMarkdown(within, urls) {
     const cells = [...row.querySelectorAll(':scope > :is(td, th), [role=cell], [role=gridcell], [role=columnheader], [role=rowheader]')].filter(cell => cell.checkVisibility());
     if (!cells.length || row.querySelector('table, h1, h2, h3, iframe')) return onItsLines(inside(row, style));
     const texts = cells.flatMap(cell => [
-      tidy(inside(cell, getComputedStyle(cell)).replace(/[\0\ufdd2]/g, ' ')).replaceAll('|', '\\|'),
+      ...Array(placesBefore(cell)).fill(''),
+      tidy(render(cell).replace(/[\0\ufdd2]/g, ' ')).replaceAll('|', '\\|'),
       ...Array(Math.min(Number(attributeOf(cell, 'colspan')) || 1, 50) - 1).fill(''),
     ]);
     const isHeader = cells.every(cell => matches(cell, 'th, thead td, [role=columnheader]'));
@@ -83,7 +81,7 @@ export function readMarkdown(within, urls) {
     if (editorOf(field)) gaps.add('editor');
     if (/^(checkbox|radio)$/.test(field.type)) return checkedState(field) === 'checked' ? '[x] ' : '[ ] ';
     const value = field.type === 'file' ? fieldValue(field) : nativeName(field, tag) || fieldValue(field);
-    return value && !editorOf(field) ? ` [${asWritten(value.replace(STAND_INS, ''))}] ` : '';
+    return value && !editorOf(field) ? ` ${isPlain ? '' : '['}${asWritten(value.replace(STAND_INS, ''))}${isPlain ? '' : ']'} ` : '';
   }
 
   /** @param {AnyElement} element @returns {string} */
@@ -94,16 +92,18 @@ export function readMarkdown(within, urls) {
     if (display === 'none' || display === '' || style.contentVisibility === 'hidden') return '';
     if (frameIds.has(element)) return style.visibility === 'visible' && element.clientWidth > 1 ? onItsLines(FRAME_MARK + frameIds.get(element) + FRAME_MARK) : '';
     if (tag === 'br') return HARD_BREAK;
+    if (isPlain && tag === 'button' && element.parentElement.querySelector('input')) return ''; // It only steps the value beside it.
     if (tag === 'hr') return '\n\n---\n\n';
     if (FIELDS.has(tag)) return style.visibility === 'visible' ? fieldText(element, tag) : '';
     if (isSecretEditor(element)) return withoutSecrets(element, 'innerText');
     if (tag === 'canvas' && element.clientHeight > 100) gaps.add('canvas');
-    if (tag === 'img') return element.alt && style.visibility === 'visible' ? `![${tidy(element.alt).replace(STAND_INS, '')}]` : '';
+    if (tag === 'img') return element.alt && !isPlain && style.visibility === 'visible' ? `![${tidy(element.alt).replace(STAND_INS, '')}]` : '';
     if (role && (lacksSiblings(element) || rowsHeld(element))) gaps.add('rows');
     const isInline = display.startsWith('inline') || display === 'contents';
     if (!isInline && scrolls(style.overflowY) && hasRoomForMore(element)) gaps.add('rows');
     if (tag === 'tr' || role === 'row') return rowLine(element, style);
-    const text = inside(element, style);
+    const state = role === 'checkbox' || role === 'switch' || role === 'radio' ? (checkedState(element) === 'checked' ? '[x] ' : '[ ] ') : '';
+    const text = state + inside(element, style) + (tag === 'details' && !element.open ? ' [closed: click it for more]' : '');
     if (!/[^\s\0\ufdd2\ufdd3]/.test(text)) return isInline ? text : '\0';
     const level = role === 'heading' ? Number(element.ariaLevel ?? 2) : /^h[1-6]$/.test(tag) && Number(tag[1]);
     if (level) return `\n\n${'#'.repeat(Math.min(level, 6))} ${tidy(text.replace(/[\0\ufdd2]/g, ' '))}\n\n`;
@@ -111,13 +111,33 @@ export function readMarkdown(within, urls) {
     if (tag === 'li' || role === 'listitem') return onItsLines(prefixed(withBreaks(text).replaceAll('\n\n', '\n'), bulletOf(element), '  '));
     if (tag === 'blockquote') return `\n\n${prefixed(withBreaks(text), '> ', '> ')}\n\n`;
     if (tag === 'table' || (SPACED_BLOCKS.has(tag) && !isInline)) return `\n\n${text}\n\n`;
-    const mark = EMPHASIS.get(tag), address = urls && tag === 'a' && /^(https?|mailto):/.test(String(element.href)) && element.href;
+    if ((tag === 'sup' || tag === 'sub') && /^[-+\d]/.test(text)) return (tag === 'sup' ? '^' : '_') + text;
+    const mark = style.textDecorationLine.includes('line-through') ? '~~' : !isPlain && EMPHASIS.get(tag), address = urls && tag === 'a' && /^(https?|mailto):/.test(String(element.href)) && element.href;
     const marked = address ? text.replace(/\S(?:.*\S)?/s, label => `[${label}](${address})`)
       : mark && !/[\0\n]/.test(text) && !element.closest('pre') ? text.replace(/\S(?:.*\S)?/s, label => mark + label + mark) : text;
     return isInline ? (display === 'inline' || display === 'contents' ? marked : ` ${marked} `) : onItsLines(marked);
   }
 
-  const text = compact(withBreaks(sectionAt(within).map(render).join('')).replace(GLYPHS, '')).replace(/ ?\ufdd2 ?/g, '\n').replaceAll(HARD_SPACE, ' ');
+  return render;
+}
+
+/** @param {string} text */
+const finished = text => compact(withBreaks(text).replace(GLYPHS, '')).replace(/ ?\ufdd2 ?/g, '\n').replaceAll(HARD_SPACE, ' ');
+
+/** @param {AnyElement} cell */
+export const plainTextOf = cell => finished(renderer(new Set(), false, true)(cell)).replace(/\ufdd4[^\ufdd4]*\ufdd4/g, '');
+
+/**
+ * Gives the text in parts, with the id of a frame between each two. Null for a PDF.
+ * @param {number | null} within @param {boolean} urls
+ */
+export function readMarkdown(within, urls) {
+  if (isPdf()) return null;
+  refreshStyles(true);
+  forgetTables();
+  /** @type {Set<string>} */
+  const gaps = new Set();
+  const text = finished(sectionAt(within).map(renderer(gaps, urls, false)).join(''));
   if (text.length > MAX_CHARACTERS) gaps.add('cut');
   if (within === null && document.scrollingElement && hasRoomForMore(document.scrollingElement)) gaps.add('rows');
   return { parts: text.slice(0, MAX_CHARACTERS).toWellFormed().split(FRAME_MARK), gaps: [...gaps] };

@@ -61,7 +61,7 @@ export function isSecret(element) {
 
 /** @param {AnyElement} field */
 const isCalledPassword = field => (field.type === 'text' || isEditor(field))
-  && captionsOf(field).captions.some(caption => /^(?:(?:current|old|new|confirm|repeat|your) )*(?:password|passphrase|passcode)$/.test(caption));
+  && Object.values(captionsOf(field)).flat().some(caption => /^(?:(?:current|old|new|confirm|repeat|your) )*(?:password|passphrase|passcode)$/.test(caption));
 
 // ui/cards.py has the same rules for apps, and names the issuers.
 const CARD_NAME = new RegExp([
@@ -120,8 +120,8 @@ function textsNear(field) {
   for (let at = field, left = CAPTION_REACH; at && left; at = parentOf(at), left--) {
     const before = wordsBeside(at, previousOf);
     if (at instanceof HTMLTableCellElement) {
-      const above = parentOf(at).previousElementSibling ?? at.closest('table').tHead?.lastElementChild;
-      texts.push(tidy(above?.children[at.cellIndex]?.textContent ?? ''));
+      const table = at.closest('table'), head = table.tHead?.lastElementChild ?? table.querySelector('tr:has(> th + th), tr:has(> th:only-child)');
+      for (const above of [parentOf(at).previousElementSibling, head]) texts.push(tidy(above?.children[at.cellIndex]?.textContent ?? ''));
     }
     if (before !== '') return [...texts, before ?? ''];
     if (parentOf(at) && Element.prototype.querySelectorAll.call(parentOf(at), ANY_FIELD).length === 1) texts.push(wordsBeside(at, nextOf));

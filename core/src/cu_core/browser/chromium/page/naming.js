@@ -1,10 +1,12 @@
 // Finds the element that a name stands for. A name is matched whole, so "Delete" is never "Delete all".
-import { FIELD_GROUP, coreName, fieldCaptioned, fieldsIn, isOffered, nearness, opensList, plainName, takesValue } from './captions.js';
+import { ITEM, isAnothers, isInBranch, isOpener, openedBy } from './belonging.js';
+import { FIELD_GROUP, coreName, fieldCaptioned, fieldsIn, isOffered, nearness, plainName, takesValue } from './captions.js';
 import { controlOf, isDisabled, wordsFor } from './controls.js';
-import { attributeOf, boxOf, descendantsOf, drawnIn, firstChildOf, firstElementOf, hasAttributes, isWithin, matches, nextElementOf, nextOf, parentOf, tagOf, tidy, typeOf } from './dom.js';
+import { attributeOf, boxOf, descendantsOf, drawnIn, firstChildOf, firstElementOf, hasAttributes, isWithin, matches, nextOf, parentOf, tagOf, tidy, typeOf } from './dom.js';
 import { inFront } from './foreground.js';
 import { cellUnder } from './grids.js';
 import { elementAt, indexOf } from './indexes.js';
+import { surroundingsOf } from './items.js';
 import { CONTROLS, FIELDS, NOT_RENDERED, givenName, nameOf, roleOf, withoutSecrets, words } from './names.js';
 import { ariaRoleOf } from './roles.js';
 import { HEADING, sectionOf } from './sections.js';
@@ -14,9 +16,7 @@ import { isControl, outwards } from './widgets.js';
 
 const ALIKE_ROLES = [words('button link generic'), words('textbox searchbox combobox spinbutton'), words('checkbox switch'),
   words('table grid treegrid'), words('cell gridcell'), words('dialog alertdialog'), words('menuitem menuitemcheckbox menuitemradio')];
-export const ITEM = 'tr, li, article, [role=row], [role=listitem], [role=article], [role=treeitem]';
 export const AREA = `${FIELD_GROUP}, dialog, section, form, nav, aside, table, [role=dialog], [role=region], [role=tabpanel]`;
-const OPENED = 'ul, details > *, dialog, [popover], [role=menu], [role=listbox], [role=dialog], [role=tabpanel], [role=region], [role=group]';
 const CONTROL_LEVELS = 6;
 const MAX_NAME = 300;
 const MAX_LISTED = 8;
@@ -110,7 +110,7 @@ function candidatesFor(scope, name, role, purpose) {
     const plain = plainName(candidate.name);
     // "Email" is the field "Email address". A button is never taken by its start.
     const isStart = purpose === 'fill' && plain.startsWith(`${wanted} `) && (candidate.fit < FIT.text || candidate.element.closest('label'));
-    const fit = plain === wanted ? candidate.fit : coreName(plain) === core ? FIT.core + Number(candidate.fit === FIT.text) : isStart ? FIT.start + 1 : null;
+    const fit = plain === wanted ? candidate.fit : coreName(plain) === wanted || plain === core ? FIT.core + Number(candidate.fit === FIT.text) : isStart ? FIT.start + 1 : null;
     if (fit !== null) found.push(...meantBy({ ...candidate, fit }, purpose, role));
   }
   return found;
@@ -126,7 +126,9 @@ function bestOf(all, name) {
   prefer(each => tidy(each.name) === name);
   // A row and its cell, or a tab and its link, are one thing. So are two links to one place.
   const inner = best.filter(each => !best.some(other => other.element !== each.element && isWithin(other.element, each.element)));
-  const keyOf = (/** @type {Candidate} */ { element }) => (element instanceof HTMLAnchorElement && /^http[^#]*(#.+)?$/.test(element.href) && !isDisabled(element) ? element.href : element);
+  // In the items of one list, such links may each do something more.
+  const lists = inner.map(each => surroundingsOf(each.element)?.element), isInOneList = lists.some(one => one && lists.some(other => other && other !== one && parentOf(other) === parentOf(one) && one.querySelectorAll('a').length < 4));
+  const keyOf = (/** @type {Candidate} */ { element }) => (element instanceof HTMLAnchorElement && /^http[^#]*(#.+)?$/.test(element.href) && !isDisabled(element) && !isInOneList ? element.href : element);
   return [...Map.groupBy(inner, keyOf).values()].map(([first]) => first);
 }
 
@@ -137,43 +139,22 @@ function areaOpenedBy(element) {
   return element.closest(HEADING) ?? element.closest(`${ITEM}, table`) ?? outwards(element).find(each => each.textContent.trim().length > size) ?? element;
 }
 
-/** @param {AnyElement} element */
-const isOpener = element => element.closest('[role=menuitem], [role=tab], [role=menu] li, summary') !== null || matches(element, '[role=treeitem][aria-expanded]')
-  || (!matches(element, ITEM) && (element.ariaExpanded !== null || opensList(element)));
-
-/** A tree nests its items, or lists them with their levels. @param {AnyElement} element @param {AnyElement} branch */
-function isInBranch(element, branch) {
-  const parts = [branch];
-  for (let next = nextElementOf(branch); next && (matches(next, '[role=group]') || Number(next.ariaLevel) > Number(branch.ariaLevel ?? Infinity)); next = nextElementOf(next)) parts.push(next);
-  return element !== branch && parts.some(part => isWithin(element, part));
-}
-
 /**
  * Of some candidates, those nearest to an anchor: in the smallest box around it that has any. No other row's are taken.
  * @param {AnyElement} anchor @param {Candidate[]} candidates @param {Purpose} purpose @returns {Candidate[]}
  */
 function beside(anchor, candidates, purpose) {
   if (matches(anchor, '[role=treeitem][aria-expanded]')) return candidates.filter(each => isInBranch(each.element, anchor));
-  if (isOpener(anchor)) {
-    const owned = candidates.filter(each => each.element !== anchor && isWithin(each.element, parentOf(anchor))
-      && (anchor.ariaExpanded === 'true' || !isWithin(anchor, each.element.closest(OPENED) ?? anchor)));
-    return owned.length ? owned : candidates.filter(each => each.element.closest(OPENED) && !isWithin(anchor, each.element.closest(OPENED)) && anchor.ariaExpanded !== 'false' && anchor.ariaSelected !== 'false');
-  }
+  if (isOpener(anchor)) return openedBy(anchor, candidates);
   for (const box of outwards(anchor)) {
     const inside = candidates.filter(each => isWithin(each.element, box) && each.element !== anchor);
-    if (inside.length) return isSoleOwner(box, anchor, inside) ? inside : [];
+    const own = inside.filter(each => !isAnothers(each.element, anchor, box));
+    if (own.length || (inside.length && !matches(box, ITEM))) return own;
     if (!matches(box, ITEM)) continue;
     const cells = candidates.flatMap(each => movedTo(each, cellUnder(each.element, box), FIT.name));
     return purpose === 'fill' ? cells.flatMap(each => movedTo(each, fieldsIn(each.element)[0] ?? each.element)) : cells;
   }
   return [];
-}
-
-/** False where a list of plain boxes has the candidates only in the anchor's siblings. @param {AnyElement} box @param {AnyElement} anchor @param {Candidate[]} inside */
-function isSoleOwner(box, anchor, inside) {
-  const branchOf = (/** @type {AnyElement} */ element) => outwards(element).find(each => parentOf(each) === box);
-  const own = branchOf(anchor), shapeOf = (/** @type {AnyElement} */ each) => each && `${tagOf(each)} ${attributeOf(each, 'class')} ${firstElementOf(each) && tagOf(firstElementOf(each))}`;
-  return !own || !firstElementOf(own) || inside.some(each => shapeOf(branchOf(each.element)) !== shapeOf(own) || branchOf(each.element) === each.element);
 }
 
 /** @param {Candidate} candidate */

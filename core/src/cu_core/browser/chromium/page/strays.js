@@ -1,7 +1,7 @@
 // Knows which elements of a large page could be far from their place in the flow, such as fixed ones. A read of the
 // viewport can then pass over the rest by their parents' boxes. It errs only towards too many: an element counts if the
 // last part of a selector that moves things could ever match it, whatever is hovered over and whatever the media.
-import { attributeOf, descendantsOf, hasAttributes, openRootOf, rootOf, tagOf, typeOf } from './dom.js';
+import { HOSTS, attributeOf, descendantsOf, hasAttributes, rootOf, tagOf, typeOf } from './dom.js';
 import { unescapeCss } from './styles.js';
 
 /** In pixels. Smaller shifts are allowed for by looking this far past the screen. */
@@ -76,7 +76,7 @@ function addMarks(rules, marks, outer = '') {
 /** @type {Set<string>} */
 let knownMarks = new Set();
 /** Those that may move, and those in which anything may. @type {Set<AnyElement>} */
-const mayMove = new Set(), mayHoldMoved = new Set(), customElementsSeen = new Set();
+const mayMove = new Set(), mayHoldMoved = new Set(), mayBeHosts = new Set();
 /** Null when the whole page must be gone through again. @type {MutationRecord[] | null} */
 let unheeded = null;
 const strayWatcher = new MutationObserver(records => {
@@ -94,8 +94,8 @@ function classify(element) {
     if (attributeOf(element, 'style') && moves(element.style?.cssText ?? '')) mayMove.add(element);
   }
   if (marks.some(mark => knownMarks.has(mark))) mayMove.add(element);
-  if (openRootOf(element) || marks.some(mark => knownMarks.has(`>${mark}`))) mayHoldMoved.add(element);
-  if (tag.includes('-')) customElementsSeen.add(element); // It may be given a shadow root at any time.
+  if (marks.some(mark => knownMarks.has(`>${mark}`))) mayHoldMoved.add(element);
+  if (tag.includes('-') || HOSTS.has(tag)) mayBeHosts.add(element); // It may be given a shadow root at any time.
 }
 
 /** Null if the page's styles do not tell: a sheet is another origin's, or a rule could move anything. @returns {AnyElement[] | null} */
@@ -106,20 +106,22 @@ export function possibleStrays() {
   } catch {
     return null;
   }
+  let hasLost = false;
   if (unheeded && marks.isSubsetOf(knownMarks)) {
-    for (const { target, addedNodes, type } of [...unheeded, ...strayWatcher.takeRecords()]) {
+    for (const { target, addedNodes, removedNodes, type } of [...unheeded, ...strayWatcher.takeRecords()]) {
+      hasLost ||= [...removedNodes].some(node => typeOf(node) === Node.ELEMENT_NODE);
       const changed = /** @type {AnyElement[]} */ (type === 'attributes' ? [target] : [...addedNodes].filter(node => typeOf(node) === Node.ELEMENT_NODE));
       for (const element of changed) (type === 'attributes' ? [element] : [element, ...descendantsOf(element)]).forEach(classify);
     }
   } else {
     knownMarks = marks;
-    for (const set of [mayMove, mayHoldMoved, customElementsSeen]) set.clear();
+    for (const set of [mayMove, mayHoldMoved, mayBeHosts]) set.clear();
     for (const element of document.querySelectorAll('*')) classify(element);
     strayWatcher.takeRecords();
     strayWatcher.observe(document, { subtree: true, childList: true, attributes: true });
   }
   unheeded = [];
-  for (const set of [mayMove, mayHoldMoved, customElementsSeen]) for (const element of set) if (!element.isConnected) set.delete(element);
-  const holders = [...mayHoldMoved, ...[...customElementsSeen].filter(rootOf)];
+  for (const set of [mayMove, mayHoldMoved, ...hasLost ? [mayBeHosts] : []]) for (const element of set) if (!element.isConnected) set.delete(element);
+  const holders = [...mayHoldMoved, ...[...mayBeHosts].filter(rootOf)];
   return [...mayMove, ...holders.flatMap(each => descendantsOf(each)), ...document.getAnimations().map(each => each.effect?.target).filter(Boolean)];
 }
