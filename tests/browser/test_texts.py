@@ -106,7 +106,9 @@ def test_a_pdf_is_read_searched_and_pictured(agent, site, holder):
     assert "[Page 1]\nFirst words\n\n[Page 2]\nThe fee is 42" in agent.js("await tab.getText()")
 
     def shows_the_viewer():
-        [picture] = agent.call("js", {"code": "await tab.getScreenshot()"}).images
+        result = agent.call("js", {"code": "await tab.getScreenshot()"})
+        assert not result.is_error, result.text
+        [picture] = result.images
         shades = Image.open(io.BytesIO(picture)).crop((10, 10, 900, 600)).convert("L").histogram()
         return sum(shades[250:]) > 50_000 < sum(shades[:90])
 

@@ -53,8 +53,12 @@ class _Hiding:
     async def hide_within(self, document: Document, unsettled: set[Frame]) -> bool:
         """Returns whether it hid anything."""
         frames = [each for each in document.frame.children if each not in self.hidden]
-        if frames and await document.call("isPdf"):
-            return False  # Its only frame is Chrome's viewer.
+        viewers = [each for each in frames if each.url.startswith("chrome-extension:")]
+        if viewers and await document.call("isPdf"):
+            self.hidden.update(
+                viewers
+            )  # Chrome's viewer shows only this document, so it needs no more checks.
+            frames = [each for each in frames if each not in viewers]
         reasons, has_hidden = {}, False
         for frame, (inner, refused) in (await self._access.refusals(frames)).items():
             if refused or frame in unsettled:

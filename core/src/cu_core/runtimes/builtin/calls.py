@@ -33,6 +33,7 @@ OPERATIONS = {
     for each in declared_in(general, flows, handing_over, tabs, apps, tab_operations, app_operations)
     if "js" not in each.left_out
 }
+_IF_UNSEEN = "If you cannot see it, read the tree instead, or get a path with {save: true}"
 _EMIT = Parameter("emit", bool, True)
 _SHOWING_OPTIONS: dict[type, list[Parameter]] = {
     View: [Parameter("disable_diffing", bool, False), _EMIT],
@@ -78,7 +79,7 @@ async def call(cell: Cell, name: str, sent: list[object]) -> object:
         # The page may not be as the model thinks: a form half set, a menu opened on the way to a name, a new row.
         is_unexpected = isinstance(error, BadInput | Gone) or declared.name.endswith(".fill")
         if is_unexpected and not isinstance(error, Refused) and declared.shows_effect and handle:
-            cell.unseen.setdefault(handle, partial(_look_if_possible, cell, declared, handle))
+            cell.surprising[handle] = partial(_look_if_possible, cell, declared, handle)
         raise
     if declared.shows_effect and handle:
         cell.unseen[handle] = partial(_look, cell, declared, handle)

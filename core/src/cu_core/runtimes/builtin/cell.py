@@ -99,6 +99,8 @@ class Cell:
         """The only sites and apps that may even be asked for."""
         self.unseen: dict[str, Look] = {}
         """For each tab or window acted on since it was last looked at, how to show what changed."""
+        self.surprising: dict[str, Look] = {}
+        """Those that were not as a call expected. They are shown if the cell fails."""
         self._read_quietly: dict[str, Look] = {}
 
     @property
@@ -106,13 +108,14 @@ class Cell:
         self.agent.browser.waiting_for_person = self.deadline.paused
         return self.agent.browser
 
-    def owed_looks(self) -> list[Look]:
+    def owed_looks(self, *, has_failed: bool) -> list[Look]:
         """The reads that show the model what this cell's actions changed.
 
         If the cell read a tab or window itself without printing it, that one is read again only if the cell printed
         nothing.
         """
-        return list({**(self._read_quietly if self.output.is_empty else {}), **self.unseen}.values())
+        quiet = self._read_quietly if self.output.is_empty else {}
+        return list({**(self.surprising if has_failed else {}), **quiet, **self.unseen}.values())
 
     def show_view(self, handle: str, view: View, *, emit: bool, diff: bool) -> str:
         """Return a tree's text, and print it if `emit`.

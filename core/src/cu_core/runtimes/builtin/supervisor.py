@@ -102,12 +102,13 @@ class Kernel:
             cell.output.own_errors.add(error)
         if last_value is not None and cell.output.is_empty:
             cell.output.write(last_value)
-        await self._show_what_changed(cell, LATE_READ_SECONDS if limit.cancelled_caught else READ_SECONDS)
+        seconds = LATE_READ_SECONDS if limit.cancelled_caught else READ_SECONDS
+        await self._show_what_changed(cell, seconds, has_failed=error is not None)
         return error
 
-    async def _show_what_changed(self, cell: Cell, seconds: float) -> None:
+    async def _show_what_changed(self, cell: Cell, seconds: float, *, has_failed: bool) -> None:
         """With a time limit of its own, so that a slow read cannot fail a cell whose work is done."""
-        for look in cell.owed_looks():
+        for look in cell.owed_looks(has_failed=has_failed):
             cell.deadline, cause = PausableDeadline(seconds), f"no answer within {seconds:g} s"
             try:
                 with cell.deadline.scope:
