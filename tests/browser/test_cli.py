@@ -104,7 +104,7 @@ def test_reading_commands(cli, site):
     failure = f"[error] Failed to load resource: GET {site.origin}/api → 404"
     assert cli("console", "--clear").splitlines() == ["[log] \\x1b[2J Bearer [masked]", failure]
     assert cli("console") == "" and "masked" in cli("console", "--reload")
-    assert cli("network", "--filter", "/api", "--limit", "1") == f"GET {site.origin}/api (fetch)"
+    assert cli("network", "--filter", "/api", "--limit", "1") == f"GET {site.origin}/api (fetch) → 404"
     cli("wait-for-selector", "#gone", "--state", "detached")
 
 

@@ -178,11 +178,7 @@ def _shown_picture(cell: Cell, handle: str, picture: Picture, *, emit: bool, sav
     if emit:
         cell.unseen.pop(handle, None)
         cell.output.add_image(picture.value)
-        where = (
-            f", saved as {path}"
-            if path
-            else ". If you cannot see it, read the tree instead, or get a path with {save: true}"
-        )
+        where = f", saved as {path}" if path else f". {_IF_UNSEEN}"
         cell.output.advise(f"Screenshot, {image.width}x{image.height}{where}.")
     return {"path": str(path)} if path else picture.value
 

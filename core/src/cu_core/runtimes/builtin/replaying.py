@@ -32,7 +32,7 @@ class FlowCell(Cell):
         self.required, self.standing = outer.required, outer.standing
         self.ending: Ending | None = None
 
-    def owed_looks(self) -> list[Look]:
+    def owed_looks(self, *, has_failed: bool) -> list[Look]:
         return []
 
 
