@@ -28,9 +28,7 @@ class GnomeShell(Compositor):
 
     async def scene(self) -> DesktopScene:
         try:
-            return msgspec.json.decode(
-                await self._bus.call(EXTENSION.message("DesktopScene")), type=DesktopScene
-            )
+            return msgspec.json.decode(await self._bus.call(EXTENSION.message("Scene")), type=DesktopScene)
         except CallFailed as error:  # The shell turns extensions off while the screen is locked.
             raise CuError(f"the screen is locked, or cu's GNOME extension was turned off ({error})") from None
 

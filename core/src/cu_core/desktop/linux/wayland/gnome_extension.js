@@ -136,7 +136,9 @@ class Service {
   }
 
   Keyboard() {
-    const keymap = Clutter.get_default_backend().get_default_seat().get_keymap();
+    // GNOME 51 has only the first, and older versions only the second.
+    const backend = global.stage.context?.get_backend() ?? Clutter.get_default_backend();
+    const keymap = backend.get_default_seat().get_keymap();
     const masks = Clutter.ModifierType;
     const held = masks.SHIFT_MASK | masks.CONTROL_MASK | masks.MOD1_MASK | masks.MOD4_MASK | masks.MOD5_MASK;
     const buttons = masks.BUTTON1_MASK | masks.BUTTON2_MASK | masks.BUTTON3_MASK;
