@@ -24,6 +24,8 @@ _NOT_CONTENT = frozenset(
     {"TARGETS", "MULTIPLE", "TIMESTAMP", "SAVE_TARGETS", "DELETE", "GTK_TEXT_BUFFER_CONTENTS"}
 )
 _SECRET = "x-kde-passwordManagerHint"
+_PASSWORD_MANAGER = -1
+"""In place of its pid. No action is on this process, so its copy is the user's even in the middle of one."""
 
 
 class WaylandBoard(Board):
@@ -123,7 +125,8 @@ class WaylandBoard(Board):
         if not is_own:
             self._offered.pop(selection, None)
             mark = _mark_among(formats)
-            self.on_change(selection, int(mark.removeprefix(_OURS)) if mark else None if formats else NOBODY)
+            stranger = _PASSWORD_MANAGER if _SECRET in formats else None if formats else NOBODY
+            self.on_change(selection, int(mark.removeprefix(_OURS)) if mark else stranger)
 
     def _content(self, selection: Selection, name: str, *, is_for_the_desktop: bool = False) -> bytes:
         """What to give the program that asks for this format."""

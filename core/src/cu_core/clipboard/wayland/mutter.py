@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 
+import anyio
 from dbus_fast import Message, Variant
 
 from cu_core.clipboard.board import Selection
@@ -13,6 +14,7 @@ MUTTER = Service(
     "org.gnome.Mutter.RemoteDesktop", "/org/gnome/Mutter/RemoteDesktop", "org.gnome.Mutter.RemoteDesktop"
 )
 _KEPT_BY_MUTTER = ("text/plain", "image/png", "image/jpeg")
+_BUSY_SECONDS = 0.005
 
 
 class MutterBoard(WaylandBoard):
@@ -50,7 +52,16 @@ class MutterBoard(WaylandBoard):
             self._bus.connection.send(self._session.message("SetSelection", "a{sv}", options))
 
     async def _pipe_from(self, selection: Selection, name: str) -> int:
-        return (await self._bus.reply_to(self._session.message("SelectionRead", "s", name))).unix_fds[0]
+        """Mutter closes a pipe a moment before it counts that read as ended. The caller limits the time."""
+        while True:
+            try:
+                return (await self._bus.reply_to(self._session.message("SelectionRead", "s", name))).unix_fds[
+                    0
+                ]
+            except CallFailed as error:
+                if "in parallel" not in str(error):
+                    raise
+            await anyio.sleep(_BUSY_SECONDS)
 
     def _on_signal(self, signal: Message) -> None:
         if signal.path != self._session.path:
