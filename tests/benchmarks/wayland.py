@@ -26,6 +26,9 @@ def compare(rounds):
         }
         print(f"\n| Median ms, and times X11's | {' | '.join(desktops)} |\n|---|{'--:|' * len(desktops)}")
         for title, code in steps.items():
+            if title == "Screenshot":  # sway 1.7 can picture only a window under XWayland.
+                desktops["sway"].clear()
+                desktops["sway"].open("GTK on X11")
             times = {name: [] for name in desktops}
             for name in (name for _ in range(rounds) for name in shuffled(desktops)):
                 time.sleep(BETWEEN_STEPS)

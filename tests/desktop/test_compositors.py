@@ -6,13 +6,17 @@ These are in one file so that each compositor starts once.
 import contextlib
 import functools
 import json
+import re
 import sys
 
 import psutil
 import pytest
+from PIL import Image
 
-from support.client import Client
+from cu_core.errors import CuError
+from support.client import Client, index_of
 from support.compositors import SESSIONS
+from support.desktop import add_entry
 from support.users_desktop import (
     GREEN,
     MAGENTA,
@@ -23,8 +27,10 @@ from support.users_desktop import (
     window_of,
 )
 from support.waiting import until
+from support.watching import Remote, Watch
 
 COMPOSITORS = ("GNOME", "KDE", "sway")
+BLUE = (0, 0, 255)
 TEXT = "Z@é李😀y"
 DOCTOR = """import anyio, msgspec
 from cu_core.desktop.check import check_desktop
@@ -77,8 +83,12 @@ def test_keys_and_text_arrive_whole(desktop, kind):
 @on(SESSIONS, "GTK", "Qt", "GTK on X11")
 def test_a_covered_window_is_pictured_alone_and_takes_the_pointer(desktop, kind):
     probe = desktop.open(kind)
-    (x, y), image = probe.square(), probe.screenshot()
-    assert area_of(GREEN, image) and not area_of(MAGENTA, image)
+    x, y = probe.square()
+    if probe.is_pictured:
+        image = probe.screenshot()
+        assert area_of(GREEN, image) and not area_of(MAGENTA, image)
+    else:
+        assert "cannot capture one Wayland window" in desktop.agent.js_error("await app.getScreenshot()")
     desktop.agent.js(f"await app.click([{x}, {y}], {{key: 'ctrl'}})")
     [[button, *point, held]] = until(lambda: probe.events("button"))
     assert (button, held) == (1, ["ctrl"]) and is_near(point, SQUARE_MIDDLE)
@@ -94,7 +104,49 @@ def test_a_covered_window_is_pictured_alone_and_takes_the_pointer(desktop, kind)
     desktop.assert_undisturbed()
 
 
-@on(SESSIONS, "GTK", "Qt")
+@on(["sway"], "GTK", "GTK on X11")
+def test_a_notice_is_never_pictured_and_takes_no_input(desktop, kind):
+    probe, agent = desktop.open(kind), desktop.agent
+    x, y = probe.square()
+    with desktop.session.notice(BLUE, probe.process.pid):
+        until(lambda: desktop.session.screen_at(probe.process.pid).getpixel((x, y)) == BLUE)
+        if probe.is_pictured:
+            assert area_of(GREEN, image := probe.screenshot()) and not area_of(BLUE, image)
+        else:
+            assert "cannot capture one Wayland window" in agent.js_error("await app.getScreenshot()")
+        under, below = [x, y], [x, 300]
+        for action in (
+            f"click({under})",
+            f"scroll({under}, 'down')",
+            f"drag({under}, {below})",
+            f"drag({below}, {under})",
+        ):
+            assert "a notification" in agent.js_error(f"await app.{action}")
+        assert probe.events("button") == []
+        agent.js(f"await app.click({below})")
+        until(lambda: probe.events("button"))
+        until(lambda: re.search(r"wl_pointer@\d+\.leave", desktop.session.log()))
+        assert not re.search(r"wl_pointer@\d+\.(button|axis)\(", desktop.session.log())
+    assert probe.events("wheel") == []
+    desktop.assert_undisturbed()
+
+
+@pytest.mark.parametrize("scale", [1, 1.5, 2])
+def test_sways_capture_is_cut_to_the_window_or_refused(scale):
+    from cu_core.desktop.linux.display import PixelBox
+    from cu_core.desktop.linux.wayland.sway import without_shadow
+
+    content, size = PixelBox(5, 5, 400, 300), (int(400 * scale), int(300 * scale))
+    picture = Image.new("RGBA", (size[0] + 52, size[1] + 52), (0, 0, 0, 40))
+    picture.paste(GREEN, (26, 23, 26 + size[0], 23 + size[1]))
+    assert without_shadow(picture, content).getcolors() == [(size[0] * size[1], (*GREEN, 255))]
+    assert without_shadow(Image.new("RGBA", size, (*GREEN, 128)), content).size == size
+    picture.paste(BLUE, (100, 100, picture.width, 200))
+    with pytest.raises(CuError, match="not the window's size"):
+        without_shadow(picture, content)
+
+
+@on(SESSIONS, "GTK", "Qt", "GTK on X11")
 def test_a_context_menu_is_pictured_and_used(desktop, kind):
     probe = desktop.open(kind)
     x, y = probe.square()
@@ -172,8 +224,7 @@ def test_the_desktops_chords_are_refused_and_control_ends_with_the_turn(desktop)
 
 @on(["GNOME"])
 def test_only_the_user_answers_the_desktops_question(desktop):
-    desktop.agent.end_turn()
-    until(lambda: not desktop.session.is_controlled())
+    desktop.end_turn()
     probe, other = (
         desktop.open("GTK", consents=False),
         Client(desktop.session.home, CU_POLICY="auto", **desktop.session.variables),
@@ -186,7 +237,7 @@ def test_only_the_user_answers_the_desktops_question(desktop):
     assert desktop.agent.result(request).is_error
     assert "did not let cu" in desktop.agent.js_error("await app.pressKey('F5')")
     assert probe.events("key") == []
-    desktop.agent.end_turn()
+    desktop.end_turn()
 
 
 @on(COMPOSITORS, "GTK", "Qt")
@@ -200,18 +251,63 @@ def test_what_the_user_copied_is_not_pasted_unasked_and_comes_back(desktop, kind
     probe.wait_for("pasted", "")
     agent.js("for (const key of ['ctrl+a', 'ctrl+c', 'End', 'ctrl+v']) await app.pressKey(key)")
     probe.wait_for("text", "李李")
-    agent.end_turn()
+    desktop.end_turn()
     until(lambda: desktop.session.paste() == "my secret", desktop.session.paste)
     assert "secret" not in str(probe.events("text") + probe.events("pasted"))
 
 
+@on(["sway"])
+def test_a_password_copied_during_an_action_is_the_users(desktop):
+    probe, agent = desktop.open("GTK"), desktop.agent
+    request = agent.begin_js("await app.pressKey('shift', {durationMs: 10000})")
+    until(lambda: ["Shift_L", []] in probe.events("key"))
+    desktop.session.spawn("wl-copy", "--foreground", "--type", "x-kde-passwordManagerHint", "secret")
+    until(lambda: "x-kde" in desktop.session.home.run("wl-paste", "-l", **desktop.session.variables).stdout)
+    desktop.decoy.focus()
+    agent.result(request)
+    agent.answer = "deny"
+    assert "not approved" in agent.js_error("await app.pressKey('ctrl+v')")
+    desktop.end_turn()
+
+
+@on(COMPOSITORS)
+def test_a_hover_lasts_the_turn_and_the_watch_page_shows_the_window(desktop):
+    probe = desktop.open("GTK on X11" if desktop.session.desktop == "sway" else "GTK")
+    with (
+        contextlib.closing(Watch(desktop.session.home, **desktop.session.variables)) as watch,
+        contextlib.closing(Remote(watch, desktop.agent)) as remote,
+    ):
+        before = len(probe.events("over button"))
+        desktop.agent.js(f"await app.hover({probe.index('button Press')})")
+        until(lambda: len(probe.events("over button")) > before)
+        assert area_of(GREEN, remote.look().convert("RGB"))
+    desktop.end_turn()
+    desktop.assert_undisturbed()
+
+
+@on(COMPOSITORS)
+def test_an_app_is_launched_and_its_combo_box_is_set(desktop):
+    home, agent = desktop.session.home, desktop.agent
+    desktop.open("GTK")
+    form = home.write(
+        "form", "#!/bin/sh\nzenity --forms --add-combo=Fruit '--combo-values=figs|pears' >~/picked\n"
+    )
+    form.chmod(0o755)
+    add_entry(home, "fruit", "Fruit", form)
+    tree = agent.js("var app = await cua.getApp('Fruit')")
+    agent.js(f"await app.setValue({index_of(tree, 'combo box')}, 'pears'); await app.click('OK')")
+    until(lambda: (home.path / "picked").read_text() == "pears\n")
+    desktop.assert_undisturbed()
+
+
 @on(COMPOSITORS)
 def test_the_doctor_names_the_compositor_and_its_routes(desktop):
-    desktop.open("GTK", consents=False)
+    desktop.open("GTK on X11" if desktop.session.desktop == "sway" else "GTK", consents=False)
     checks = json.loads(desktop.session.run(sys.executable, "-c", DOCTOR))
-    assert {check["name"]: check["status"] for check in checks} == dict.fromkeys(
-        ("compositor", "keys and clicks", "desktop", "window tree", "window capture"), "ok"
-    ), checks
+    assert {check["name"]: check["status"] for check in checks} == {
+        "compositor": "warn" if desktop.session.desktop == "sway" else "ok",
+        **dict.fromkeys(("keys and clicks", "desktop", "window tree", "window capture"), "ok"),
+    }, checks
     assert checks[0]["detail"].startswith(desktop.session.desktop.replace("KDE", "KWin"))
 
 

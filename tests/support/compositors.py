@@ -9,6 +9,8 @@ import shutil
 import subprocess
 from pathlib import Path
 
+from PIL import Image
+
 from support.home import CU, Home
 from support.waiting import until
 from support.xvfb import Screen
@@ -161,6 +163,18 @@ class Gnome(Session):
     def is_controlled(self):
         return self.evaluate("Main.panel.statusArea.screenSharing._handles.size > 0")
 
+    def copy(self, text):
+        """Here wl-copy and wl-paste each need the focus, and a copy is dropped if a paste takes that first."""
+        self.evaluate("""global.hasCopied = false;
+            const selection = global.display.get_selection();
+            const watch = selection.connect('owner-changed', (_, kind, owner) => {
+                if (kind != imports.gi.Meta.SelectionType.SELECTION_CLIPBOARD || !owner) return;
+                global.hasCopied = true;
+                selection.disconnect(watch)})""")
+        self.spawn("wl-copy", "--foreground", text)
+        until(lambda: self.evaluate("global.hasCopied"), self.log)
+        until(lambda: self.paste() == text)
+
     def _each_window(self, pid, code):
         windows = "global.get_window_actors().map(actor => actor.meta_window)"
         self.evaluate(f"{windows}.filter(each => each.get_pid() == {pid}).forEach(window => {code})")
@@ -284,11 +298,41 @@ echo "$DISPLAY $WAYLAND_DISPLAY $SWAYSOCK" >"$XDG_RUNTIME_DIR/display"
     def move_to_monitor(self, pid, number):
         self._tell(f"[pid={pid}] move to output HEADLESS-{number + 1}, move position center")
 
+    def screen_at(self, pid):
+        """What the user sees in the place of that process's window."""
+        [node] = [each for each in _nodes(json.loads(self._tell("-t", "get_tree"))) if each.get("pid") == pid]
+        outer, inner = node["rect"], node["window_rect"]
+        place = f"{outer['x'] + inner['x']},{outer['y'] + inner['y']} {inner['width']}x{inner['height']}"
+        self.run("grim", "-s", "1", "-t", "ppm", "-g", place, file := self.home.path / "screen.ppm")
+        return Image.open(file).convert("RGB")
+
+    @contextlib.contextmanager
+    def notice(self, colour, pid):
+        """A layer-shell surface over the top 240 pixels of that process's window. It logs its events."""
+        look = ("--background", bytes(colour).hex(), "--message-padding", 110, "--layer", "top")
+        process = self.spawn(
+            "swaynag", "--output", "HEADLESS-1", "--message", "Secret", *look, WAYLAND_DEBUG="1"
+        )
+        try:
+            # sway moves windows out of its way as it comes.
+            until(lambda: json.loads(self._tell("-t", "get_workspaces"))[0]["rect"]["y"] > 220)
+            self._tell(f"[pid={pid}] move absolute position 100 0")
+            yield
+        finally:
+            process.kill()
+            process.wait()
+
     def scale_second_monitor(self, scale):
         self._tell(f"output HEADLESS-2 scale {scale}")
 
     def set_layout(self, layout):
         self._tell(f"input * xkb_layout {layout}")
+
+
+def _nodes(node):
+    yield node
+    for child in node["nodes"] + node["floating_nodes"]:
+        yield from _nodes(child)
 
 
 def _read_line(path: Path, explain):

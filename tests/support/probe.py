@@ -74,6 +74,7 @@ def run_gtk():
     window.connect("destroy", Gtk.main_quit)
     field.connect("changed", lambda _: log("text", field.get_text()))
     button.connect("button-press-event", lambda _, event: log("on button", event.button))
+    button.connect("enter-notify-event", lambda *_: log("over button"))
     item.connect("activate", lambda _: log("picked"))
     pad.connect("button-press-event", pressed)
     pad.connect("button-release-event", lambda _, e: log("button up", e.button, round(e.x), round(e.y)))

@@ -66,7 +66,9 @@ class Probe:
         program = session.home.write(f"{title}.py", (_HERE / "probe.py").read_bytes())
         self._log = session.home.write(f"{title}.log", "")
         backends = {"GDK_BACKEND": backend, "QT_QPA_PLATFORM": backend.replace("x11", "xcb")}
-        self.has_tree = has_tree
+        self.has_tree, self.cover = has_tree, None
+        self.is_pictured = session.desktop != "sway" or backend == "x11"
+        """sway 1.7 cannot capture one Wayland window."""
         backends |= {} if has_tree else {"NO_AT_BRIDGE": "1"}
         self.process = session.spawn(
             SYSTEM_PYTHON, program, toolkit, title, self._log, f"#{bytes(colour).hex()}", **backends
@@ -102,7 +104,9 @@ class Probe:
         )
 
     def screenshot(self):
-        """There is none while a monitor is being set up."""
+        """There is none while a monitor is being set up. Where cu takes none, this is what the user sees."""
+        if not self.is_pictured:
+            return self.session.screen_at(self.process.pid)
 
         def take():
             return self.agent.result(self.agent.begin_js("await app.getScreenshot()"))
@@ -111,8 +115,12 @@ class Probe:
 
     def square(self):
         """The point of the red square, as an agent would find it."""
+        if not self.is_pictured:
+            self.focus()
         areas = [None]  # A window that has just come to another monitor is drawn again.
         until(lambda: areas.append(area_of(RED, self.screenshot())) or (areas[-1] and areas[-1] == areas[-2]))
+        if not self.is_pictured:
+            self.cover.focus()
         left, top, right, bottom = areas[-1]
         return [(left + right) // 2, (top + bottom) // 2]
 
@@ -132,6 +140,7 @@ class UsersDesktop:
 
     def open(self, kind, title="Target", consents=True, has_tree=True, monitor=0):
         probe = Probe(self.session, kind, title, has_tree=has_tree)
+        probe.cover = self.decoy
         self._probes.append(probe)
         until(lambda: not self.decoy.is_active())
         if monitor:
@@ -145,6 +154,11 @@ class UsersDesktop:
             until(self.session.is_controlled)
         self.decoy.focus()
         return probe
+
+    def end_turn(self):
+        """Waits for the desktop too, so that the next `open` knows whether it will ask."""
+        self.agent.end_turn()
+        until(lambda: not self.session.is_controlled())
 
     def restart_agent(self):
         self.agent.close()

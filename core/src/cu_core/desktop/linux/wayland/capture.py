@@ -8,28 +8,19 @@ from cu_core.desktop.engine import Window
 from cu_core.desktop.linux.busy import wait_while_busy
 from cu_core.desktop.linux.display import DisplayCapture, PixelBox
 from cu_core.desktop.linux.wayland.compositor import Compositor, ShownSurface
-from cu_core.desktop.linux.wayland.focus import WaylandFocus, has_focus
 from cu_core.desktop.linux.wayland.windows import WaylandWindows, WindowPlace
 from cu_core.desktop.linux.x11.capture import FRAME_SECONDS, NO_PIXELS, X11Capture
 from cu_core.errors import CuError
 
 REDRAW_SECONDS = 0.5
-CORNER_PIXELS = 12
-"""How much of a corner an app may round off."""
-COVERED = "Other windows float over part of this one. That part is grey in its screenshot."
-_GREY = (128, 128, 128)
 
 
 class WaylandCapture(DisplayCapture):
     """A picture has one pixel for each of the app's units, whatever the monitor's scale."""
 
-    def __init__(
-        self, compositor: Compositor, windows: WaylandWindows, focus: WaylandFocus, notes: list[str]
-    ) -> None:
+    def __init__(self, compositor: Compositor, windows: WaylandWindows) -> None:
         self._compositor = compositor
         self._windows = windows
-        self._focus = focus
-        self._notes = notes
         self._x11: X11Capture | None = None
 
     async def capture(self, window: Window) -> Image.Image:
@@ -43,8 +34,6 @@ class WaylandCapture(DisplayCapture):
             if not (self._x11 and self._x11.server is self._windows.server):
                 self._x11 = X11Capture(self._windows.server)
             return await self._x11.capture(replace(window, id=surface.x11_id))
-        if self._compositor.pictures_the_screen:
-            return await self._from_the_screen(window)
         place = await self._redrawn(window)
         image = Image.new("RGB", place.box[2:])
         for each in (place.surface, *place.own("popup", "tip")):
@@ -63,27 +52,3 @@ class WaylandCapture(DisplayCapture):
         return (
             picture if picture.size == area[2:] else picture.resize((max(1, area.width), max(1, area.height)))
         )
-
-    async def _from_the_screen(self, window: Window) -> Image.Image:
-        """The window is given the focus, since the focused window's menus are drawn over all others."""
-        async with self._focus.in_front(window):
-            before = await self._redrawn(window)
-            image = await self._picture(before.surface, before.box)
-            after = await self._windows.place(window)
-        if before.surface.content != after.surface.content or not has_focus(after.scene, window):
-            raise CuError("the window moved or lost the focus during the screenshot. Try again.")
-        for place in (before, after):
-            self._hide_others(image, place)
-        return image
-
-    def _hide_others(self, image: Image.Image, place: WindowPlace) -> None:
-        whole, surfaces = PixelBox(0, 0, *image.size), place.scene.surfaces
-        left, top = whole.width - CORNER_PIXELS, whole.height - CORNER_PIXELS
-        corners = [PixelBox(x, y, CORNER_PIXELS, CORNER_PIXELS) for x in (0, left) for y in (0, top)]
-        depth = [each.id for each in surfaces].index(place.surface.id)
-        for index, other in enumerate(surfaces):
-            if index != depth and other.is_showing and (area := place.in_picture(other.frame).within(whole)):
-                if index < depth:
-                    self._notes.append(COVERED)
-                for part in [area] if index < depth else filter(None, map(area.within, corners)):
-                    image.paste(_GREY, (part.x, part.y, part.x + part.width, part.y + part.height))

@@ -73,8 +73,6 @@ class Compositor(Protocol):
 
     lists_popups: bool
     """Whether a scene has the menus of Wayland apps."""
-    pictures_the_screen: bool
-    """Whether `picture` shows whatever is at the window's place, and not the window's own buffer."""
 
     def is_connected(self) -> bool: ...
 
@@ -93,7 +91,7 @@ class Compositor(Protocol):
         return False
 
     async def picture(self, surface: ShownSurface) -> Image:
-        """Return the surface's content, at any resolution."""
+        """Return the surface's own content, at any resolution. Never cut it from the screen, which shows others too."""
 
     async def keyboard_state(self) -> KeyboardState:
         return KeyboardState()

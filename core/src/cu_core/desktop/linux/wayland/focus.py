@@ -81,12 +81,6 @@ class WaylandFocus(DisplayFocus):
     async def borrowed(self, window: Window) -> AsyncIterator[None]:
         await self._seat.open()
         self.hovered = self.hovered if self._depth else None
-        async with self.in_front(window):
-            yield
-
-    @asynccontextmanager
-    async def in_front(self, window: Window) -> AsyncIterator[None]:
-        """Like `borrowed`, for what sends no input."""
         self._depth += 1
         try:
             if self._depth == 1:

@@ -18,7 +18,7 @@ EXTENSION = Service("cu.Windows1", "/cu/Windows", "cu.Windows1")
 class GnomeShell(Compositor):
     """Each method is one call of `gnome_extension.js`."""
 
-    lists_popups, pictures_the_screen = True, False
+    lists_popups = True
 
     def __init__(self, bus: SessionBus) -> None:
         self._bus = bus

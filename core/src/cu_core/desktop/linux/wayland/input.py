@@ -35,11 +35,13 @@ from cu_core.ui.keys import Chord, Modifier, desktop_chord
 from cu_core.ui.pointer import Button, Way
 
 PASTE_SECONDS = 5
+FOLLOW_SECONDS = 3
 WORK_SECONDS = 1
 """How long an app may work on input before the focus goes back. That would close a menu that it is opening."""
 POINTER_LEFT = FocusNotice(
     "The pointer was moved for this input. This desktop does not say where it was before."
 )
+COVERED = "a notification, a bar or the like is over that point, so no more input was sent. Try again when it has gone."
 _BUTTONS: dict[Button, int] = {"left": 0x110, "right": 0x111, "middle": 0x112}
 
 
@@ -149,6 +151,8 @@ class WaylandInput(DisplayInput):
         into, button = drag.into, Control("button", _BUTTONS["left"])
         self._refuse_desktop_modifiers(drag.modifiers)
         async with self.hovering(window, drag.start):
+            if not self._compositor.lists_popups:  # Nor does it list notifications.
+                await self._look_ahead(window, drag)
             if into.id == window.id and not await self._is_at(window, drag.end):
                 raise CuError(
                     "that point is off the screen or under another app's window, so no input was sent"
@@ -181,6 +185,13 @@ class WaylandInput(DisplayInput):
             self._seat.pressed_at = None
             await self._seat.release(button)
             await self.await_effect(window)  # An app looks at the modifiers only as it drops.
+
+    async def _look_ahead(self, window: Window, drag: ScreenDrag) -> None:
+        """Try the end first, since what is under the pointer cannot be asked while a button is down."""
+        self._focus.also_used = drag.into.pid
+        for each, point in ((drag.into, drag.end), (window, drag.start)):
+            await self._compositor.activate((await self._windows.find(each))[1])
+            await self._aim(each, point)
 
     async def _glide(self, start: ScreenPoint, end: ScreenPoint) -> None:
         for step in range(1, DRAG_STEPS + 1):
@@ -246,8 +257,27 @@ class WaylandInput(DisplayInput):
             await self._windows.wait_for_app(window)
             if await self._is_at(window, point) and self._windows.last_scene.pointer in (None, place):
                 await self._check_keyboard(window)
+                if not (self._seat.points_into(window.id) or await self._is_in_x11_popup(window, place)):
+                    raise CuError(COVERED)
                 return place
         raise CuError("that point is off the screen or under another app's window, so no input was sent")
+
+    async def _is_in_x11_popup(self, window: Window, place: ScreenPoint) -> bool:
+        """Such a menu is no window to the compositor. XWayland follows the pointer only while it gets the events."""
+
+        def has_followed() -> bool:
+            pointer = self._windows.server.root.query_pointer()
+            return (pointer.root_x, pointer.root_y) == step and pointer.child in popups
+
+        if not (await self._windows.find(window))[1].is_x11:
+            return False
+        popups = [self._windows.server.window(each) for each in self._windows.server.popups(window.pid)]
+        for step in ((place[0] + 1, place[1]), place):
+            if not (
+                popups and await self._seat.move(step) and await wait_until(has_followed, FOLLOW_SECONDS)
+            ):
+                return False
+        return True
 
     async def _is_at(self, window: Window, point: ScreenPoint) -> bool:
         """Say whether the window or one of its popups is what shows at the point."""

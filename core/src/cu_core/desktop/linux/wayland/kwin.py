@@ -125,7 +125,7 @@ class _Script:
 class KWin(Compositor):
     """A window's id is a checksum of KWin's own, so that it is the same for every agent."""
 
-    lists_popups, pictures_the_screen = True, False
+    lists_popups = True
 
     def __init__(self, bus: SessionBus, wayland: WaylandConnection, script: _Script) -> None:
         self._bus = bus

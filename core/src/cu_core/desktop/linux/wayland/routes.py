@@ -3,6 +3,7 @@
 import shutil
 from collections.abc import Awaitable, Callable, Mapping
 from contextlib import AsyncExitStack, suppress
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,7 +13,7 @@ from cu_core.desktop.linux.wayland.gnome import EXTENSION, GnomeShell
 from cu_core.desktop.linux.wayland.kwin import KEY_STATES, KWIN, open_kwin
 from cu_core.desktop.linux.wayland.portal_seat import REMOTE_DESKTOP, PortalSeat
 from cu_core.desktop.linux.wayland.seat import Seat
-from cu_core.desktop.linux.wayland.sway import Sway
+from cu_core.desktop.linux.wayland.sway import NO_WINDOW_CAPTURE, Sway
 from cu_core.desktop.linux.wayland.virtual_seat import KEYBOARDS, POINTERS, VirtualSeat
 from cu_core.desktop.private import how_to_start
 from cu_core.desktop.wayland_files import TO_ENABLE, is_extension_installed
@@ -43,7 +44,7 @@ async def open_route(environment: Mapping[str, str], closing: AsyncExitStack) ->
             program = Path(f"/proc/{wayland.server_pid}/comm").read_text("utf-8").strip()
         if "sway" in program and {KEYBOARDS, POINTERS} <= wayland.globals.keys():
             sway = Sway(environment, wayland)
-            return Route(sway, VirtualSeat(environment, sway), _check_sway)
+            return Route(sway, VirtualSeat(environment, sway), partial(_check_sway, sway))
         if "gnome-shell" in program or "kwin" in program:
             bus = await SessionBus.connect(environment)
             closing.callback(bus.close)
@@ -109,8 +110,11 @@ async def _check_portal(bus: SessionBus, package: str) -> Check:
     return Check("keys and clicks", "ok", f"through the remote desktop portal, which may ask you {asking}")
 
 
-async def _check_sway() -> list[Check]:
+async def _check_sway(sway: Sway) -> list[Check]:
     found = Check("compositor", "ok", "sway: windows through its socket, screenshots through grim")
-    if not shutil.which("grim"):
+    if not sway.captures_windows:
+        detail = f"sway: only apps under XWayland have screenshots, since {NO_WINDOW_CAPTURE}"
+        found = Check("compositor", "warn", detail, how_to_start())
+    elif not shutil.which("grim"):
         found = Check("compositor", "fail", "sway: screenshots need grim", "Install the package grim.")
     return [found, Check("keys and clicks", "ok", "through a virtual keyboard and pointer")]

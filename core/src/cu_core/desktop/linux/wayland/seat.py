@@ -50,6 +50,10 @@ class Seat(ABC):
     async def move(self, point: ScreenPoint) -> bool:
         """Move the pointer, and say whether it got there."""
 
+    def points_into(self, surface_id: int) -> bool:
+        """False if something that no scene lists is in the pointer's way. Ask while nothing is pressed."""
+        return True
+
     @abstractmethod
     async def turn_wheel(self, way: Way, *, barely: bool = False) -> None:
         """By one notch, or else by less than a pixel."""

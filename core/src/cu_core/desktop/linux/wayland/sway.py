@@ -1,4 +1,4 @@
-"""sway: its IPC socket tells of its windows, and grim pictures their place on the screen."""
+"""sway: its IPC socket tells of its windows, and grim pictures them where sway can capture a single one."""
 
 import glob
 import io
@@ -8,22 +8,29 @@ import re
 import shutil
 import socket
 import struct
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
 import anyio
 from PIL import Image
 
-from cu_core.desktop.linux.display import PixelBox, ScreenPoint
+from cu_core.desktop.linux.display import PixelBox, ScreenPoint, UnsupportedByDisplay
 from cu_core.desktop.linux.wayland.compositor import Compositor, DesktopScene, ShownSurface
 from cu_core.desktop.linux.wayland.keymap import XKB_OFFSET, keysym, named_keysym
+from cu_core.desktop.private import how_to_start
 from cu_core.errors import CuError
 from cu_core.system.wayland import ANSWER_SECONDS, CompositorGone, WaylandConnection, runtime_folder
 from cu_core.ui.keys import Chord
 
 _HEADER = struct.Struct("=6sII")
-_RUN, _TREE, _VERSION, _CONFIG = 0, 4, 7, 9
+_RUN, _TREE, _VERSION, _CONFIG, _INPUTS = 0, 4, 7, 9, 100
+_WINDOW_CAPTURE = "ext_foreign_toplevel_image_capture_source_manager_v1"
+_MARK = "_cu_pointer"
+"""sway does not show a mark that starts with an underscore."""
+NO_WINDOW_CAPTURE = (
+    "this sway cannot capture one Wayland window, and a cut from the screen could show other things"
+)
 _MODIFIERS = {"control": "ctrl", "mod1": "alt", "mod4": "super"}
 Node = dict[str, Any]
 
@@ -31,7 +38,7 @@ Node = dict[str, Any]
 class Sway(Compositor):
     """Its tree has neither menus nor what is drawn above all windows, such as notifications."""
 
-    lists_popups, pictures_the_screen = False, True
+    lists_popups = False
 
     def __init__(self, environment: Mapping[str, str], wayland: WaylandConnection) -> None:
         self._environment = environment
@@ -44,6 +51,10 @@ class Sway(Compositor):
 
     def is_connected(self) -> bool:
         return self._wayland.is_connected
+
+    @property
+    def captures_windows(self) -> bool:
+        return _WINDOW_CAPTURE in self._wayland.globals
 
     async def scene(self) -> DesktopScene:
         tree = self._ask(_TREE)
@@ -58,6 +69,28 @@ class Sway(Compositor):
     def shows(self, point: ScreenPoint) -> bool:
         return any(monitor.within(PixelBox(*point, 1, 1)) for monitor in self._monitors)
 
+    def window_under_pointer(self, stop_wheel: Callable[[], None]) -> int | None:
+        """Return the window that sway would give a click to, or None if that is a notification, a bar or the like.
+
+        No message asks this. But sway runs a mouse binding only over a window, and on that window. The end of a
+        sideways scroll counts as button 7, and moves nothing in a surface that gets it instead.
+        """
+        devices = {each["identifier"] for each in self._ask(_INPUTS) if each["type"] == "pointer"}
+        # Without the title bar, a binding does not run over an empty workspace, where it would mark the focused window.
+        bindings = [
+            f"--whole-window --exclude-titlebar --input-device={device} button7"
+            for device in devices
+            if re.fullmatch(r"0:0:\w*virtual_pointer\w*", device)
+        ]
+        try:
+            self._ask(
+                _RUN, f"unmark {_MARK}" + "".join(f";bindsym {each} mark --add {_MARK}" for each in bindings)
+            )
+            stop_wheel()
+            return next((node["id"] for node in _windows(self._ask(_TREE)) if _MARK in node["marks"]), None)
+        finally:
+            self._ask(_RUN, f"unmark {_MARK}" + "".join(f";unbindsym {each}" for each in bindings))
+
     async def activate(self, surface: ShownSurface) -> None:
         self._ask(_RUN, f"[con_id={surface.id}] focus")
 
@@ -65,14 +98,21 @@ class Sway(Compositor):
         self._ask(_RUN, f"[con_id={surface.id}] kill")  # Despite its name, this only asks.
 
     async def picture(self, surface: ShownSurface) -> Image.Image:
+        if not self.captures_windows:
+            raise UnsupportedByDisplay(
+                f"{NO_WINDOW_CAPTURE}, so none was taken. Use getAXState() and act by index. "
+                f"Apps under XWayland can be pictured. {how_to_start()}"
+            )
         if not (grim := shutil.which("grim")):
-            raise CuError("screenshots on sway need the package grim")
-        command = [grim, "-s", "1", "-t", "ppm", "-g", "{},{} {}x{}".format(*surface.content), "-"]
-        with anyio.move_on_after(ANSWER_SECONDS):
-            done = await anyio.run_process(command, env=self._environment, check=False)
-            if not done.returncode:
-                return Image.open(io.BytesIO(done.stdout))
-        raise CuError("sway gave no picture. The window may be off the screen, or the monitor off.")
+            raise CuError("screenshots on sway need the package grim, 1.5 or later")
+        nodes = (node for node in _windows(self._ask(_TREE)) if node["id"] == surface.id)
+        if handle := next(nodes, {}).get("foreign_toplevel_identifier"):
+            with anyio.move_on_after(ANSWER_SECONDS):
+                command = [grim, "-l", "0", "-T", handle, "-"]
+                done = await anyio.run_process(command, env=self._environment, check=False)
+                if not done.returncode:
+                    return without_shadow(Image.open(io.BytesIO(done.stdout)), surface.content)
+        raise CuError("sway gave no picture. The window may have closed, or grim may be older than 1.5.")
 
     async def claims(self, chord: Chord, code: int) -> bool:
         """sway cannot be asked for its bindings, so they are read from its configuration."""
@@ -97,6 +137,19 @@ class Sway(Compositor):
                 return json.loads(replies.read(size).decode(errors="replace"))
         except (OSError, struct.error) as error:
             raise CompositorGone(error) from None
+
+
+def without_shadow(picture: Image.Image, content: PixelBox) -> Image.Image:
+    """A capture spans all that the app draws, and does not say where the window is in it."""
+    solid = picture.convert("RGBA").getchannel("A").point(lambda alpha: 255 * (alpha == 255)).getbbox()
+    for part in (picture.crop(solid), picture):
+        scale = round(4 * part.width / content.width) / 4
+        if max(abs(part.width - scale * content.width), abs(part.height - scale * content.height)) <= 2:
+            return part
+    raise CuError(
+        "sway's picture is not the window's size, so points in it would be wrong. "
+        "Close any menu that sticks out of the window, or use getAXState()."
+    )
 
 
 def _windows(node: Node) -> Iterator[Node]:

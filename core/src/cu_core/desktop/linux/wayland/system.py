@@ -43,7 +43,7 @@ class WaylandSystem(DisplaySystem):
         self.focus = self._focus = WaylandFocus(compositor, windows, seat, tasks, notes)
         self.clipboard = self._clipboard = WaylandClipboard(environment)
         self.input = self._input = WaylandInput(compositor, windows, self._focus, seat, self.clipboard, notes)
-        self.capture = WaylandCapture(compositor, windows, self._focus, notes)
+        self.capture = WaylandCapture(compositor, windows)
 
     async def close(self) -> None:
         self._clipboard.close()

@@ -25,7 +25,7 @@ _NOTCH_LENGTH = 15 * 256
 """As libinput reports one, in Wayland's fixed-point form."""
 # Opcodes, from virtual-keyboard-unstable-v1.xml and wlr-virtual-pointer-unstable-v1.xml.
 _SET_KEYMAP, _KEY, _MODIFIERS = 0, 1, 2
-_MOVE_TO, _BUTTON, _AXIS, _FRAME, _AXIS_SOURCE, _AXIS_DISCRETE = 1, 2, 3, 4, 5, 7
+_MOVE_TO, _BUTTON, _AXIS, _FRAME, _AXIS_SOURCE, _AXIS_STOP, _AXIS_DISCRETE = 1, 2, 3, 4, 5, 6, 7
 
 
 class VirtualSeat(Seat):
@@ -88,6 +88,13 @@ class VirtualSeat(Seat):
         self._wayland.send(self._moving(point))
         self._wayland.roundtrip()
         return self._sway.shows(point)
+
+    def points_into(self, surface_id: int) -> bool:
+        def stop_wheel() -> None:
+            self._wayland.send(request(self._pointer, _AXIS_STOP, _now(), 1) + request(self._pointer, _FRAME))
+            self._wayland.roundtrip()
+
+        return self._sway.window_under_pointer(stop_wheel) == surface_id
 
     async def turn_wheel(self, way: Way, *, barely: bool = False) -> None:
         axis, sign = NOTCHES[way]
