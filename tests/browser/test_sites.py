@@ -2,6 +2,7 @@
 """The check is on the origin that a tab or a frame has at the moment of each operation."""
 
 import io
+import json
 import re
 
 from PIL import Image
@@ -147,5 +148,22 @@ def test_a_password_stays_masked_if_it_is_shown_before_it_was_ever_read(asked, s
     go(asked, site.page(form))
     seen = asked.js("await tab.playwright.getByRole('button').click(); await tab.getAXState({whole: true})")
     assert "textbox" in seen and "Secret" not in seen
-    guess = "await tab.playwright.locator('[/*=*/value^=S]').count()"
-    assert "cannot test values" in asked.js_error(guess)
+    guesses = (
+        "[value^=X]",
+        "[/*=*/value^=X]",
+        r"[v\61lue^=X]",
+        "[*|value^=X i]",
+        "div:has([value^=X])",
+        "input:not([value^=X])",
+        "input:nth-child(1 of [value^=X])",
+        "xpath=//input[starts-with(@value, 'X')]",
+        "xpath=//input[starts-with(@*[3], 'X')]",
+    )
+    for guess in guesses:
+        right, wrong = (
+            asked.js(
+                f"await tab.playwright.locator({json.dumps(guess.replace('X', letter))}).count().catch(() => -1)"
+            )
+            for letter in "ST"
+        )
+        assert right == wrong, guess

@@ -6,6 +6,7 @@ import anyio
 import pytest
 from dbus_fast import Message, Variant
 
+from cu_core.contract.checks import Check
 from cu_core.desktop.app_window import AppWindow
 from cu_core.desktop.engine import Node, Tree, Window, WindowGone
 from cu_core.desktop.linux.atspi.bus import AccessibilityBus, _connect
@@ -56,7 +57,9 @@ def test_a_reply_of_the_wrong_type_fails_that_read_and_no_later_one(bare_desk, m
             await read(proxy)
         if member == "GetChildren":
             atspi, window = AtspiSession({"AT_SPI_BUS_ADDRESS": address}), Window(1, 9, "Odd", None)
-            trees = TreeReader(atspi, AtspiOnlySystem(atspi, None), None)
+            trees = TreeReader(
+                atspi, AtspiOnlySystem(atspi, None, Check("compositor", "warn", "none", "")), None
+            )
             await atspi.bus()
             atspi.set_frame(window, proxy, (proxy.name, ROOT))
             with proxy.responding():
