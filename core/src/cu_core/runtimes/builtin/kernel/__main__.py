@@ -18,6 +18,7 @@ from cu_core.runtimes.builtin.kernel.rewrite import CellSyntaxError, prepare_cel
 from cu_core.system.js_modules import join_modules
 
 MEMORY_BYTES = 256 * 2**20
+SPARE_BYTES = 2**15
 STACK_BYTES = 900 * 2**10
 SCRIPTS = ("builtins.js", "inspect.js", "rejections.js", "cells.js", "globals.js", "cua.js")
 """The kernel's scripts, in the order in which they run. Those in `js/api`, which add to `cua`, follow."""
@@ -98,6 +99,7 @@ def main() -> None:
     inbox = Inbox()
     context = start_context(json.dumps(json.loads(inbox.next())[1]), inbox)
     receive, run, pause = (context.eval(f"__cu.{name}") for name in ("receive", "run", "pause"))
+    take_a_little = context.eval(f"(Buffer => () => void new Buffer({SPARE_BYTES}))(ArrayBuffer)")
     send('["ready"]')
     wait_ms = -1.0
     while True:
@@ -112,6 +114,8 @@ def main() -> None:
                 receive(line.decode())
             while context.execute_pending_job():
                 pass
+            # With no memory left, a cell's failure can be lost on its way, and the cell would seem to be waiting.
+            take_a_little()
             wait_ms = pause()
         except (quickjs.JSException, MemoryError):
             # The scripts catch whatever a cell throws, unless there is no memory left to do it with.
