@@ -8,11 +8,13 @@ from cu_core.browser.chromium.document import Document
 from cu_core.browser.errors import DialogOpen, DocumentChanged, PageRefusal, StaleIndex
 from cu_core.browser.notices import ValueNotice
 from cu_core.browser.operations import choosing, dates, editors, filling, sliders
+from cu_core.browser.operations.describing import note_aim, note_if_secret
 from cu_core.browser.operations.entering import press_chord, quoted
 from cu_core.browser.operations.mouse import click_in_action
 from cu_core.browser.operations.naming import NoSuchName, index_named
 from cu_core.browser.tabs.access import TabAccess
 from cu_core.errors import BadInput, CuError
+from cu_core.flows.trace import note_field_set
 from cu_core.operations.declaration import Command, operation
 from cu_core.operations.parameters import Field, Filled, Mark, Text
 from cu_core.ui.formatting import means_the_same
@@ -53,7 +55,11 @@ async def fill(access: TabAccess, values: dict[Filled, Value]) -> None:
     for done, (name, value) in enumerate(values.items()):
         try:
             index = await (_numbered(access, name) if name.isdecimal() else index_named(access, name, "fill"))
+            if name == str(index):
+                await note_aim(access, index, "fill")
+            await note_if_secret(access, index)
             await set_value(access, index, value)
+            note_field_set(name)
         except CuError as error:
             error.args = (f"at {quoted(name)}, with {done} of {len(values)} fields set: {error}",)
             raise
