@@ -14,7 +14,9 @@ from cu_core.flows.trace import Trace
 TYPED = ("text", "value", "values", "rows", "password", "input")
 """The fields of an action that hold what it enters."""
 _TREE_HEADER = re.compile("(?:Browser tab|Window|Dialog|Modal dialog): ")
-_INDEX = re.compile(r"(?m)(^\t*|\[)\d+ ")
+# Each starts with a literal, which makes it several times faster on a long page.
+_LINE = re.compile(r"\n\t*\d+ (.*)")
+_INNER_INDEX = re.compile(r"\[\d+ ")
 
 
 class Workplace(Struct, eq=False):
@@ -55,7 +57,7 @@ def digest_of(value: object) -> str:
 def _as_content(text: str) -> str:
     if not _TREE_HEADER.match(text):
         return text
-    return "\n".join(_INDEX.sub(r"\1", line) for line in text.split("\n") if _INDEX.match(line))
+    return _INNER_INDEX.sub("[", "\n".join(_LINE.findall(text)))
 
 
 def leaves_of(value: object) -> Iterator[object]:
