@@ -4,6 +4,7 @@ import json
 import shutil
 import subprocess
 import time
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
@@ -181,6 +182,20 @@ def test_a_turn_end_that_the_service_missed_is_sent_again_by_the_next_relay(app,
     Client(home)
     assert app.wait_for("service told") and until(lambda: not app.journal())
     assert client.js("nodeRepl.write(app.id)", meta=by(client)) == "com.apple.Notes"
+
+
+def test_a_relay_that_closes_just_as_the_service_is_told_leaves_no_open_turn(app, home):
+    client = Client(home, "--harness", "claude-code")
+    client.js(NOTES, meta=by(client))
+    [relay] = home.processes(" serve ")
+    app.behave(turnEndCommandFreezes=relay.pid)
+    with ThreadPoolExecutor() as pool:
+        pool.submit(report, client, "turn.complete", reason="answer")
+        app.wait_for("service told")
+        until(lambda: not home.processes("turn-ended"))
+        relay.terminate()
+        relay.resume()
+    until(lambda: not app.journal(), app.journal)
 
 
 def test_cards_and_credentials_are_masked(app, home):

@@ -19,10 +19,13 @@ APP_STORE = (
 )
 _CLIENT = "Contents/SharedSupport/SkyComputerUseClient.app/Contents/MacOS/SkyComputerUseClient"
 _TURN_END_COMMAND = f"""#!{sys.executable}
-import json, os, sys
+import json, os, signal, sys
 assert sys.argv[1] == "turn-ended"
-if json.load(open(os.environ["CODEX_HOME"] + "/stand-in/quirks.json")).get("turnEndCommandFails"):
+quirks = json.load(open(os.environ["CODEX_HOME"] + "/stand-in/quirks.json"))
+if quirks.get("turnEndCommandFails"):
     sys.exit(1)
+if os.getppid() == quirks.get("turnEndCommandFreezes"):
+    os.kill(os.getppid(), signal.SIGSTOP)
 open(os.environ["CODEX_HOME"] + "/stand-in/told/" + json.loads(sys.argv[2])["turn-id"], "w").close()
 with open(os.environ["CODEX_HOME"] + "/stand-in/events.jsonl", "a") as events:
     events.write(json.dumps({{"event": "service told", **json.loads(sys.argv[2])}}) + "\\n")

@@ -233,16 +233,18 @@ class CodexDriver(Driver):
         is_told = False
         try:
             is_told = await telling.succeeds()
+        except anyio.get_cancelled_exc_class():
+            # The runtime is closing. The sweeper starts before the write below, which this process may not outlive.
+            is_told = telling.has_succeeded
+            if not (is_told or handed_over):
+                journal.start_sweeper(entry)
+            raise
         finally:
             with anyio.move_on_after(TURN_END_SECONDS, shield=True):
                 if is_told:
                     await _in_thread(journal.remove, entry)
                 elif not handed_over:
                     await _in_thread(journal.leave_for_later, entry)
-                    if (
-                        telling.is_unfinished
-                    ):  # The runtime is closing, and the turn must not wait for the next.
-                        journal.start_sweeper()
 
     async def _end(self, entry: OpenTurn, reason: EndReason) -> None:
         event = "Interrupt" if reason == "interrupt" else "SubagentStop" if entry.turn.agent else "Stop"

@@ -81,8 +81,8 @@ class Telling:
         self._process = self._start() if self._start else None
 
     @property
-    def is_unfinished(self) -> bool:
-        return self._process is not None and self._process.returncode is None
+    def has_succeeded(self) -> bool:
+        return self._start is None or (self._process is not None and self._process.returncode == 0)
 
     async def succeeds(self) -> bool:
         """Wait for it. One that fails or hangs is run once more."""
