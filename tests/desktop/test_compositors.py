@@ -9,6 +9,7 @@ import json
 import re
 import sys
 
+import anyio
 import psutil
 import pytest
 from PIL import Image
@@ -173,6 +174,20 @@ def test_points_match_the_screenshot_on_a_scaled_second_monitor(desktop, kind):
         desktop.session.scale_second_monitor(1)
 
 
+@on(["KDE"])
+def test_windows_are_listed_while_kwin_restarts_its_drawing(desktop):
+    probe = desktop.open("GTK")
+    request = desktop.agent.begin_js(
+        "await app.pressKey('F5'); while (JSON.stringify(await cua.listWindows({emit: false})).includes('Target'));"
+    )
+    probe.wait_for("key", "F5", [])
+    until(desktop.decoy.is_active)
+    desktop.session.restart_drawing()
+    probe.close()
+    result = desktop.agent.result(request)
+    assert not result.is_error, result.text
+
+
 @on(COMPOSITORS)
 def test_typed_keys_follow_the_users_layout(desktop):
     probe = desktop.open("GTK", "Blind", has_tree=False)
@@ -254,6 +269,27 @@ def test_what_the_user_copied_is_not_pasted_unasked_and_comes_back(desktop, kind
     desktop.end_turn()
     until(lambda: desktop.session.paste() == "my secret", desktop.session.paste)
     assert "secret" not in str(probe.events("text") + probe.events("pasted"))
+
+
+@on(["KDE", "sway"])
+def test_a_paste_of_a_copy_just_replaced_leaves_later_pastes_whole(desktop):
+    from cu_core.clipboard.wayland.choice import open_wayland_board
+
+    async def paste_late_and_then_again():
+        owner, reader, other = [await open_wayland_board(desktop.session.variables) for _ in range(3)]
+        owner.write("CLIPBOARD", owner.as_copied("first"))
+        reader.catch_up()
+        other.write("CLIPBOARD", other.as_copied("second"))
+        await reader.read_text("CLIPBOARD")  # Neither it nor the owner has heard of the second yet.
+        owner.write("CLIPBOARD", owner.as_copied("third"))
+        reader.catch_up()
+        pasted = await reader.read_text("CLIPBOARD")
+        for board in (owner, reader, other):
+            board.close()
+        return pasted
+
+    desktop.end_turn()
+    assert anyio.run(paste_late_and_then_again) == b"third"
 
 
 @on(["sway"])

@@ -245,7 +245,12 @@ class Kde(Session):
         self._each_window(pid, f"workspace.sendClientToScreen(w, {number})")
 
     def scale_second_monitor(self, scale):
+        """A fifth of a second later, KWin restarts its drawing."""
         self.run("kscreen-doctor", f"output.2.scale.{scale}")
+
+    def restart_drawing(self):
+        self.run("dbus-send", "--session", "--type=signal", "/Compositor", "org.kde.kwin.Compositing.reinit")
+        self.call("org.kde.KWin", "/KWin", "org.kde.KWin.currentDesktop")  # It is answered afterwards.
 
     def set_layout(self, layout):
         self.call(

@@ -11,6 +11,10 @@ from cu_core.errors import Unavailable
 from cu_core.system.wayland import runtime_folder
 
 ANSWER_SECONDS = 25
+_MISSING = {
+    f"org.freedesktop.DBus.Error.{name}"
+    for name in ("ServiceUnknown", "NameHasNoOwner", "UnknownObject", "UnknownInterface", "UnknownMethod")
+}
 
 
 class Service(NamedTuple):
@@ -33,6 +37,10 @@ DAEMON = Service("org.freedesktop.DBus", "/org/freedesktop/DBus", "org.freedeskt
 
 class CallFailed(Unavailable):
     """A service is missing, does not answer, or answered with an error."""
+
+
+class ObjectMissing(CallFailed):
+    """The service is not running, or has no such object at present."""
 
 
 class SessionBus:
@@ -62,7 +70,8 @@ class SessionBus:
         except (OSError, EOFError) as error:
             raise CallFailed(f"{message.destination} does not answer ({error!r})") from None
         if reply.message_type is MessageType.ERROR:
-            raise CallFailed(f"{message.destination}: {reply.body[0] if reply.body else reply.error_name}")
+            failure = ObjectMissing if reply.error_name in _MISSING else CallFailed
+            raise failure(f"{message.destination}: {reply.body[0] if reply.body else reply.error_name}")
         return reply
 
     async def call(self, message: Message) -> Any:

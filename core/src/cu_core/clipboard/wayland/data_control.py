@@ -78,6 +78,15 @@ class DataControlBoard(WaylandBoard):
         if event.opcode == 0:
             content = self._content(selection, event.text())
             self._start(write_and_close(event.descriptor(), content))
-        else:  # It has been replaced. KWin may say so twice.
-            del self._wayland.handlers[source]
+        else:
+            self._wayland.handlers[source] = _on_replaced_source
             self._wayland.send(request(source, 1))
+
+
+def _on_replaced_source(event: Event) -> None:
+    """Requests come until the compositor hears that the source is destroyed. KWin may also cancel it twice.
+
+    Descriptors queue apart from their events, so one that was left would be taken for the next request's.
+    """
+    if event.opcode == 0:
+        os.close(event.descriptor())

@@ -4,7 +4,7 @@ import asyncio
 import json
 import os
 import zlib
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager, suppress
 from pathlib import Path
 from typing import Any
@@ -20,7 +20,7 @@ from cu_core.errors import CuError
 from cu_core.system import paths
 from cu_core.system.launching import spoken_command
 from cu_core.system.pipes import read_to_end
-from cu_core.system.session_bus import ANSWER_SECONDS, DAEMON, CallFailed, Service, SessionBus
+from cu_core.system.session_bus import ANSWER_SECONDS, DAEMON, CallFailed, ObjectMissing, Service, SessionBus
 from cu_core.system.tasks import background
 from cu_core.system.wayland import Event, WaylandConnection, request
 from cu_core.ui.keys import Chord
@@ -30,6 +30,7 @@ KEY_STATES = "org_kde_kwin_keystate"
 """KWin offers this only to a program that a desktop entry names, and the same goes for screenshots."""
 IDLE_SECONDS = 10
 """The script's call is answered this often, since it gives up after 25 seconds."""
+MAX_RESTARTS = 3
 _SCRIPTING = Service(KWIN, "/Scripting", "org.kde.kwin.Scripting")
 _SCREENSHOTS = Service(KWIN, "/org/kde/KWin/ScreenShot2", "org.kde.KWin.ScreenShot2")
 _EFFECTS = Service(KWIN, "/Effects", "org.kde.kwin.Effects")
@@ -144,7 +145,7 @@ class KWin(Compositor):
         listed, is_locked, effects = await asyncio.gather(
             self._script.ask("scene"),
             self._if_running(_LOCKER.message("GetActive")),
-            self._bus.call(_EFFECTS.getting("activeEffects")),
+            self._call_effects(lambda: _EFFECTS.getting("activeEffects")),
         )
         listing = msgspec.convert(listed, _Listing)
         self._uuids = {_id_of(each.uuid): each.uuid for each in listing.windows}
@@ -167,8 +168,10 @@ class KWin(Compositor):
         uuid, (reading, writing) = self._uuids.get(surface.id, ""), os.pipe()
         with open(reading, "rb", buffering=0) as pipe:
             try:
-                facts = await self._bus.call(
-                    _SCREENSHOTS.message("CaptureWindow", "sa{sv}h", uuid, _NO_SHADOW, 0, fds=(writing,))
+                facts = await self._call_effects(
+                    lambda: _SCREENSHOTS.message(
+                        "CaptureWindow", "sa{sv}h", uuid, _NO_SHADOW, 0, fds=(writing,)
+                    )
                 )
             except CallFailed as error:
                 if "authorized" not in str(error):
@@ -201,10 +204,20 @@ class KWin(Compositor):
         key += sum(_QT_MODIFIERS[each] for each in chord.modifiers)
         return bool(await self._if_running(_SHORTCUTS.message("action", "i", key)))
 
+    async def _call_effects(self, message: Callable[[], Message]) -> Any:
+        """KWin has no effects, and so no screenshots, while it restarts its drawing, as it may when a monitor changes."""
+        for _ in range(MAX_RESTARTS):
+            with suppress(ObjectMissing):
+                return await self._bus.call(message())
+            await self._script.ask(
+                "idle"
+            )  # It runs on the thread that does the restart, so this waits that out.
+        return await self._bus.call(message())
+
     async def _if_running(self, message: Message) -> Any:
         """KWin has no such service without a lock screen, or with only one layout."""
         message.flags |= MessageFlag.NO_AUTOSTART
-        with suppress(CallFailed):
+        with suppress(ObjectMissing):
             return await self._bus.call(message)
         return None
 
