@@ -18,6 +18,7 @@ from cu_core.errors import CuError
 from support.client import Client, index_of
 from support.compositors import SESSIONS
 from support.desktop import add_entry
+from support.home import CU
 from support.users_desktop import (
     GREEN,
     MAGENTA,
@@ -206,7 +207,7 @@ def test_typed_keys_follow_the_users_layout(desktop):
 def test_a_held_key_is_let_go_when_the_user_takes_the_focus(desktop):
     probe = desktop.open("GTK")
     request = desktop.agent.begin_js("await app.pressKey('shift', {durationMs: 10000})")
-    until(lambda: ["Shift_L", []] in probe.events("key"))
+    until(lambda: ["Shift_L", []] in probe.events("key") and not desktop.decoy.is_active())
     desktop.decoy.focus()
     assert "lost the focus" in desktop.agent.result(request).text
     desktop.assert_undisturbed()
@@ -255,7 +256,7 @@ def test_only_the_user_answers_the_desktops_question(desktop):
     desktop.end_turn()
 
 
-@on(COMPOSITORS, "GTK", "Qt")
+@on(COMPOSITORS, "GTK", "Qt", "GTK on X11")
 def test_what_the_user_copied_is_not_pasted_unasked_and_comes_back(desktop, kind):
     desktop.session.copy("my secret")
     probe, agent = desktop.open(kind), desktop.agent
@@ -290,6 +291,21 @@ def test_a_paste_of_a_copy_just_replaced_leaves_later_pastes_whole(desktop):
 
     desktop.end_turn()
     assert anyio.run(paste_late_and_then_again) == b"third"
+
+
+@on(COMPOSITORS)
+def test_what_the_user_copies_while_the_agent_presses_the_copy_key_is_theirs(desktop):
+    desktop.session.copy("older")
+    probe, agent = desktop.open("GTK"), desktop.agent
+    request = agent.begin_js("await app.pressKey('ctrl+c', {durationMs: 10000})")  # Nothing is selected.
+    probe.wait_for("key", "c", ["ctrl"])
+    desktop.session.copy("newer")
+    desktop.decoy.focus()
+    agent.result(request)
+    agent.answer = "deny"
+    assert "not approved" in agent.js_error("await app.pressKey('ctrl+v')")
+    desktop.end_turn()
+    until(lambda: desktop.session.paste() == "newer", desktop.session.paste)
 
 
 @on(["sway"])
@@ -365,3 +381,10 @@ def test_the_user_is_asked_in_a_dialog_and_the_browser_opens_a_window(desktop, s
     for process in session.home.processes("chromium"):
         with contextlib.suppress(psutil.Error):
             process.kill()
+
+
+@on(COMPOSITORS)
+def test_the_demo_passes(desktop):
+    desktop.end_turn()
+    desktop.session.touch_keyboard()
+    assert "Demo passed" in desktop.session.run(CU, "demo")

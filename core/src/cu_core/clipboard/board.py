@@ -8,6 +8,10 @@ Selection = Literal["CLIPBOARD", "PRIMARY"]
 SELECTIONS: tuple[Selection, ...] = ("CLIPBOARD", "PRIMARY")
 NOBODY = 0
 """In place of the process that owns a selection, when it has been emptied."""
+STRANGER = -1
+"""In place of a process that no action can be on."""
+UNNAMED = -2
+"""In place of a process that `Board.owner` may be able to name."""
 
 
 class Copied(NamedTuple):
@@ -37,6 +41,10 @@ class Board(Protocol):
 
     def catch_up(self) -> None:
         """Report the changes made so far."""
+
+    async def owner(self, selection: Selection) -> int | None:
+        """Find out which process made an `UNNAMED` change. None if this desktop cannot tell."""
+        return None
 
     def was_used_within(self, seconds: float, pid: int | None) -> bool:
         """Whether a keyboard or a mouse was used that recently, and that process has the focus. False if not known."""

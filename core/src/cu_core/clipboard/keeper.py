@@ -6,13 +6,13 @@ change is the user's.
 """
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Literal
 
 import anyio
 import anyio.abc
 
-from cu_core.clipboard.board import NOBODY, SELECTIONS, Board, Copied, Selection
+from cu_core.clipboard.board import NOBODY, SELECTIONS, UNNAMED, Board, Copied, Selection
 from cu_core.clipboard.uses import NO_USE, Action
 
 AFTER_SECONDS = 1.0
@@ -35,6 +35,9 @@ class _Slot:
         self.agents_text: object = None
         self.is_in_doubt = False
         """The agent's copy has a new owner, which may be only a clipboard manager that took it over."""
+        self.suspects: list[_Running] = []
+        """The actions that may have made the last change, until the board has found out who did."""
+        self.naming = anyio.Lock(fast_acquire=True)
 
 
 class _Running:
@@ -47,6 +50,10 @@ class _Running:
         self.action = action
         self.tell_withheld = tell_withheld
         self.until = math.inf
+
+    def explains(self, pid: int | None) -> bool:
+        """Whether that process's copy is this action's. If either is unknown, the action must have been meant to copy."""
+        return pid == self.action.pid if pid and self.action.pid else self.action.use.copies
 
 
 class Keeper:
@@ -133,8 +140,8 @@ class Keeper:
 
     async def _restore(self) -> None:
         async with self._in_order:
-            await self._settle_doubts()
             await self._board.settle()
+            await self._settle_doubts()
             for selection, slot in self._slots.items():
                 if slot.is_displaced and slot.users and not slot.users.is_empty:
                     slot.users = Copied({}) if slot.users.is_secret and slot.is_agents else slot.users
@@ -153,6 +160,7 @@ class Keeper:
     async def _settle_doubts(self) -> None:
         self._board.catch_up()
         for selection, slot in self._slots.items():
+            await self._name_copier(selection)
             if slot.is_in_doubt:
                 slot.is_in_doubt = False
                 if not slot.agents_text or await self._board.read_text(selection) != slot.agents_text:
@@ -163,9 +171,32 @@ class Keeper:
 
     def _on_change(self, selection: Selection, pid: int | None) -> None:
         slot = self._slots[selection]
+        if slot.suspects and pid in self.own_pids:  # It will offer again a copy that now cannot be traced.
+            self._credit(selection, None)
+        slot.suspects = []
         if pid in self.own_pids or (pid == NOBODY and (slot.is_agents or self._acting())):
             slot.is_displaced = True
-        elif not slot.is_in_doubt and (copier := self._copier(pid)):
+        elif pid != UNNAMED:
+            self._credit(selection, next(self._copiers(pid), None))
+        elif suspects := list(self._copiers(None)):
+            slot.suspects = suspects
+            self._tasks.start_soon(self._name_copier, selection)
+        else:
+            self._credit(selection, None)
+
+    async def _name_copier(self, selection: Selection) -> None:
+        slot = self._slots[selection]
+        async with slot.naming:
+            while suspects := slot.suspects:
+                pid = await self._board.owner(selection)
+                if slot.suspects is suspects:  # Otherwise there has been another change meanwhile.
+                    slot.suspects = []
+                    self._credit(selection, next((each for each in suspects if each.explains(pid)), None))
+
+    def _credit(self, selection: Selection, copier: _Running | None) -> None:
+        """Put a change down to that action, or else to the user."""
+        slot = self._slots[selection]
+        if copier and not slot.is_in_doubt:
             copier.has_copied |= selection == "CLIPBOARD"
             slot.is_agents = slot.is_displaced = True
             self._tasks.start_soon(self._note_text, selection)
@@ -174,19 +205,18 @@ class Keeper:
         else:
             slot.users, slot.is_displaced = None, False
 
-    def _copier(self, pid: int | None) -> _Running | None:
+    def _copiers(self, pid: int | None) -> Iterator[_Running]:
+        """The actions that can have made that process copy just now."""
         now = anyio.current_time()
         for running in (each for latest in self._latest.values() for each in latest.by_app.values()):
             action, is_recent = running.action, now < running.until
             if not (pid == action.pid if pid and action.pid else is_recent):
                 continue
-            if is_recent and action.use.copies and not running.has_copied:
-                return running
             # cu's input to an app is the system's own, like the user's. Its input to a tab is not.
             since = running.until - AFTER_SECONDS if action.is_on_app else running.began - SETTLE_SECONDS
-            if since == math.inf or not self._board.was_used_within(now - since, pid):
-                return running
-        return None
+            is_awaited = is_recent and action.use.copies and not running.has_copied
+            if is_awaited or since == math.inf or not self._board.was_used_within(now - since, pid):
+                yield running
 
     async def _note_text(self, selection: Selection) -> None:
         self._slots[selection].agents_text = await self._board.read_text(selection)

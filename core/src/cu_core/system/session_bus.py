@@ -33,6 +33,8 @@ class Service(NamedTuple):
 
 
 DAEMON = Service("org.freedesktop.DBus", "/org/freedesktop/DBus", "org.freedesktop.DBus")
+EXTENSION = Service("cu.Windows1", "/cu/Windows", "cu.Windows1")
+"""cu's extension for GNOME Shell."""
 
 
 class CallFailed(Unavailable):

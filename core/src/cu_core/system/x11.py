@@ -3,7 +3,7 @@
 import os
 import sys
 from collections.abc import Callable, Mapping
-from contextlib import redirect_stdout
+from contextlib import closing, redirect_stdout, suppress
 from typing import Any
 
 from Xlib import display, error
@@ -36,3 +36,11 @@ def window_owners(connection: Any) -> Callable[[int], int]:
     clients = connection.res_query_client_ids([{"client": 0, "mask": _CLIENT_PID}]).ids
     pids = {client.spec.client & mask: client.value[0] for client in clients if client.value}
     return lambda window_id: pids.get(window_id & mask, 0)
+
+
+def selection_owner(environment: Mapping[str, str], selection: str) -> int:
+    """The process that owns a selection, or 0."""
+    with suppress(KeyError, *CONNECTION_ERRORS), closing(connect(environment)) as connection:
+        owner = connection.get_selection_owner(connection.get_atom(selection))
+        return window_owners(connection)(owner.id) if owner else 0
+    return 0

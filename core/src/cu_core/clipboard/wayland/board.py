@@ -1,16 +1,16 @@
-"""What is the same on each compositor. None says who has copied, or who asks to paste."""
+"""What is the same on each compositor. None says who asks to paste, nor at once who has copied."""
 
 import asyncio
 import os
 from abc import abstractmethod
-from collections.abc import Coroutine, Sequence
+from collections.abc import Coroutine, Mapping, Sequence
 from contextlib import suppress
-from typing import Any
+from typing import Any, Literal
 
 import anyio
 import msgspec
 
-from cu_core.clipboard.board import NOBODY, Board, Copied, Selection
+from cu_core.clipboard.board import NOBODY, STRANGER, UNNAMED, Board, Copied, Selection
 from cu_core.errors import Unavailable
 from cu_core.system.pipes import read_to_end
 
@@ -24,8 +24,6 @@ _NOT_CONTENT = frozenset(
     {"TARGETS", "MULTIPLE", "TIMESTAMP", "SAVE_TARGETS", "DELETE", "GTK_TEXT_BUFFER_CONTENTS"}
 )
 _SECRET = "x-kde-passwordManagerHint"
-_PASSWORD_MANAGER = -1
-"""In place of its pid. No action is on this process, so its copy is the user's even in the middle of one."""
 
 
 class WaylandBoard(Board):
@@ -33,7 +31,8 @@ class WaylandBoard(Board):
 
     can_withhold, is_obtrusive = True, False
 
-    def __init__(self) -> None:
+    def __init__(self, environment: Mapping[str, str]) -> None:
+        self._environment = environment
         self.on_change = lambda selection, pid: None
         self.may_have = lambda pid: True
         self._formats: dict[Selection, Sequence[str]] = {}
@@ -53,6 +52,24 @@ class WaylandBoard(Board):
 
     @abstractmethod
     async def _pipe_from(self, selection: Selection, name: str) -> int: ...
+
+    @abstractmethod
+    async def _source_of(
+        self, selection: Selection, names: Sequence[str]
+    ) -> int | Literal["XWayland"] | None:
+        """Where the selection comes from. `names` are its formats, the cheapest first."""
+
+    async def owner(self, selection: Selection) -> int | None:
+        names = sorted(
+            set(self._formats[selection]) - _NOT_CONTENT, key=lambda name: (name not in TEXT, name)
+        )
+        with anyio.move_on_after(READ_SECONDS), suppress(OverflowError):
+            if (source := await self._source_of(selection, names)) != "XWayland":
+                return source
+            from cu_core.system.x11 import selection_owner
+
+            return selection_owner(self._environment, selection) or STRANGER
+        return STRANGER
 
     def was_used_within(self, seconds: float, pid: int | None) -> bool:
         """That is not known, so a copy is taken for the user's unless an action is under way or was meant to copy."""
@@ -125,7 +142,7 @@ class WaylandBoard(Board):
         if not is_own:
             self._offered.pop(selection, None)
             mark = _mark_among(formats)
-            stranger = _PASSWORD_MANAGER if _SECRET in formats else None if formats else NOBODY
+            stranger = STRANGER if _SECRET in formats else UNNAMED if formats else NOBODY
             self.on_change(selection, int(mark.removeprefix(_OURS)) if mark else stranger)
 
     def _content(self, selection: Selection, name: str, *, is_for_the_desktop: bool = False) -> bytes:

@@ -14,13 +14,13 @@ async def open_wayland_board(environment: Mapping[str, str]) -> WaylandBoard:
     wayland = WaylandConnection(environment)
     for manager in MANAGERS:
         if manager in wayland.globals:
-            return DataControlBoard(wayland, manager)
+            return DataControlBoard(environment, wayland, manager)
     wayland.close()
     bus = await SessionBus.connect(environment)
     try:
         if await bus.pid_of(MUTTER.name) != wayland.server_pid:
             raise Unavailable("this compositor does not share its clipboard")
-        return await MutterBoard.open(bus)
+        return await MutterBoard.open(environment, bus)
     except BaseException:
         bus.close()
         raise

@@ -1,14 +1,16 @@
 """GNOME's clipboard. Mutter shares it through a remote desktop session. That is never started, and controls nothing."""
 
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from typing import Literal
 
 import anyio
 from dbus_fast import Message, Variant
 
-from cu_core.clipboard.board import Selection
+from cu_core.clipboard.board import STRANGER, Selection
 from cu_core.clipboard.wayland.board import WaylandBoard
 from cu_core.system.pipes import write_and_close
-from cu_core.system.session_bus import CallFailed, Service, SessionBus
+from cu_core.system.session_bus import EXTENSION, CallFailed, Service, SessionBus
 
 MUTTER = Service(
     "org.gnome.Mutter.RemoteDesktop", "/org/gnome/Mutter/RemoteDesktop", "org.gnome.Mutter.RemoteDesktop"
@@ -20,16 +22,16 @@ _BUSY_SECONDS = 0.005
 class MutterBoard(WaylandBoard):
     """It cannot see the primary selection."""
 
-    def __init__(self, bus: SessionBus, path: str) -> None:
-        super().__init__()
+    def __init__(self, environment: Mapping[str, str], bus: SessionBus, path: str) -> None:
+        super().__init__(environment)
         self._bus = bus
         self._session = Service(MUTTER.name, path, f"{MUTTER.interface}.Session")
         self._formats["CLIPBOARD"] = ()
         self._is_closed = self._mutter_will_ask = False
 
     @classmethod
-    async def open(cls, bus: SessionBus) -> "MutterBoard":
-        board = cls(bus, await bus.call(MUTTER.message("CreateSession")))
+    async def open(cls, environment: Mapping[str, str], bus: SessionBus) -> "MutterBoard":
+        board = cls(environment, bus, await bus.call(MUTTER.message("CreateSession")))
         await bus.subscribe(MUTTER.name, board._session.interface, board._on_signal)
         await bus.call(board._session.message("EnableClipboard", "a{sv}", {}))
         return board
@@ -62,6 +64,15 @@ class MutterBoard(WaylandBoard):
                 if "in parallel" not in str(error):
                     raise
             await anyio.sleep(_BUSY_SECONDS)
+
+    async def _source_of(
+        self, selection: Selection, names: Sequence[str]
+    ) -> int | Literal["XWayland"] | None:
+        """Mutter passes each paste on itself, so only cu's extension can tell."""
+        with suppress(CallFailed):
+            pid, is_x11 = (await self._bus.reply_to(EXTENSION.message("Copier"))).body
+            return "XWayland" if is_x11 else int(pid) or STRANGER
+        return None
 
     def _on_signal(self, signal: Message) -> None:
         if signal.path != self._session.path:

@@ -9,10 +9,8 @@ from cu_core.desktop.linux.display import ScreenPoint
 from cu_core.desktop.linux.wayland.compositor import Compositor, DesktopScene, KeyboardState, ShownSurface
 from cu_core.desktop.linux.wayland.keymap import MODIFIER_MASKS, XKB_OFFSET
 from cu_core.errors import CuError
-from cu_core.system.session_bus import CallFailed, Service, SessionBus
+from cu_core.system.session_bus import EXTENSION, CallFailed, SessionBus
 from cu_core.ui.keys import Chord
-
-EXTENSION = Service("cu.Windows1", "/cu/Windows", "cu.Windows1")
 
 
 class GnomeShell(Compositor):

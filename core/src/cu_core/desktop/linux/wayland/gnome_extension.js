@@ -1,5 +1,5 @@
-// Tells cu where the windows are, raises them and pictures them. It sends no input: that goes through the
-// remote desktop portal, which asks you first. `cu uninstall` removes it.
+// Tells cu where the windows are and which app has copied, raises windows and pictures them. It sends no input: that
+// goes through the remote desktop portal, which asks you first. `cu uninstall` removes it.
 /* global global, Clutter, Gio, GLib, KeyboardManager, Main, Meta, Shell */
 /* exported Service */
 
@@ -12,6 +12,7 @@ const INTERFACE = `<node><interface name="cu.Windows1">
   <method name="Picture"><arg type="u" direction="in"/><arg type="ay" direction="out"/></method>
   <method name="Keyboard"><arg type="s" direction="out"/></method>
   <method name="Claims"><arg type="u" direction="in"/><arg type="u" direction="in"/><arg type="b" direction="out"/></method>
+  <method name="Copier"><arg type="i" direction="out"/><arg type="b" direction="out"/></method>
 </interface></node>`;
 const DRAWING_SECONDS = 60;
 
@@ -64,6 +65,13 @@ function actorOf(id) {
 class Service {
   enable() {
     this._clones = new Map();
+    this._copier = [0, false];
+    this._copies = global.display.get_selection().connect("owner-changed", (_, kind, source) => {
+      if (kind !== Meta.SelectionType.SELECTION_CLIPBOARD) return;
+      // Mutter lets a Wayland app copy only while it has the keyboard.
+      const pid = /SourceWayland/.test(String(source)) ? global.display.focus_window?.get_pid() : 0;
+      this._copier = [pid ?? 0, /SourceX11/.test(String(source))];
+    });
     // On the shell's own connection, a sandboxed app that may talk to the shell could call this too.
     const flags = Gio.DBusConnectionFlags.AUTHENTICATION_CLIENT | Gio.DBusConnectionFlags.MESSAGE_BUS_CONNECTION;
     const address = Gio.dbus_address_get_for_bus_sync(Gio.BusType.SESSION, null);
@@ -75,6 +83,7 @@ class Service {
 
   disable() {
     for (const id of [...this._clones.keys()]) this._stopDrawing(id);
+    global.display.get_selection().disconnect(this._copies);
     Gio.bus_unown_name(this._name);
     this._exported.unexport();
     this._bus.close_sync(null);
@@ -148,6 +157,10 @@ class Service {
       keymap.get_num_lock_state(),
       Boolean(global.get_pointer()[2] & (held | buttons)),
     ]);
+  }
+
+  Copier() {
+    return this._copier;
   }
 
   Claims(code, mask) {

@@ -2,14 +2,14 @@
 
 import shutil
 from collections.abc import Awaitable, Callable, Mapping
-from contextlib import AsyncExitStack, suppress
+from contextlib import AsyncExitStack
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
 from cu_core.contract.checks import Check
 from cu_core.desktop.linux.wayland.compositor import Compositor
-from cu_core.desktop.linux.wayland.gnome import EXTENSION, GnomeShell
+from cu_core.desktop.linux.wayland.gnome import GnomeShell
 from cu_core.desktop.linux.wayland.kwin import KEY_STATES, KWIN, open_kwin
 from cu_core.desktop.linux.wayland.portal_seat import REMOTE_DESKTOP, PortalSeat
 from cu_core.desktop.linux.wayland.seat import Seat
@@ -19,8 +19,8 @@ from cu_core.desktop.private import how_to_start
 from cu_core.desktop.wayland_files import TO_ENABLE, is_extension_installed
 from cu_core.errors import Unavailable
 from cu_core.system.launching import spoken_command
-from cu_core.system.session_bus import CallFailed, SessionBus
-from cu_core.system.wayland import WaylandConnection
+from cu_core.system.session_bus import EXTENSION, CallFailed, SessionBus
+from cu_core.system.wayland import WaylandConnection, program_of
 
 
 class Route(NamedTuple):
@@ -39,9 +39,7 @@ async def open_route(environment: Mapping[str, str], closing: AsyncExitStack) ->
     try:
         wayland = WaylandConnection(environment)
         closing.callback(wayland.close)
-        program = "this compositor"
-        with suppress(OSError):
-            program = Path(f"/proc/{wayland.server_pid}/comm").read_text("utf-8").strip()
+        program = program_of(wayland.server_pid) or "this compositor"
         if "sway" in program and {KEYBOARDS, POINTERS} <= wayland.globals.keys():
             sway = Sway(environment, wayland)
             return Route(sway, VirtualSeat(environment, sway), partial(_check_sway, sway))
