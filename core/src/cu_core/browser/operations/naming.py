@@ -111,13 +111,13 @@ async def search(access: TabAccess, named: Named, purpose: Purpose, within: int 
     """In the page and its approved frames. A name that holds " > " is tried whole first."""
     documents = [await access.element(within)] if within else await approved_documents(access)
     results: list[_Found] = []
-    for path in dict.fromkeys([(named.name,), tuple(named.name.split(STEP))]):
+    steps = tuple(named.name.split(STEP))
+    for path in dict.fromkeys([(named.name,), steps]):
         results = []
         for document in documents:
             with suppress(*(DocumentChanged, Unanswered) if document.frame.parent else ()):
-                results.append(
-                    convert(await document.counting("findNamed", path, named.role, purpose, within), _Found)
-                )
+                found = await document.counting("findNamed", path, named.role, purpose, within, path == steps)
+                results.append(convert(found, _Found))
         if fits := [each.fit for each in results if each.fit is not None]:
             best = [each for each in results if each.fit == min(fits)]
             indexes, lines = (

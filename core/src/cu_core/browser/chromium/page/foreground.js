@@ -1,5 +1,5 @@
 // Tells what a person would take to be in front: a dialog over the page, or a menu that has opened.
-import { boxOf, isWithin, matches } from './dom.js';
+import { boxOf, isWithin, matches, parentOf } from './dom.js';
 import { findPoint, topElementAt } from './targets.js';
 import { outwards } from './widgets.js';
 
@@ -14,12 +14,22 @@ function veil() {
   return corners.flatMap(corner => [...outwards(corner)]).find(each => /fixed|absolute/.test(getComputedStyle(each).position) && isWide(boxOf(each)));
 }
 
-/** In a box of no height that clips it, or off the page's left or top. @param {AnyElement} element */
-function isStowed(element) {
-  const { right, bottom } = boxOf(element);
-  const clips = (/** @type {AnyElement} */ each) => getComputedStyle(each).overflow === 'hidden' && Math.min(boxOf(each).width, boxOf(each).height) < 2 && !matches(each, 'html, body');
-  const isScrolledAway = outwards(element).some(each => each.scrollTop > 0 || each.scrollLeft > 0);
-  return (!isScrolledAway && (right < 0 || bottom < 0)) || (!matches(element, 'input') && outwards(element).some(clips));
+/** Makes a test of whether an element, or one around it, passes. Rows share what is around them. @param {(element: AnyElement) => boolean} passes */
+function inOrUnder(passes) {
+  const known = new Map();
+  /** @param {AnyElement | null} element @returns {boolean} */
+  const test = element => Boolean(element) && (known.get(element) ?? known.set(element, passes(element) || test(parentOf(element))).get(element));
+  return test;
+}
+
+/** Makes a test for being in a box of no height that clips it, or off the page's left or top. */
+function stowedNow() {
+  const isClipped = inOrUnder(each => getComputedStyle(each).overflow === 'hidden' && Math.min(boxOf(each).width, boxOf(each).height) < 2 && !matches(each, 'html, body'));
+  const isScrolledAway = inOrUnder(each => each.scrollTop > 0 || each.scrollLeft > 0);
+  return (/** @type {AnyElement} */ element) => {
+    const { right, bottom } = boxOf(element);
+    return ((right < 0 || bottom < 0) && !isScrolledAway(element)) || (!matches(element, 'input') && isClipped(element));
+  };
 }
 
 /** Whether it is in a popup that lies over something else, as a bar or a side menu does not. @param {AnyElement} element */
@@ -41,11 +51,12 @@ export function inFront(all) {
   const modal = [...document.querySelectorAll('dialog:modal')].at(-1), shade = !modal && veil();
   const isOnTop = (/** @type {T} */ { node, element }) => Boolean(findPoint(node, element).point);
   const shown = shade ? all.filter(isOnTop).map(each => each.element.closest(DIALOG)).filter(Boolean) : [];
+  const isStowed = stowedNow(), isInPopup = inOrUnder(each => matches(each, POPUP));
   /** @type {((each: T) => boolean)[]} */
   const tests = [
     each => !isStowed(each.element),
     each => (modal ? isWithin(each.element, modal) : !shade || isWithin(each.element, shade) || shown.some(dialog => isWithin(each.element, dialog)) || isOnTop(each)),
-    each => floats(each.element),
+    each => isInPopup(each.element) && floats(each.element),
   ];
   return tests.reduce((left, test) => {
     const passed = left.filter(test);

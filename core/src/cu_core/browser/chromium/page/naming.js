@@ -2,7 +2,7 @@
 import { ITEM, isAnothers, isInBranch, isOpener, openedBy } from './belonging.js';
 import { FIELD_GROUP, coreName, fieldCaptioned, fieldsIn, isOffered, nearness, plainName, takesValue } from './captions.js';
 import { controlOf, isDisabled, wordsFor } from './controls.js';
-import { attributeOf, boxOf, descendantsOf, drawnIn, firstChildOf, firstElementOf, hasAttributes, isWithin, matches, nextOf, parentOf, tagOf, tidy, typeOf } from './dom.js';
+import { attributeOf, boxOf, descendantsOf, drawnIn, firstChildOf, firstElementOf, hasAttributes, matches, nextOf, parentOf, tagOf, tidy, typeOf } from './dom.js';
 import { inFront } from './foreground.js';
 import { cellUnder } from './grids.js';
 import { elementAt, indexOf } from './indexes.js';
@@ -121,13 +121,14 @@ function bestOf(all, name) {
   let best = inFront(all);
   /** @param {(each: Candidate) => boolean} isBetter */
   const prefer = isBetter => (best = best.some(isBetter) ? best.filter(isBetter) : best);
-  const fit = Math.min(...best.map(each => each.fit));
+  const fit = best.reduce((least, each) => Math.min(least, each.fit), Infinity);
   prefer(each => each.fit === fit);
   prefer(each => tidy(each.name) === name);
   // A row and its cell, or a tab and its link, are one thing. So are two links to one place.
-  const inner = best.filter(each => !best.some(other => other.element !== each.element && isWithin(other.element, each.element)));
+  const holders = new Set(best.flatMap(each => outwards(each.element).drop(1).toArray())), inner = best.filter(each => !holders.has(each.element));
   // In the items of one list, such links may each do something more.
-  const lists = inner.map(each => surroundingsOf(each.element)?.element), isInOneList = lists.some(one => one && lists.some(other => other && other !== one && parentOf(other) === parentOf(one) && one.querySelectorAll('a').length < 4));
+  const items = new Set(inner.map(each => surroundingsOf(each.element)?.element).filter(Boolean));
+  const isInOneList = Map.groupBy(items, parentOf).values().some(list => list.length > 1 && list.some(item => item.querySelectorAll('a').length < 4));
   const keyOf = (/** @type {Candidate} */ { element }) => (element instanceof HTMLAnchorElement && /^http[^#]*(#.+)?$/.test(element.href) && !isDisabled(element) && !isInOneList ? element.href : element);
   return [...Map.groupBy(inner, keyOf).values()].map(([first]) => first);
 }
@@ -139,15 +140,24 @@ function areaOpenedBy(element) {
   return element.closest(HEADING) ?? element.closest(`${ITEM}, table`) ?? outwards(element).find(each => each.textContent.trim().length > size) ?? element;
 }
 
+/** The candidates inside each element. @param {Candidate[]} candidates */
+function byBox(candidates) {
+  /** @type {Map<AnyElement, Candidate[]>} */
+  const held = new Map();
+  for (const each of candidates) for (const box of outwards(each.element)) (held.get(box) ?? held.set(box, []).get(box)).push(each);
+  return held;
+}
+
 /**
  * Of some candidates, those nearest to an anchor: in the smallest box around it that has any. No other row's are taken.
- * @param {AnyElement} anchor @param {Candidate[]} candidates @param {Purpose} purpose @returns {Candidate[]}
+ * @param {AnyElement} anchor @param {Candidate[]} candidates @param {Map<AnyElement, Candidate[]>} held @param {Purpose} purpose
+ * @returns {Candidate[]}
  */
-function beside(anchor, candidates, purpose) {
+function beside(anchor, candidates, held, purpose) {
   if (matches(anchor, '[role=treeitem][aria-expanded]')) return candidates.filter(each => isInBranch(each.element, anchor));
   if (isOpener(anchor)) return openedBy(anchor, candidates);
   for (const box of outwards(anchor)) {
-    const inside = candidates.filter(each => isWithin(each.element, box) && each.element !== anchor);
+    const inside = (held.get(box) ?? []).filter(each => each.element !== anchor);
     const own = inside.filter(each => !isAnothers(each.element, anchor, box));
     if (own.length || (inside.length && !matches(box, ITEM))) return own;
     if (!matches(box, ITEM)) continue;
@@ -192,9 +202,15 @@ export function followPath(scope, path, role, purpose) {
     let all = isLast ? candidatesFor(scope, name, role, purpose) : candidatesFor(scope, name, '', 'click');
     if (found) {
       anchors = found;
-      const headers = isLast ? candidatesFor(scope, name, '', 'read') : [];
-      const near = (/** @type {Candidate[]} */ some) => anchors.flatMap(({ element }) => beside(element, inFront(some), purpose));
-      all = near(all).length ? near(all) : near(headers).filter(each => !headers.some(header => header.element === each.element));
+      const near = (/** @type {Candidate[]} */ some) => {
+        const shown = inFront(some), held = byBox(shown);
+        return anchors.flatMap(({ element }) => beside(element, shown, held, purpose));
+      };
+      all = near(all);
+      if (!all.length && isLast) {
+        const headers = candidatesFor(scope, name, '', 'read'), own = new Set(headers.map(header => header.element));
+        all = near(headers).filter(each => !own.has(each.element));
+      }
     }
     found = isLast ? bestOf(all, name) : inFront(all);
     if (!found.length) return { found, place, anchors };
@@ -205,9 +221,9 @@ export function followPath(scope, path, role, purpose) {
 
 /**
  * Gives the elements that fit best, and how well. With none, it gives the nearest, and the step that must first be opened or hovered over.
- * @param {string[]} path @param {string} role @param {Purpose} purpose @param {number | null} within
+ * @param {string[]} path @param {string} role @param {Purpose} purpose @param {number | null} within @param {boolean} listsNearest
  */
-export function findNamed(path, role, purpose, within) {
+export function findNamed(path, role, purpose, within, listsNearest) {
   refreshStyles();
   const scope = within === null ? document : elementAt(within);
   const { found, place, anchors } = followPath(scope, path, role, purpose);
@@ -215,7 +231,7 @@ export function findNamed(path, role, purpose, within) {
     const [only, other] = bestOf(anchors, path[place - 1]);
     const isShut = only && isOpener(only.element) && only.element.ariaExpanded !== 'true';
     const step = only && !other && boxOf(only.element).width ? { index: indexOf(only.node), place, opens: isShut } : null;
-    return { missing: path[place], lines: nearestTo(scope, path[place], place === path.length - 1 ? purpose : 'click'), step };
+    return { missing: path[place], lines: listsNearest ? nearestTo(scope, path[place], place === path.length - 1 ? purpose : 'click') : [], step };
   }
   const listed = found.slice(0, MAX_LISTED);
   return { fit: found[0].fit, count: found.length, indexes: listed.map(each => indexOf(each.node)), lines: listed.map(each => lineFor(each, found.length > 1)) };
