@@ -3,7 +3,7 @@ import os
 import subprocess
 import sys
 
-from benchmarks import browser, commands, flows, reading, relay, watch
+from benchmarks import browser, commands, flows, operations, reading, relay, watch
 
 
 def desktop(rounds):
@@ -16,6 +16,7 @@ PARTS = {
     "pages": browser.pages,
     "manuals": reading.manuals,
     "viewport": reading.viewport,
+    "operations": operations.operations,
     "flows": flows.flows,
     "interfaces": commands.interfaces,
     "shims": commands.shims,

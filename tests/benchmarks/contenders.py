@@ -175,6 +175,9 @@ class Playwright(Contender):
     def screenshot(self):
         self.tool("browser_take_screenshot", scale="css", type="jpeg")
 
+    def run_code(self, body):
+        return self.tool("browser_run_code_unsafe", code=f"async page => {{ {body} }}")
+
 
 class DevTools(Contender):
     name = "chrome-devtools-mcp"
