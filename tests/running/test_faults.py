@@ -1,4 +1,7 @@
-"""Kills and freezes every kind of process at random while eight sessions work. `--faults 1000` is the long run."""
+"""Kills and freezes every kind of process at random while eight sessions work.
+
+`--faults 1000` is the long run. From 100 on, some sessions replay a flow or use `browser_js`, and a person watches.
+"""
 
 import contextlib
 import json
@@ -11,12 +14,17 @@ import tomllib
 
 import psutil
 import pytest
+from websockets.exceptions import WebSocketException
+from websockets.sync.client import connect
 
 from support.client import Client, Result
+from support.codex_app import CodexApp
 from support.home import CU
 from support.waiting import until
+from support.watching import Watch
 
 SESSIONS = 8
+LONG_RUN = 100
 VICTIMS = {
     "client": "cat -u",
     "relay": " serve",
@@ -24,6 +32,7 @@ VICTIMS = {
     "kernel": "builtin.kernel",
     "service": "browser.service",
     "chrome": "--remote-debugging-pipe",
+    "watch": " watch --port",
 }
 PAGE = """<input aria-label=Field><p id=keys>Held: 0</p><script>
 const held = new Set(), show = () => keys.textContent = `Held: ${held.size}`
@@ -35,15 +44,29 @@ try {
   const field = +/(\\d+) textbox/.exec(await tab.getAXState({emit: false}))[1]
   await tab.click(field); await tab.pressKey(field, 'ctrl+a'); await tab.typeText(null, 'Abc')
 } catch (error) { globalThis.tab = undefined; throw error }"""
+FLOW = """// cu flow, format 1
+// @site ORIGIN_
+// @param word "Abc"
+
+const tab = await cua.createBrowserTab("chrome", URL_, {emit: false});
+await tab.fill({Field: params.word});
+const value = await tab.getValue("Field");
+await tab.close();
+return value;
+"""
+REPLAY = """
+const word = 'w' + Math.random(), read = await cua.flows.run('typing', {word})
+if (read !== word) throw new Error(`a fault in cu: the flow gave ${read}`)"""
 HUNG_SECONDS = 80
 
 
 class Session(threading.Thread):
     """Works until told to stop, and starts a new relay whenever its own has gone, as a harness does."""
 
-    def __init__(self, home, url, stopping):
+    def __init__(self, home, stopping, code, tool="js", runtime="builtin"):
         super().__init__(daemon=True)
-        self.home, self.code, self.stopping = home, WORK.replace("URL_", json.dumps(url)), stopping
+        self.home, self.stopping, self.runtime = home, stopping, runtime
+        self.call = {"name": tool, "arguments": {"code": code, "timeout_ms": 20_000}}
         self.successes, self.complaints = 0, []
 
     def run(self):
@@ -53,6 +76,7 @@ class Session(threading.Thread):
                 self.home,
                 command=["sh", "-c", 'cat -u | "$0" "$(echo serve)" | cat -u', CU],
                 initialize=False,
+                CU_RUNTIME=self.runtime,
             )
             with contextlib.suppress(OSError):
                 self.work(client)
@@ -63,7 +87,7 @@ class Session(threading.Thread):
 
     def work(self, client):
         while not self.stopping.is_set():
-            reply = client.reply_unless_gone(client.begin_js(self.code, timeout_ms=20_000), HUNG_SECONDS)
+            reply = client.reply_unless_gone(client.begin("tools/call", self.call), HUNG_SECONDS)
             if reply is None:
                 return
             if reply == "hung" or "result" not in reply or "a fault in cu" in str(reply):
@@ -71,6 +95,61 @@ class Session(threading.Thread):
                 return
             self.successes += not Result(reply["result"]).is_error
             self.stopping.wait(0.2)
+
+
+class Watcher(threading.Thread):
+    """Looks at every agent, takes one over now and then, and starts `cu watch` again whenever it has gone."""
+
+    def __init__(self, home, stopping):
+        super().__init__(daemon=True)
+        self.home, self.stopping = home, stopping
+        self.successes, self.complaints = 0, []
+
+    def run(self):
+        while not self.stopping.is_set():
+            with contextlib.suppress(AssertionError):  # It was killed before it printed its address.
+                watch = Watch(self.home)
+                with contextlib.suppress(OSError, WebSocketException):
+                    self.look(watch)
+                if "Traceback" in (printed := watch.close()):
+                    self.complaints.append(printed)
+
+    def look(self, watch):
+        address, rng, agents, taken = f"127.0.0.1:{watch.port}", random.Random(2), set(), None
+        with connect(f"ws://{address}/cu-watch/socket", origin=f"http://{address}", proxy=None) as page:
+
+            def order(kind, agent):
+                page.send(json.dumps({"type": kind, "agent": agent}))
+
+            page.send(watch.token)
+            while not self.stopping.is_set():
+                message = {"type": "nothing"}
+                with contextlib.suppress(TimeoutError):
+                    message = json.loads(page.recv(1))
+                if message["type"] == "agents":
+                    known, agents = agents, {agent["id"] for agent in message["agents"]}
+                    for agent in agents - known:
+                        order("show", agent)
+                elif message["type"] == "frame":
+                    self.successes += bool(message.get("picture"))
+                    order("seen", message["agent"])
+                if taken and rng.random() < 0.3:
+                    order("give", taken)
+                    taken = None
+                elif agents and not taken and rng.random() < 0.05:
+                    order("take", taken := rng.choice(sorted(agents)))
+
+
+def workers(home, site, stopping, is_long):
+    url = json.dumps(site.page(PAGE))
+    work = WORK.replace("URL_", url)
+    if not is_long:
+        return [Session(home, stopping, work) for _ in range(SESSIONS)]
+    CodexApp(home)
+    home.env["CU_RUNTIME"] = "builtin"
+    home.write("cu/flows/typing.js", FLOW.replace("URL_", url).replace("ORIGIN_", json.dumps(site.origin)))
+    jobs = [(work,), (work,), (REPLAY,), (work, "browser_js", "codex")] * (SESSIONS // 4)
+    return [*(Session(home, stopping, *job) for job in jobs), Watcher(home, stopping)]
 
 
 def inject(home, rng):
@@ -121,14 +200,15 @@ def test_nothing_is_left_behind_or_lost(home, site, request):
     config = home.configure("# Mine.\naudio = false\n")
     harness_config = home.write(".claude.json", '{"mine": 1}')
     home.cu("sites", "allow", site.origin, "--unattended")
-    sessions = [Session(home, site.page(PAGE), stopping) for _ in range(SESSIONS)]
+    faults = request.config.getoption("--faults")
+    sessions = workers(home, site, stopping, faults >= LONG_RUN)
     for session in sessions:
         session.start()
     until(
         lambda: all(session.successes for session in sessions), lambda: [each.complaints for each in sessions]
     )
 
-    for number in range(request.config.getoption("--faults")):
+    for number in range(faults):
         while not inject(home, rng):
             time.sleep(0.05)
         granted.add(edit_and_maybe_die(home, rng, number))
