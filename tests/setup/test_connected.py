@@ -106,6 +106,13 @@ def test_a_file_that_its_harness_takes_is_taken_and_comes_back(home, name, file,
     assert home.cu("uninstall", "--yes").returncode == 0 and config.read_text() == content
 
 
+def test_two_harnesses_that_share_a_file_are_right_after_one_setup(home):
+    home.write("project/.mcp.json", "{}")
+    both = ("setup", "--agent", "claude-code", "--agent", "copilot", "--scope", "project")
+    assert home.cu(*both, "--yes").returncode == 0
+    assert home.cu(*both, "--dry-run").stdout.count("already set up") == 2
+
+
 @pytest.mark.parametrize("order", [("copilot", "claude-code"), ("claude-code", "copilot")])
 def test_claude_code_and_copilot_share_one_entry_in_a_project(home, order):
     servers = home.write("project/.mcp.json", '{"mcpServers": {}}')

@@ -41,10 +41,15 @@ class Installation(Struct, frozen=True):
         return list(dict.fromkeys(edit.path for edit in self.edits))
 
     def is_in_place_of(self, other: "Installation") -> bool:
-        """Whether this replaces `other`. They must share a file, since a harness can be set up once in each profile."""
+        """Whether this replaces `other`.
+
+        A harness is set up once in a project, whichever files that takes. For a user it is set up once in each
+        profile, and only a shared file shows that two profiles are the same.
+        """
         mine, theirs = self.context, other.context
-        is_same_scope = (mine.harness, mine.project) == (theirs.harness, theirs.project)
-        return is_same_scope and not all(map(is_desktop_file, set(self.files) & set(other.files)))
+        if (mine.harness, mine.project) != (theirs.harness, theirs.project):
+            return False
+        return bool(mine.project) or not all(map(is_desktop_file, set(self.files) & set(other.files)))
 
     @contextmanager
     def located(self) -> Iterator[SetupContext]:

@@ -109,7 +109,10 @@ def run(arguments: Namespace) -> int:
     if settings:
         save_settings(settings)
     removed = [remove(plugins, each) for each in answers.removals]
-    done = [plan for plan in plans if _apply(plugins, plan)]
+    done: list[Plan] = []
+    for plan in plans:
+        if _apply(plugins, plan, after=done):
+            done.append(plan)
     if done:
         _say_what_remains(plugins)
     return int(len(done) < len(answers.harnesses) or not all(removed))
@@ -213,12 +216,14 @@ def _preview(
     return plans, is_pending or bool(settings or answers.removals)
 
 
-def _apply(plugins: Plugins, plan: Plan) -> bool:
+def _apply(plugins: Plugins, plan: Plan, *, after: list[Plan]) -> bool:
     from cu_core.setup.check import check_connection
 
     context = plan.installation.context
     is_here = plugins.harnesses()[context.harness].detect()  # Before our own files can pass for its.
     try:
+        if any(set(each.installation.files) & set(plan.installation.files) for each in after):
+            plan = make_plan(plugins, context)  # It may rest on what that file held before.
         # First, so that a server which does not start is never registered.
         anyio.run(check_connection, context)
         copies = commit.install(plan.installation)
