@@ -3,6 +3,7 @@
 import inspect
 import re
 from collections.abc import Mapping
+from pathlib import PurePath
 from types import NoneType
 from typing import Annotated, Any, get_origin
 
@@ -76,7 +77,12 @@ class SpelledOperation:
             return replace(result, fields={**more, **result.fields})
         value, kind = msgspec.to_builtins(result), self.declaration.result
         if self.command.says:
-            words = {**body, **more, "result": value}.items()
+            files = {
+                each.field: _file_names(body[each.field])
+                for each in self.own
+                if Mark.PATH in each.parts and each.field in body
+            }
+            words = {**body, **files, **more, "result": value}.items()
             text = self.command.says.format_map(
                 {name: ", ".join(each) if isinstance(each, list) else each for name, each in words}
             )
@@ -92,6 +98,10 @@ class SpelledOperation:
         is_flag = parameter.is_option or parameter.name in self.command.flags
         default = None if is_flag else REQUIRED
         return Parameter(parameter.name, ref, default, is_flag, field or "ref")
+
+
+def _file_names(paths: Any) -> list[str]:
+    return [PurePath(path).name for path in ([paths] if isinstance(paths, str) else paths)]
 
 
 def as_json(value: object) -> str:
