@@ -13,6 +13,7 @@ from msgspec import Raw
 
 from cu_core.browser.chromium.options import Options, browser_options
 from cu_core.browser.clients.starting import (
+    PROTOCOL,
     SILENCE_SECONDS,
     end_frozen_service,
     outdated_service,
@@ -47,18 +48,22 @@ class ServiceLink:
     def __init__(self, tasks: anyio.abc.TaskGroup, handlers: Mapping[str, Handler]) -> None:
         self._handlers = handlers
         self._peer: OnDemand[Peer] = OnDemand(tasks, lambda peer: not peer.channel.closed.is_set())
+        self._greeted: Peer | None = None
         self._calls = 0
         self._silent_seconds = 0
         self._failure: CuError | None = None
 
     @property
     def is_open(self) -> bool:
-        return self._peer.current is not None
+        return self._greeted is not None and self._greeted is self._peer.current
 
     async def request(self, method: str, params: object) -> Raw:
         peer = await self._peer.get(self._connected)
         self._calls += 1
         try:
+            if peer is not self._greeted:
+                await peer.request("hello", {"name": f"cu-{os.getpid()}", "protocol": PROTOCOL})
+                self._greeted = peer
             return await peer.request(method, params)
         except RpcError as error:
             raise outdated_service() if error.code == UNKNOWN_METHOD else error from None
@@ -83,7 +88,6 @@ class ServiceLink:
                 background() as tasks,
             ):
                 tasks.start_soon(self._watch, channel)
-                peer.notify("hello", {"name": f"cu-{os.getpid()}"})
                 yield peer
 
     def _on_pulse(self, method: str, params: Raw) -> None:

@@ -8,6 +8,8 @@ from cu_core.wire import address
 
 SILENCE_SECONDS = 12
 """A service that is silent for this long is frozen, since a busy one sends `alive` every second."""
+PROTOCOL = 2
+"""Raise it when a runtime's requests change their meaning. The service and its clients outlive an update."""
 
 
 def socket_path() -> Path:
@@ -19,12 +21,12 @@ def open_stream(seconds: float = SILENCE_SECONDS) -> address.Stream:
 
 
 def outdated_service() -> CuError:
-    """The error for a service that does not know a request."""
+    """The error for a service that has another protocol, or does not know a request."""
     from cu_core.system.launching import spoken_command
 
     return Unavailable(
         "the browser service that is running is from another version of cu. Its tabs are still open. "
-        f"To restart it, the user can run: {spoken_command('browser', 'stop')}"
+        f"To restart it, the user can finish their work in those tabs and run: {spoken_command('browser', 'stop')}"
     )
 
 

@@ -19,7 +19,7 @@ from cu_core.browser.http import openapi
 from cu_core.browser.http.admission import is_token, listen_on_loopback, refuse_foreign
 from cu_core.browser.http.bearer import bearer_token, token_store
 from cu_core.browser.http.routes import ROUTES, command_for
-from cu_core.errors import BadInput, CuError, Refused
+from cu_core.errors import BadInput, CuError, Refused, Unavailable
 from cu_core.settings import load_settings
 from cu_core.system.tasks import background
 from cu_core.wire.codec import decode, encode
@@ -41,7 +41,7 @@ class Api:
         except ClientDisconnect:
             return
         except (CuError, OSError) as error:
-            status = error.code if isinstance(error, RpcError) and error.code > 0 else 500
+            status = _status_of(error)
             fields = {"error": str(error), "kind": error.kind if isinstance(error, CuError) else CuError.kind}
         headers = {"Cache-Control": "no-store", **({"WWW-Authenticate": "Bearer"} if status == 401 else {})}
         await Response(encode(fields), status, headers, "application/json")(scope, receive, send)
@@ -78,6 +78,12 @@ class Api:
         scheme, _, given = request.headers.get("authorization", "").partition(" ")
         if not (scheme.lower() == "bearer" and is_token(given.strip(), self._token.read().token)):
             raise RpcError("Unauthorized", 401, Refused.kind)
+
+
+def _status_of(error: Exception) -> int:
+    if isinstance(error, RpcError) and error.code > 0:
+        return error.code
+    return 503 if isinstance(error, Unavailable) else 500
 
 
 async def _body(request: Request) -> dict[str, Any]:

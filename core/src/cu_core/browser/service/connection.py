@@ -14,13 +14,14 @@ from cu_core import __version__
 from cu_core.browser import operations
 from cu_core.browser.chromium.browser import Browser
 from cu_core.browser.chromium.options import Options
+from cu_core.browser.clients.starting import PROTOCOL
 from cu_core.browser.operations.describing import run_traced
 from cu_core.browser.service.person import PersonRequests
 from cu_core.browser.tabs.leased_tabs import LeasedTabs
 from cu_core.browser.tabs.leases import LeaseHolder
 from cu_core.browser.tabs.shared_browser import SharedBrowser
 from cu_core.contract.approval import Target
-from cu_core.errors import CuError, Refused
+from cu_core.errors import CuError, Refused, Unavailable
 from cu_core.flows.trace import Trace, tracing
 from cu_core.operations.declaration import Function, declared_in
 from cu_core.system.tasks import background
@@ -29,8 +30,16 @@ from cu_core.wire.codec import decode
 from cu_core.wire.peer import UNKNOWN_METHOD, Peer, RpcError, parse_params
 
 _TAB_OPERATIONS = {each.name: each for each in declared_in(operations)}
+_OUTDATED_CLIENT = (
+    "cu has been updated since this program began. Ask the user to restart the harness or the HTTP server."
+)
 _cut_short: WeakKeyDictionary[object, dict[str, Trace]] = WeakKeyDictionary()
 """By client and tab: the trace of a `fill` that failed after some of its fields."""
+
+
+class _Hello(msgspec.Struct):
+    name: str
+    protocol: int
 
 
 async def run_operation(
@@ -66,10 +75,12 @@ class ClientConnection:
     def __init__(self, channel: Channel, shared: SharedBrowser) -> None:
         self._shared = shared
         self._holder = LeaseHolder("unnamed")
+        self._is_greeted = False
         self._person = PersonRequests(shared, self._holder)
         self._peer = Peer(
             channel,
             {
+                "hello": self._hello,
                 "report": self._report,
                 "stop": self._stop,
                 "command": self._command,
@@ -77,7 +88,7 @@ class ClientConnection:
                 **self._person.handlers,
                 **{each.__name__: partial(self._perform, each) for each in _FOR_RUNTIMES},
             },
-            notification=self._on_hello,
+            other_request=self._unknown,
         )
 
     async def serve(self) -> None:
@@ -111,8 +122,17 @@ class ClientConnection:
             tasks.start_soon(stop_the_clock)
             return await connecting()
 
-    def _on_hello(self, method: str, params: Raw) -> None:
-        self._holder.name = str(decode(params).get("name"))
+    async def _hello(self, params: Raw) -> None:
+        client = parse_params(params, _Hello)
+        if client.protocol > PROTOCOL:
+            raise RpcError(f"unknown protocol {client.protocol}", UNKNOWN_METHOD)
+        if client.protocol < PROTOCOL:
+            raise Unavailable(_OUTDATED_CLIENT)
+        self._holder.name, self._is_greeted = client.name, True
+
+    async def _unknown(self, method: str, params: Raw) -> None:
+        """A newer client words this failure itself, so the message is for an older one."""
+        raise RpcError(_OUTDATED_CLIENT, UNKNOWN_METHOD)
 
     async def _report(self, params: Raw) -> object:
         browser = self._shared.browser
@@ -150,6 +170,8 @@ class ClientConnection:
         return len(self._shared.stoppable)
 
     async def _perform(self, function: Function, params: Raw) -> object:
+        if not self._is_greeted:
+            raise Unavailable(_OUTDATED_CLIENT)
         tabs = LeasedTabs(self._shared, self._holder, self)
         with self._shared.command():
             result = await function(tabs, **parse_params(params, dict))

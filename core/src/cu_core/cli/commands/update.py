@@ -113,7 +113,8 @@ async def _replace_browser_service() -> None:
     report = await service_report()
     if report and report["tabs"]:
         print(
-            f"The browser has tabs open, so it keeps the old code until: {spoken_command('browser', 'stop')}"
+            "The browser has tabs open, so it keeps the old code, which new sessions may not be able to use."
         )
+        print(f"Finish your work in those tabs, then run: {spoken_command('browser', 'stop')}")
     elif report:
         await stop_service(socket_path())
