@@ -10,31 +10,14 @@ from cu_core.cli import COMMANDS, build_parser
 from cu_core.settings import Settings
 from support.client import Client
 from support.desktop import NO_TIP, Desk
-from support.home import CU, ROOT
-from support.terminal import Terminal
-from support.waiting import until
+from support.home import ROOT
+from support.manual import SHOP, in_a_terminal
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md")), ROOT / "CONTRIBUTING.md"]
-SHOP = """<h1>Basket</h1><table><tr><td>Tea<td>2<td><button
-onclick="this.closest('table').replaceWith('Your basket is empty')"
->Remove</button></table><p><label>Name <input id=who></label><p><a href=#more>Learn more</a><p><button>Help</button>
-<p><button onclick="hit(who.value)">Order</button>"""
 
 
 def examples(page, language):
     return re.findall(rf"(?ms)^```{language}\n(.*?)^```", (ROOT / page).read_text())
-
-
-def in_a_terminal(home, script):
-    """Runs it as a person would, saying yes when asked."""
-    path = home.write("example.sh", script)
-    terminal = Terminal(home, "sh", "-e", path, PATH=f"{CU.parent}:{home.env['PATH']}")
-    while terminal.wait_for(r"\[y/N\] *\n\s*$|EXITED")[0] != "EXITED":
-        answered = terminal.screen().count("[y/N] y")
-        terminal.press("y", "Enter")
-        until(lambda answered=answered: terminal.screen().count("[y/N] y") > answered)
-    assert terminal.exit_code() == 0, terminal.screen()
-    return terminal.screen()
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

@@ -29,6 +29,10 @@ jobs:
       - uses: actions/checkout@v4
         with:
           persist-credentials: false
+          fetch-depth: 0 # tests/release installs the first release from the history.
+      # The container's user does not own the checkout, so git would refuse to read it.
+      - if: matrix.container
+        run: git config --global --add safe.directory "$GITHUB_WORKSPACE"
       - uses: actions/setup-node@v4
         with:
           node-version: 20
@@ -57,6 +61,9 @@ jobs:
         run: ${{ matrix.dev }} test ${{ matrix.apps }}
         env:
           CU_TEST_SCREEN: "1"
+      - name: The upgrade from the first release
+        if: ${{ !cancelled() && runner.os == 'Linux' }}
+        run: ./dev test --all tests/release
       - name: Windows under Wine
         if: ${{ !cancelled() && runner.os == 'Linux' }}
         run: ./dev wine

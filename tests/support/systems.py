@@ -26,6 +26,7 @@ FILES = {
     "*/test_*_machine.py": ANY,
     # The stand-in for the ChatGPT app keeps Linux's rules.
     **dict.fromkeys(["desktop/*", "runtimes/*", "adapters/test_browser_tool.py"], LINUX),
+    "release/*": LINUX,  # The release ran nowhere else.
     "browser/test_client_certificates.py": LINUX,  # Elsewhere Chrome uses the system's own store.
     # Most of these use signals, tmux or shell scripts. List a file above once it has passed under `./dev wine`.
     "*": POSIX,
