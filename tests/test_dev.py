@@ -47,10 +47,21 @@ def test_heavy_tests_run_only_with_all(home, options, expected):
 
 
 def test_each_test_that_is_chosen_for_windows_exists():
-    for name, chosen in systems.ALSO_ON_WINDOWS.items():
+    for name, chosen in systems.ALSO_IN_THE_LANE.items():
         source = (path := ROOT / "tests" / name).read_text()
         assert [each for each in chosen if f"def test_{each.partition('*')[0]}" not in source] == [], name
-        assert "wine" in systems.systems_of(path), name
+        assert "wine" in systems.systems_of(path, f"test_{chosen[0].strip('*')}"), name
+
+
+def test_a_test_is_portable_unless_it_or_what_it_uses_shows_otherwise(tmp_path, monkeypatch):
+    monkeypatch.setattr(systems, "_ROOT", tmp_path)
+    (path := tmp_path / "test_new.py").write_text(
+        "SCRIPT = '#!/bin/sh'\ndef program(): return SCRIPT\n"
+        "def test_plain(): pass\ndef test_script(program): pass\ndef test_file(tab): tab.upload()\n"
+    )
+    found = [systems.systems_of(path, f"test_{each}") for each in ("plain", "script[1]", "file")]
+    assert found == [systems.ANY, systems.POSIX, systems.POSIX | systems.WINDOWS]
+    assert not systems.is_in_the_lane(path, "test_plain")
 
 
 def test_each_pattern_names_a_file():

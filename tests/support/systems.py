@@ -1,5 +1,6 @@
 """Which system each test needs. Those of another system are deselected, and counted at the end of the run."""
 
+import ast
 import os
 import re
 import sys
@@ -15,7 +16,7 @@ POSIX = LINUX | MAC
 ANY = POSIX | WINDOWS | WINE
 THIS = "wine" if os.environ.get("CU_TEST_WINE") else sys.platform
 
-# By path under tests/. The first pattern that matches decides.
+# By path under tests/. The first pattern that matches decides. Any other test is portable, unless it has a sign below.
 FILES = {
     "native/*": MAC | WINDOWS,
     "windows/test_marketplace.py": WINE,  # It builds with the lane's own packages, in place of an index.
@@ -28,8 +29,6 @@ FILES = {
     **dict.fromkeys(["desktop/*", "runtimes/*", "adapters/test_browser_tool.py"], LINUX),
     "release/*": LINUX,  # The release ran nowhere else.
     "browser/test_client_certificates.py": LINUX,  # Elsewhere Chrome uses the system's own store.
-    # Most of these use signals, tmux or shell scripts. List a file above once it has passed under `./dev wine`.
-    "*": POSIX,
 }
 # Exceptions within a file, by a test's id.
 TESTS = {
@@ -38,10 +37,9 @@ TESTS = {
     "test_operations.py::*recipe*": POSIX,
     "setup/test_formats.py::test_a_syntax_error*": POSIX,
 }
-# Under Wine each process takes seconds to start, and the lane has ten minutes. So from these files Windows runs the tests
-# that cross its own pipes, locks, processes and files. The rest use signals, tmux, shell scripts, links or file modes,
-# or repeat the same crossing with logic that no system changes.
-ALSO_ON_WINDOWS = {
+# Under Wine each process takes seconds to start, and the lane has twelve minutes. It runs the files listed above, and these
+# tests, which cross Windows' own pipes, locks, processes and files. The other portable ones count as heavy there.
+ALSO_IN_THE_LANE = {
     "relay/test_official_client.py": ["*"],
     "relay/test_protocol.py": [
         "a_malformed_line",
@@ -100,37 +98,87 @@ _NEEDS_LINUX = re.compile(
     r"support\.(?:chrome|desktop|real_pages|sshd|xvfb)\b|/usr/share|/proc/|\.desktop\"|y/N"
 )
 """Signs in a file of an X server, Debian's files, or a confirmation that a Mac would ask for with Touch ID."""
+_NEEDS_POSIX = re.compile(
+    r"\bsignal\.|SIG[A-Z]{3}|os\.(?:kill|mkfifo|get\w*id)|\b(?:pty|pwd|termios|fcntl|resource)\.|AF_UNIX|chmod|st_mode|symlink"
+    r"|#!/|/(?:bin|dev|etc)/|'(?:sh|bash|curl|openssl)'|tmux|Terminal|mark\.(?:harness|install)|\b(?:npm|python)_install"
+    r"|\bclaude[,)]|ClaudeCode|Codex(?:App|Cli)"
+)
+"""Signs in a test of signals, file modes, links, shell scripts, a terminal, or the tests' own copies of other programs."""
+_SHARES_FILES_WITH_CHROME = re.compile(r"(?i)upload|download|set_?(?:Input)?Files|file://|as_uri")
+"""Under Wine the browser is a Linux one, with other paths and a profile of its own."""
 
 _ROOT = Path(__file__).parents[1]
 _left_out = set()
 
 
+def _first_match(table, name, otherwise=None):
+    return next((systems for pattern, systems in table.items() if fnmatchcase(name, pattern)), otherwise)
+
+
+def _name(path):
+    return path.relative_to(_ROOT).as_posix()
+
+
 @cache
 def _systems_of_file(path):
-    name = path.relative_to(_ROOT).as_posix()
+    listed = _first_match(FILES, name := _name(path))
     if any(fnmatchcase(name, each) for each in ON_THE_SCREEN) and not os.environ.get("CU_TEST_SCREEN"):
-        return _first_match(FILES, name) & WINE
-    listed = _first_match(FILES, name)
-    if listed == POSIX and _NEEDS_LINUX.search(path.read_text("utf-8")):
-        return LINUX
-    return ANY if name in ALSO_ON_WINDOWS else listed
+        return listed & WINE
+    return listed or (LINUX if _NEEDS_LINUX.search(path.read_text("utf-8")) else ANY)
 
 
-def _first_match(table, name):
-    return next((systems for pattern, systems in table.items() if fnmatchcase(name, pattern)), ANY)
+@cache
+def _definitions(path):
+    """The source of each top-level name of a file."""
+    found = {}
+    for node in ast.parse(path.read_bytes()).body:
+        for target in getattr(node, "targets", [node]):
+            found[getattr(target, "name", None) or getattr(target, "id", None)] = ast.unparse(node)
+    return found
 
 
-def systems_of(path, test=""):
-    name = path.relative_to(_ROOT).as_posix()
-    is_chosen = not test or any(fnmatchcase(test, f"test_{each}*") for each in ALSO_ON_WINDOWS.get(name, "*"))
-    return _systems_of_file(path) & _first_match(TESTS, f"{name}::{test}") & (ANY if is_chosen else POSIX)
+@cache
+def _systems_by_signs(path, function):
+    """Judged by the test's source, with all in its file that it uses."""
+    unread, source, names = dict(_definitions(path)), "", {function, "pytestmark"}
+    while used := names & unread.keys():
+        source += "\n".join(unread.pop(each) for each in used) + "\n"
+        names = set(re.findall(r"\w+", source))
+    if _NEEDS_POSIX.search(source):
+        return POSIX
+    return ANY - WINE if _SHARES_FILES_WITH_CHROME.search(source) else ANY
+
+
+def is_in_the_lane(path, test):
+    chosen = ALSO_IN_THE_LANE.get(name := _name(path), ())
+    return _first_match(FILES, name, set()) >= WINE or any(
+        fnmatchcase(test, f"test_{each}*") for each in chosen
+    )
+
+
+def systems_of(path, test):
+    systems = _systems_of_file(path) & _first_match(TESTS, f"{_name(path)}::{test}", ANY)
+    if _first_match(FILES, _name(path)) or is_in_the_lane(path, test):
+        return systems
+    return systems & _systems_by_signs(path, test.partition("[")[0])
+
+
+def _tests_in(path):
+    return re.findall(r"(?m)^ *(?:async )?def (test_\w+)", path.read_text("utf-8"))
+
+
+def _is_worth_importing(path, config):
+    if THIS in POSIX or _first_match(FILES, _name(path)):
+        return THIS in _systems_of_file(path)
+    wanted = THIS != "wine" or config.getoption("--all") or _name(path) in ALSO_IN_THE_LANE
+    return wanted and any(THIS in systems_of(path, test) for test in _tests_in(path))
 
 
 class _ForAnotherSystem(pytest.File):
     """A file that is not imported, since it may need modules that this system lacks."""
 
     def collect(self):
-        for name in re.findall(r"(?m)^ *(?:async )?def (test_\w+)", self.path.read_text("utf-8")):
+        for name in _tests_in(self.path):
             yield _NeverRun.from_parent(self, name=name)
 
 
@@ -141,19 +189,20 @@ class _NeverRun(pytest.Item):
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_pycollect_makemodule(module_path, parent):
-    if module_path.is_relative_to(_ROOT) and THIS not in systems_of(module_path):
+    if module_path.is_relative_to(_ROOT) and not _is_worth_importing(module_path, parent.config):
         return _ForAnotherSystem.from_parent(parent, path=module_path)
     return None
 
 
+@pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(config, items):
-    def is_foreign(item):
-        is_ours = item.path.is_relative_to(_ROOT)
-        return isinstance(item, _NeverRun) or (is_ours and THIS not in systems_of(item.path, item.name))
-
-    foreign = list(filter(is_foreign, items))
-    items[:] = [item for item in items if not is_foreign(item)]
-    config.hook.pytest_deselected(items=foreign)
+    ours = [item for item in items if item.path.is_relative_to(_ROOT)]
+    foreign = dict.fromkeys(item for item in ours if THIS not in systems_of(item.path, item.name))
+    items[:] = [item for item in items if item not in foreign]
+    for item in ours:
+        if THIS == "wine" and not is_in_the_lane(item.path, item.name):
+            item.add_marker("heavy")
+    config.hook.pytest_deselected(items=list(foreign))
     _left_out.update(item.nodeid for item in foreign)
     if hasattr(config, "workeroutput"):
         config.workeroutput["left_out"] = sorted(_left_out)

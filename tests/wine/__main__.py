@@ -8,7 +8,7 @@ from support.xvfb import Screen
 from wine.chrome_host import chrome_host
 from wine.prefix import VENV_PYTHON, prepared_prefix
 
-arguments = sys.argv[1:] or ["--durations", "10"]
+arguments = ["--durations", "10", *sys.argv[1:]]
 prefix = prepared_prefix()
 with FileLock(prefix.folder / "in-use.lock"), closing(Home()) as home, chrome_host() as port:
     prefix.install_cu()
