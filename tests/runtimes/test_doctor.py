@@ -1,4 +1,5 @@
 import json
+import os
 import shutil
 import sqlite3
 from contextlib import closing
@@ -7,7 +8,7 @@ import pytest
 
 from cu_core.doctor import tcc
 from cu_core.runtimes.codex import locations
-from cu_core.runtimes.codex.chrome import EXTENSION_ID, HOST_MANIFEST
+from cu_core.runtimes.codex.chrome import EXTENSION_ID, HOST_MANIFEST, chrome_checks
 from support.codex_app import APP_STORE, VERSION
 
 
@@ -61,6 +62,17 @@ def test_each_part_of_chrome_s_set_up_fails_with_its_fix(app, home):
     assert failed(checks) == ["chrome extension", "chrome native host", "chatgpt sign-in", "browsers"]
     assert all("--runtime builtin --chrome" in checks[name]["fix"] for name in failed(checks))
     assert "s3cret" not in json.dumps(checks)
+
+
+def test_a_closed_chrome_folder_names_the_permission_and_not_a_missing_extension(home, monkeypatch):
+    def refuse(folder):
+        raise PermissionError(1, "Operation not permitted")
+
+    monkeypatch.setenv("CODEX_HOME", str(home.path))
+    with monkeypatch.context() as patch:
+        patch.setattr(os, "listdir", refuse)
+        extension, _ = chrome_checks(install=None)
+    assert extension.status == "warn" and "Full Disk Access" in extension.fix
 
 
 def test_the_app_s_own_chrome_checks_are_believed(app, chrome, home):
