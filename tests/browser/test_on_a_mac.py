@@ -92,12 +92,12 @@ def test_setup_and_doctor_name_full_disk_access_for_a_closed_data_folder(home, m
 
 
 @pytest.mark.parametrize(("name", "is_shared"), [("Google Chrome", True), (mac_launch.FOR_TESTING, False)])
-def test_setup_and_doctor_warn_of_a_browser_that_may_take_the_user_s_links(
+def test_setup_and_doctor_warn_of_a_browser_that_may_take_the_user_s_dock_icon(
     home, monkeypatch, name, is_shared
 ):
     (program := home.write(f"Applications/{name}.app/Contents/MacOS/{name}", "")).chmod(0o755)
     found = needs_on_a_mac(monkeypatch, chrome_path=str(program))
-    assert [check.name for check in found.values() if "your own links" in check.detail] == [
+    assert [check.name for check in found.values() if "in the Dock" in check.detail] == [
         "browser identity"
     ] * is_shared
 

@@ -106,7 +106,7 @@ class Browser:
                 "Target.detachedFromTarget": self._on_detached,
             }
         )
-        connection.on_too_long = self._release_requests
+        connection.on_too_long.append(self._release_requests)
         self._session.send("Target.setDiscoverTargets", discover=True, filter=[{"type": "page"}])
 
     def is_alive(self) -> bool:

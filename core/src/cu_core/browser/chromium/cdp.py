@@ -127,7 +127,7 @@ class CdpConnection:
         self.channel = channel
         self.browser = CdpSession(self, None)
         self.sessions: dict[str | None, CdpSession] = {None: self.browser}
-        self.on_too_long: Callable[[], object] = lambda: None
+        self.on_too_long: list[Callable[[], object]] = []
         """Called for each message that is dropped for its length."""
         self._numbers = itertools.count(1)
 
@@ -154,7 +154,8 @@ class CdpConnection:
 
     def _receive(self, raw: bytes | None) -> None:
         if raw is None:
-            self.on_too_long()
+            for recover in self.on_too_long:
+                recover()
             return
         try:
             message = decode(raw, _Message)

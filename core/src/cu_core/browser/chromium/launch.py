@@ -18,6 +18,7 @@ from cu_core.browser.chromium.confinement import clear_copies, confined_folder
 from cu_core.browser.chromium.mac_launch import keychain_flags
 from cu_core.browser.chromium.options import LaunchOptions
 from cu_core.browser.chromium.profile import make_profile, quieten
+from cu_core.browser.chromium.stray_links import StrayLinks
 from cu_core.browser.errors import PAGE_OUT_OF_REACH, BrowserUnavailable
 from cu_core.errors import CuError
 from cu_core.system.tasks import background
@@ -120,6 +121,9 @@ async def launch(options: LaunchOptions) -> AsyncIterator[Browser]:
                 tasks,
                 options.environment,
             )
+            # A debugger on the port opens tabs in the same way as another app does.
+            if options.link_opener and not options.port:
+                StrayLinks(browser, connection, tasks, options.link_opener)
             yield browser
             with anyio.move_on_after(CLOSE_SECONDS), suppress(*PAGE_OUT_OF_REACH):
                 await browser.keep_session_cookies()

@@ -28,6 +28,16 @@ def browsers_for_testing(profile: Path) -> Iterator[str]:
             )
 
 
+def link_opener(program: str) -> tuple[str, ...]:
+    """A command that opens a link in the user's own copy of this browser. Chrome for Testing is sent no links.
+
+    Without `-n`, macOS would pick cu's copy again. The new process hands the link to the one on the user's profile,
+    or becomes that one.
+    """
+    bundle, is_in_bundle, name = os.path.realpath(program).rpartition("/Contents/MacOS/")
+    return ("/usr/bin/open", "-n", "-a", bundle, "--args") if is_in_bundle and name != FOR_TESTING else ()
+
+
 def keychain_flags(profile: Path) -> list[str]:
     """The keychain would ask the user for their password."""
     if _needs_keychain(profile):

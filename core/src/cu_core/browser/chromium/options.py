@@ -6,6 +6,7 @@ import sys
 from msgspec import Struct
 
 from cu_core.browser.chromium.locate import find_browser, user_data_dirs
+from cu_core.browser.chromium.mac_launch import link_opener
 from cu_core.errors import CuError
 from cu_core.settings import Settings
 from cu_core.system import paths
@@ -23,6 +24,8 @@ class LaunchOptions(Struct, frozen=True, tag=True):
     idle_seconds: float
     port: int | None = None
     is_on_users_desktop: bool = False
+    link_opener: tuple[str, ...] = ()
+    """Where the user's links can reach this browser: a command that opens one in their own copy of it."""
 
 
 class AttachOptions(Struct, frozen=True, tag=True):
@@ -101,10 +104,11 @@ def browser_options(settings: Settings) -> Options:
     headless = not has_display if settings.headless is None else settings.headless
     environment = _browser_environment() if headless else _windowed_environment()
     return LaunchOptions(
-        program=find_browser(settings.chrome_path),
+        program=(program := find_browser(settings.chrome_path)),
         headless=headless,
         sandbox=settings.chrome_sandbox and not is_root,
         environment=environment,
         idle_seconds=settings.browser_idle_ms / 1000,
         is_on_users_desktop=not headless and environment == _browser_environment(),
+        link_opener=link_opener(program) if sys.platform == "darwin" else (),
     )

@@ -22,7 +22,7 @@ def needs(settings: Settings) -> list[Check]:
     ]
     is_launched = browser.status == "ok" and not settings.chrome
     if sys.platform == "darwin" and is_launched and FOR_TESTING not in browser.detail:
-        detail = "while cu's copy of that browser runs, macOS may send it your own links and Dock clicks"
+        detail = "while cu's copy of that browser runs and yours does not, its icon in the Dock leads to cu's"
         fix = f"Install Chrome for Testing: {INSTALL_FOR_TESTING}. A profile made by cu 0.1.0 also needs: cu browser reset"
         found.append(Check("browser identity", "warn", detail, fix))
     has_display = os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY") or private.recorded()
