@@ -1,6 +1,7 @@
 """Flow files, and the way that values are written in them."""
 
 import json
+from urllib.parse import quote, quote_plus
 
 import pytest
 import quickjs
@@ -11,6 +12,7 @@ from cu_core.errors import CuError
 from cu_core.flows.files import load_flow, path_of
 from cu_core.flows.steps import digest_of
 from cu_core.flows.values import Substitution, literal
+from cu_core.runtimes.builtin.withheld import Withheld
 
 TEXT = st.text(st.sampled_from("a1 `$\\{}\"'\n\u2028é>/*"), max_size=12)
 
@@ -32,8 +34,44 @@ def test_a_page_s_text_and_a_parameter_stay_text(before, after, other):
 def test_a_parameter_is_a_whole_word_and_is_encoded_in_an_address():
     values = Substitution({"who": "Member 5", "count": 3}, {})
     assert values.put_in(["Member 55", "Bay 3"]) == ["Member 55", "Bay 3"]
-    address = values.put_in("https://a.test/?q=Member+5", is_url=True)
+    address = values.put_in("https://a.test/?q=Member+5", "url")
     assert evaluated(address, {"who": "a&b=c"}) == "https://a.test/?q=a%26b%3Dc"
+
+
+@pytest.mark.parametrize(
+    ("text", "where"),
+    [("Save draft", "name"), ("https://a.test/draft/new", "url"), ("https://draft.test", "url")],
+)
+def test_an_entered_value_that_is_also_a_part_of_a_name_or_an_address_needs_a_decision(text, where):
+    def written(**inside):
+        values = Substitution({"title": "draft"}, {}, inside)
+        found = [values.put_in(text, where), values.put_in("draft"), values.put_in("draft > Open", "name")]
+        values.refuse_if_in_doubt()
+        return evaluated(found, {"title": "final"})
+
+    with pytest.raises(CuError, match="title: true"):
+        written()
+    assert written(title=False) == [text, "final", "final > Open"]
+    assert written(title=True)[0] == text.replace("draft", "final")
+
+
+@given(st.text(st.sampled_from('aZ1 +%&="\\é🍵'), min_size=8))
+def test_a_secret_is_masked_in_an_address_and_in_json(secret):
+    (withheld := Withheld()).add_secret(secret)
+    spellings = [secret, quote_plus(secret), quote(secret), json.dumps(secret, ensure_ascii=False)[1:-1]]
+    assert withheld.mask({"found": [f"<{each}>" for each in spellings]}) == {"found": ["<[masked]>"] * 4}
+
+
+def test_a_short_secret_is_masked_only_in_an_address():
+    (withheld := Withheld()).add_secret("4821")
+    assert withheld.mask("4821 at /in?w=4821&n=48210") == "4821 at /in?w=[masked]&n=48210"
+
+
+def test_a_header_is_read_as_editors_leave_it():
+    path_of("odd").parent.mkdir(parents=True)
+    text = '\ufeff\r\n// cu flow, format 1 \r\n\r\n  //@param\twho  "Zoë Ng"\r\n//  @secret pin\r\nreturn 1'
+    path_of("odd").write_bytes(text.encode())
+    assert (load_flow("odd").params, load_flow("odd").secrets) == ({"who": "Zoë Ng"}, ["pin"])
 
 
 @pytest.mark.parametrize(
@@ -55,10 +93,10 @@ def test_the_command_lists_shows_runs_and_removes_a_flow_written_by_hand(home):
     text = "// cu flow, format 1\n// @param times 2\n\nconst word = 'é🍵'\nreturn word.repeat(params.times + 1)\n"
     (path := home.cu_home / "flows/echo.js").parent.mkdir(parents=True)
     path.write_text(text, "utf-8")
-    assert (
-        home.cu("flows").stdout.startswith("echo times=2\n")
-        and home.cu("flows", "show", "echo").stdout == text
-    )
+    path.with_name("Echo copy.js").write_text(text, "utf-8")
+    listed = home.cu("flows")
+    assert listed.stdout.startswith("echo times=2\n") and "Echo copy.js is left out" in listed.stderr
+    assert home.cu("flows", "show", "echo").stdout == text
     assert (
         json.loads(home.cu("flows", "run", "echo", "times=4999", "--json").stdout)["result"] == "é🍵" * 5000
     )

@@ -6,7 +6,7 @@ from contextlib import closing
 
 import pytest
 
-from support.client import Client, index_of
+from support.client import COLD_START_MS, Client, index_of
 
 SECRET = "tide-Table-77"
 SIGN_IN = """<form onsubmit="hit(user.value + '/' + word.value); return false"><label>User <input id=user></label>
@@ -31,7 +31,7 @@ def test_an_index_is_saved_by_its_row_and_survives_a_new_layout(agent, site):
     tree = begin(agent, site.page(fleet("Aegir", "Bris"), "/fleet"))
     agent.js(f"await tab.click({index_of(tree, 'button Berth')})")
     saved = agent.js("await cua.flows.save('berth', {params: {vessel: 'Aegir'}})")
-    assert 'await tab.click({role: "button", name: `${params.vessel} > Berth`});' in saved
+    assert 'await tab.click({role: "button", name: "Berth", row: params.vessel, column: "Vessel"});' in saved
     site.page(
         "<h1>New</h1><button onclick=hit(0)>Berth all</button>" + fleet("Dufa", "Aegir", "Ran"), "/fleet"
     )
@@ -49,8 +49,85 @@ def test_a_missing_or_ambiguous_target_stops_the_flow_and_shows_the_page(agent, 
     agent.js(f"await tab.click({index_of(tree, 'button Berth')}); await cua.flows.save('{name}')")
     site.page(fleet(*later), "/fleet")
     error = agent.js_error(f"await cua.flows.run('{name}', {{}}, {{waitMs: 1}})")
-    assert f"the flow {name} stopped at line 5" in error and '"Aegir > Berth"' in error and cause in error
+    assert f"the flow {name} stopped at line 5" in error and 'row: "Aegir"' in error and cause in error
     assert f"1|{later[0]}|" in error and site.all_hits() == ["Aegir"]
+
+
+@pytest.mark.parametrize("target", ["index", "name"])
+def test_a_row_goes_by_its_own_whole_text_in_the_same_column(agent, site, target):
+    def jobs(*rows):
+        row = "<tr><td>{0}<td>{1}<td><ul><li><button onclick=\"hit('{0}')\">Drop</button></ul>"
+        return "<table><tr><th>Job<th>Owner<th>" + "".join(row.format(*each) for each in rows) + "</table>"
+
+    tree = begin(agent, site.page(jobs(("Paint", "Ann"), ("Sand", "Bo")), "/jobs"))
+    aim = index_of(tree, "button Drop") if target == "index" else "'Paint > Drop'"
+    agent.js(f"await tab.click({aim}); await cua.flows.save('drop-{target}', {{params: {{job: 'Paint'}}}})")
+    run = f"await cua.flows.run('drop-{target}', {{{{job: '{{}}'}}}}, {{{{waitMs: 1}}}})".format
+    site.page("<h2>Rig</h2><p>Last: <b>Rig</b></p>" + jobs(("Rig (2)", "Rig")), "/jobs")
+    assert 'in the row with "Rig" under "Job"' in agent.js_error(run("Rig"))
+    assert "job is empty" in agent.js_error(run(" "))
+    site.page(jobs(("Tar", "Tar > Keel"), ("Tar > Keel", "Bo")), "/jobs")
+    agent.js(run("Tar > Keel"))
+    assert site.all_hits() == ["Paint", "Tar > Keel"]
+
+
+def test_a_replay_takes_a_name_loosely_only_as_far_as_the_recording_did(agent, shared_home, site):
+    def page(inbox, label, file):
+        buttons = "".join(f"<button onclick=hit(innerText)>{each}</button>" for each in (inbox, file))
+        return site.page(f"<label>{label} <input onchange=hit(value)></label>{buttons}", "/mail")
+
+    begin(agent, page("Inbox (3)", "Amount due", "Memo"))
+    agent.js("""await tab.click('Inbox'); await tab.fill({Amount: '50'}); await tab.click('Memo')
+        await cua.flows.save('loose', {params: {file: 'Memo'}})""")
+    run = "await cua.flows.run('loose', {file: 'Report'}, {waitMs: 1})"
+    page("Inbox (4)", "Amount due", "Report (2)")
+    assert 'nothing fits the name "Report"' in agent.js_error(run)
+    page("Inbox", "Amount due to others", "Report")
+    assert 'nothing fits the field "Amount due"' in agent.js_error(run)
+    assert site.all_hits() == ["Inbox (3)", "50", "Memo", "Inbox (4)", "50", "Inbox"]
+
+
+def test_a_link_that_is_the_parameter_and_a_field_in_its_row_follow_it(agent, site):
+    row = "<tr><td>{1}<td><a href=# onclick=hit(innerText)>{0}</a>"
+    row += "<td><input aria-label=Tons onchange=\"hit('{0} ' + value)\">"
+    rows = [row.format("Aegir", "Oslo"), row.format("Ran", "Bergen")]
+    tree = begin(agent, site.page("<table>" + "".join(rows)))
+    agent.js(f"""await tab.click({index_of(tree, "link Aegir")}); await tab.fill({{{index_of(tree, "textbox Tons")}: '7'}})
+        await cua.flows.save('tons', {{params: {{vessel: 'Aegir'}}}}); await cua.flows.run('tons', {{vessel: 'Ran'}})""")
+    assert site.all_hits() == ["Aegir", "Aegir 7", "Ran", "Ran 7"]
+
+
+def test_a_secret_that_the_page_repeats_is_masked_from_then_on(shared_home, site):
+    site.page(
+        "<script>document.write('Wrong: ' + new URLSearchParams(location.search).get('w'))</script>", "/next"
+    )
+    url = site.page("<form action=/next><label>Key <input name=w type=password></label></form>")
+    with closing(Client(shared_home, CU_POLICY="auto", CU_SECRET_ECHO__PASSWORD='é "s3cret"&')) as keeper:
+        keeper.open(url)
+        keeper.js("await tab.setValue('Key', 'old', {submit: true}); await cua.flows.save('echo')")
+        page = keeper.js("await cua.flows.run('echo')")
+        tab = re.search(r"Browser tab: (\w+)", page)[1]
+        later = keeper.js(
+            f"console.log((await (await cua.getTab('{tab}')).getText({{emit: false}})).toUpperCase())"
+        )
+    assert "?w=[masked]" in page and "Wrong: [masked]" in page and "WRONG: [MASKED]" in later
+    assert "s3cret" not in (page + later).lower() and "s3cret" in site.requests[-1]
+
+
+def test_tabs_that_replays_left_do_not_pile_up(home, site):
+    url = site.page("<button>Go</button>")
+    opening = f"await cua.createBrowserTab('chrome', '{url}?' + n, {{emit: false}})"
+    header = "// cu flow, format 1\n// @param count 1\n"
+    home.write("cu/flows/many.js", f"{header}for (let n = 0; n < params.count; n++) {opening}")
+    with closing(Client(home, CU_POLICY="auto")) as agent:
+        agent.js("await cua.flows.run('many', {count: 7})", timeout_ms=COLD_START_MS)
+        agent.js(f"await (await cua.getTab({{url: '{url}?0'}})).click('Go')")
+    with closing(Client(home, CU_POLICY="auto")) as agent:
+        agent.js("await cua.flows.run('many', {count: 1})")
+        left = agent.js(
+            "console.log((await cua.listTabs({emit: false})).map(each => each.url.at(-1)).sort().join(''))"
+        )
+    assert left == "0023456"
 
 
 def test_locators_and_a_tab_that_was_open_already_are_saved(agent, site):

@@ -78,6 +78,38 @@ def test_a_popup_its_dialog_and_a_row_of_boxes_are_the_persons_too(worker, remot
     assert worker.js("await tab.getAXState({disableDiffing: true})").count("Box, Value: ••••") == 4
 
 
+def test_a_take_over_is_saved_as_a_question_and_what_a_form_sent_is_masked(shared_home, worker, remote, site):
+    site.page("<body onload=hit('loaded')><button onclick=hit(location.search)>Go</button>", "/next")
+    start = site.page(f"<form action=/next><input name=digits aria-label=Digits {WHOLE}></form>")
+
+    def enter(digits):
+        remote.take_over()
+        remote.do("mouse", step="down", x=0.5, y=0.5)
+        remote.do("mouse", step="up", x=0.5, y=0.5)
+        remote.do("text", text=digits)
+        remote.press("Enter")
+        assert site.next_hit() == "loaded"
+
+    worker.open(start)
+    enter("817345")
+    remote.give_back()
+    results = worker.js("await tab.click('Go'); await cua.flows.save('code'); console.log(await tab.url())")
+    assert (shared_home.cu_home / "flows/code.js").read_text().splitlines()[-3:] == [
+        f'const tab = await cua.createBrowserTab("chrome", "{start}", {{emit: false}});',
+        'await cua.askUser("Please do what you did here when this flow was recorded", tab);',
+        'await tab.click("Go");',
+    ]
+    assert site.next_hit() == "?digits=817345"
+    running = worker.begin_js("await cua.flows.run('code')")
+    question = worker.next_question()
+    remote.agent(lambda agent: agent["report"]["request"] and agent["report"]["is_handed_over"])
+    enter("902611")
+    worker.decide(question, "session")
+    results += worker.result(running).text
+    assert site.all_hits() == ["?digits=902611"] and "/next?digits=[masked]" in results
+    assert "digits=817345" not in results and "digits=902611" not in results
+
+
 def test_the_agent_goes_on_when_cu_watch_dies(shared_home, worker, site):
     worker.open(site.page("Still here"))
     watch = Watch(shared_home)

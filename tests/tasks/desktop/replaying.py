@@ -49,7 +49,8 @@ def _varied(name):
 
 def replay(desk, name):
     task, flow, (recorded, other) = TASKS[name], name.replace("_", "-"), VARIATIONS[name]
-    save = f"await cua.flows.save('{flow}', {json.dumps({'params': {'value': recorded}})})"
+    options = {"params": {"value": recorded}, "inside": {"value": True}}
+    save = f"await cua.flows.save('{flow}', {json.dumps(options)})"
     if not (saved := play_task(desk, task._replace(cells=(*task.cells, save)))).is_done:
         return saved._replace(transcript=f"The recording failed:\n{saved.transcript}")
     run = f"void await cua.flows.run('{flow}', {json.dumps({'value': other})}, {{timeoutMs: 85000}})"

@@ -19,7 +19,8 @@ def replay(agent, name):
         if not (recorded := play(agent, app, name)).is_done:
             return recorded._replace(transcript=f"The recording failed:\n{recorded.transcript}")
         # Each fresh app has a port of its own.
-        options = {"params": {"origin": app.origin, **task.chosen(0)}, "points": True}
+        params = {"origin": app.origin, **task.chosen(0)}
+        options = {"params": params, "inside": dict.fromkeys(params, True), "points": True}
         saved = agent.result(agent.begin_js(f"await cua.flows.save('{flow}', {json.dumps(options)})"))
     assert not any(secret in saved.text for secret in SECRETS), saved.text
     if saved.is_error:

@@ -33,6 +33,8 @@ async def element(window: AppWindow, target: str | Named, purpose: Purpose) -> N
     named = Named(name=target) if isinstance(target, str) else target
     if not (named.name or named.role):
         raise BadInput("a target needs a name or a role")
+    if named.row is not None or named.column:
+        raise BadInput('row and column are for tabs. In an app, write "Row > Name".')
     root = (await window.look())[1].root
     *steps, last = named.name.split(STEP)
     if not steps or fitting(root, named.name, named.role, purpose):

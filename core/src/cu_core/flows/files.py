@@ -17,8 +17,8 @@ from cu_core.system.shared_files import locked, write_atomically
 FORMAT = 1
 PARAMETER = re.compile(r"[A-Za-z][A-Za-z0-9_]{0,39}")
 _NAME = re.compile(r"(?=.{1,60}$)[a-z0-9]+(?:-[a-z0-9]+)*")
-_FIRST_LINE = re.compile(r"// cu flow, format (\d{1,9})\s*")
-_TAG = re.compile(r"// @(\w+) *(.*?)\s*")
+_FIRST_LINE = re.compile(r"// *cu flow, format (\d{1,9})")
+_TAG = re.compile(r"//\s*@(\w+)\s*(.*)")
 
 
 class Flow(Struct):
@@ -65,6 +65,10 @@ def flow_names() -> list[str]:
     return sorted(each.stem for each in files if _NAME.fullmatch(each.stem))
 
 
+def misnamed_files() -> list[Path]:
+    return sorted(each for each in paths.flows_dir().glob("*.js") if not _NAME.fullmatch(each.stem))
+
+
 def readable_flows() -> list[Flow]:
     flows = []
     for name in flow_names():
@@ -91,13 +95,13 @@ def text_of(name: str) -> str:
 
 def load_flow(name: str) -> Flow:
     flow, path = Flow(name, text_of(name)), path_of(name)
-    first, *lines = flow.text.split("\n")
-    if not (found := _FIRST_LINE.fullmatch(first)):
+    lines = ((number, line.strip()) for number, line in enumerate(flow.text.split("\n"), 1) if line.strip())
+    if not (found := _FIRST_LINE.fullmatch(next(lines, (1, ""))[1])):
         raise CuError(f"{path} must begin with the line: // cu flow, format {FORMAT}")
     if int(found[1]) > FORMAT:
         raise CuError(f"{path} has format {found[1]}, which a newer cu wrote. Update cu to run it.")
-    for number, line in enumerate(lines, 2):
-        if line.strip() and not line.startswith("//"):
+    for number, line in lines:
+        if not line.startswith("//"):
             break
         if tag := _TAG.fullmatch(line):
             try:
@@ -111,7 +115,7 @@ def load_flow(name: str) -> Flow:
 
 
 def _add_tag(flow: Flow, tag: str, rest: str) -> None:
-    key, _, example = rest.partition(" ")
+    key, example = (*rest.split(maxsplit=1), "", "")[:2]
     if tag in ("site", "app") and isinstance(target := json.loads(rest), str):
         flow.uses.append(Target(tag, target))
     elif tag == "param" and PARAMETER.fullmatch(key):

@@ -15,15 +15,17 @@ class Unsaveable(Exception):
 def locator_code(page: str, steps: list[dict[str, Any]], values: Substitution) -> Code:
     def pattern(text: Any) -> Any:
         if isinstance(text, dict):
-            return Code(f"new RegExp({literal(values.put_in(text['source']))}, {literal(text['flags'])})")
-        return values.put_in(text) if isinstance(text, str) else text
+            return Code(
+                f"new RegExp({literal(values.put_in(text['source'], 'name'))}, {literal(text['flags'])})"
+            )
+        return values.put_in(text, "name") if isinstance(text, str) else text
 
     def call(step: dict[str, Any]) -> tuple[str, list[Any]]:
         given = {key: each for key, each in step.items() if key != "by" and each is not None}
         exact = [{"exact": True}] if given.get("exact") else []
         match step["by"]:
             case "css":
-                return "locator", [values.put_in(step["selector"])]
+                return "locator", [values.put_in(step["selector"], "name")]
             case "role":
                 options = {key: pattern(each) for key, each in given.items() if key != "role"}
                 return "getByRole", [step["role"], *filter(None, [options])]

@@ -19,12 +19,15 @@ class Aim(Struct):
 
 
 class Trace(Struct):
-    """The runtime fills in the first two fields, and the operation the others."""
+    """The runtime fills in the first three fields, and the operation the others."""
 
     is_thorough: bool = False
+    is_replay: bool = False
     patience_seconds: float = 0
     """How long after an action a missing name is waited for, if that is longer than usual."""
     aims: dict[int, Aim] = {}
+    stricter: dict[str, Named] = {}
+    """By a name that was given: one that says what it was taken to mean."""
     fields_set: list[str] = []
     """Those of a `fill`, which may fail part of the way."""
     secret_at: list[int] = []
@@ -58,6 +61,10 @@ def note_secret() -> None:
 def note_field_set(name: str) -> None:
     if trace := _current.get():
         trace.fields_set.append(name)
+
+
+def is_replaying() -> bool:
+    return bool((trace := _current.get()) and trace.is_replay)
 
 
 def patience(usual_seconds: float) -> float:

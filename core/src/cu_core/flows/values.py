@@ -3,7 +3,7 @@
 import json
 import re
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, Literal
 from urllib.parse import quote, quote_plus
 
 from cu_core.errors import BadInput
@@ -15,6 +15,8 @@ SHORT = 3
 DISTINCTIVE = 8
 """A shorter password may be a plain word such as `admin`, so it is replaced only where it was typed as one."""
 _UNPRINTABLE = re.compile("[\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+Where = Literal["text", "name", "url"]
+"""Where a value stands: in what a step enters, in a target's name, or in an address."""
 
 
 class Code(str):
@@ -41,13 +43,21 @@ def _key(key: str) -> str:
 class Substitution:
     """Puts `params.name` in place of each parameter's value, and keeps track of those that it has found."""
 
-    def __init__(self, params: Mapping[str, Any], secrets: Mapping[str, str]) -> None:
+    def __init__(
+        self, params: Mapping[str, Any], secrets: Mapping[str, str], inside: Mapping[str, bool] | None = None
+    ) -> None:
         self.values = {**params, **secrets}
         self.secrets = list(secrets)
         self.found: set[str] = set()
         self.in_texts = {key for key, value in self.values.items() if _is_long_text(value)}
         """Those that are also looked for inside longer texts."""
         self._where_typed: set[str] = set()
+        self._inside = inside or {}
+        """Whether a parameter also varies as a part of a name or an address."""
+        self._entered: set[str] = set()
+        self._parts: dict[str, str] = {}
+        if unknown := self._inside.keys() - params.keys():
+            raise BadInput(f"inside names {min(unknown)[:50]!r}, which is not in params")
         for key, value in self.values.items():
             if not PARAMETER.fullmatch(key):
                 raise BadInput(f"{key[:50]!r} cannot name a parameter. Use letters, digits and underscores.")
@@ -71,21 +81,34 @@ class Substitution:
         self.found.add(key)
         return Code(f"params.{key}" + ' + "\\n"' * str(value).endswith("\n"))
 
-    def put_in(self, value: Any, *, is_url: bool = False) -> Any:
+    def refuse_if_in_doubt(self) -> None:
+        """The title "draft" is in the button "Save draft" by chance, and "Aegir" in "Open Aegir" is not."""
+        for key in sorted((self._entered & self._parts.keys()) - self._inside.keys()):
+            raise BadInput(
+                f"the value of {key} was entered, and is also a part of {literal(self._parts[key][:200])}. "
+                f"Pass {{inside: {{{key}: true}}}} if it varies there too, or false if it is there by chance."
+            )
+
+    def put_in(self, value: Any, where: Where = "text") -> Any:
         if isinstance(value, Code) or value is None:
             return value
         for key, known in self.values.items():
             if key not in self._where_typed and _same(known, value):
-                self.found.add(key)
+                self._note_found(key, where)
                 is_retyped = isinstance(value, str) and not isinstance(known, str)
                 return Code(f"String(params.{key})" if is_retyped else f"params.{key}")
         if isinstance(value, list):
             return [self.put_in(each) for each in value]
         if isinstance(value, dict):
             return {key: self.put_in(each) for key, each in value.items()}
-        return self._in_text(value, is_url) if isinstance(value, str) else value
+        return self._in_text(value, where) if isinstance(value, str) else value
 
-    def _in_text(self, text: str, is_url: bool) -> str:
+    def _note_found(self, key: str, where: Where) -> None:
+        self.found.add(key)
+        if where == "text":
+            self._entered.add(key)
+
+    def _in_text(self, text: str, where: Where) -> str:
         spellings: dict[str, tuple[str, str]] = {}
         for key, value in self.values.items():
             if key in self._where_typed or isinstance(value, bool | list):
@@ -93,7 +116,7 @@ class Substitution:
             plain, code = str(value), f"params.{key}"
             if key in self.in_texts or key in self.secrets or plain in text.split(STEP):
                 spellings[plain] = key, code
-                if is_url and not text.startswith(plain) and not ("/" in plain and plain in text):
+                if where == "url" and not text.startswith(plain) and not ("/" in plain and plain in text):
                     forms = (
                         plain,
                         quote(plain, "!*'()", errors="replace"),
@@ -104,15 +127,30 @@ class Substitution:
             re.escape(each) if self._is_long_secret(spellings[each][0]) else _as_whole_words(each)
             for each in sorted(spellings, key=len, reverse=True)
         ]
-        if not patterns or len(pieces := re.split(f"({'|'.join(patterns)})", text)) == 1:
-            return text
-        self.found.update(spellings[each][0] for each in pieces[1::2])
-        pieces[1::2] = [f"${{{spellings[each][1]}}}" for each in pieces[1::2]]
-        pieces[::2] = [re.sub(r"`|\$(?=\{)", r"\\\g<0>", literal(each)[1:-1]) for each in pieces[::2]]
-        return Code(f"`{''.join(pieces)}`")
+        written, copied = "", 0
+        for found in re.finditer("|".join(patterns), text) if patterns else ():
+            key, code = spellings[found[0]]
+            if key not in self.secrets and _is_only_a_part(found, where):
+                self._parts[key] = text
+                if self._inside.get(key) is False:
+                    continue
+            self._note_found(key, where)
+            written, copied = f"{written}{_in_template(text[copied : found.start()])}${{{code}}}", found.end()
+        return Code(f"`{written}{_in_template(text[copied:])}`") if copied else text
 
     def _is_long_secret(self, key: str) -> bool:
         return key in self.secrets and len(str(self.values[key])) >= DISTINCTIVE
+
+
+def _is_only_a_part(found: re.Match[str], where: Where) -> bool:
+    """A step of a path is whole. So is an address's beginning, and a value in its query."""
+    if where == "url":
+        return found.start() > 0 and found.string[found.start() - 1] != "="
+    return where == "name" and found[0] not in found.string.split(STEP)
+
+
+def _in_template(text: str) -> str:
+    return re.sub(r"`|\$(?=\{)", r"\\\g<0>", literal(text)[1:-1])
 
 
 def _is_long_text(value: object) -> bool:

@@ -10,7 +10,7 @@ from cu_core.flows.files import Flow, flow_of
 from cu_core.flows.locators import Unsaveable, locator_code
 from cu_core.flows.steps import TYPED, FlowStep, Workplace, leaves_of, words_in
 from cu_core.flows.values import Code, Substitution, literal
-from cu_core.operations.parameters import STEP, Named
+from cu_core.operations.parameters import Named
 from cu_core.ui.cards import is_card_number
 from cu_core.ui.credentials import mask_credentials
 
@@ -78,6 +78,7 @@ class FlowWriter:
         self._write()
         if unused := [key for key in values.values if key not in values.found and key not in values.secrets]:
             raise BadInput(f"no step used the value that was given for {', '.join(unused)}")
+        values.refuse_if_in_doubt()
         uses = list(dict.fromkeys(each for step in self._steps.values() for each in step.uses))
         params = {key: value for key, value in values.values.items() if key not in values.secrets}
         secrets = [key for key in values.secrets if key in values.found]
@@ -178,12 +179,14 @@ class FlowWriter:
     def _url(self, url: str) -> Any:
         if mask_credentials(url) != url:
             return self._values.secret(url, "address")
-        return self._values.put_in(url, is_url=True)
+        return self._values.put_in(url, "url")
 
     def _call(self, step: FlowStep) -> str:
         owner, method = self._variable(step.place), method_of(step)
         if step.name.startswith("locator."):
             return f"await {self._on_locator(step, owner)}"
+        if method == "fill":
+            return self._fill(step, owner)
         arguments = [self._field(step, *each) for each in step.arguments.items()]
         options = {key: self._field(step, key, each) for key, each in step.options.items()}
         if options.get("position") == "center":
@@ -236,8 +239,6 @@ class FlowWriter:
             if (place := next(windows, None)) is None:
                 raise Unsaveable("it drags into a window that the flow does not open")
             return Code(self._variable(place))
-        if field == "values" and isinstance(value, dict):
-            return self._filled(step, value)
         if field == "key" and step.trace.secret_at:
             raise Unsaveable("it types a password key by key. Use setValue")
         if field == "url":
@@ -246,14 +247,18 @@ class FlowWriter:
             return self._entered(value, is_secret=field == "password" or bool(step.trace.secret_at))
         return self._values.put_in(value) if field in _VARYING else value
 
-    def _filled(self, step: FlowStep, values: dict[str, Any]) -> dict[str, Any]:
-        filled = {}
+    def _fill(self, step: FlowStep, owner: str) -> str:
+        """Its keys are plain names, so a field that needs more than that has them all set one by one."""
+        filled = []
         for place, name in enumerate(step.trace.fields_set):
             key = self._target(step, int(name) if name.isdecimal() and step.place.kind == "tab" else name)
-            if not isinstance(key, str) or key in filled:
-                raise Unsaveable("one of its fields has no label of its own. Use setValue")
-            filled[key] = self._entered(values[name], is_secret=place in step.trace.secret_at)
-        return filled
+            value = self._entered(step.arguments["values"][name], is_secret=place in step.trace.secret_at)
+            filled.append((key, value))
+        if len({key for key, _ in filled if isinstance(key, str)}) == len(filled):
+            return f"await {owner}.fill({literal(dict(filled))})"
+        return ";\n".join(
+            f"await {owner}.setValue({literal(key)}, {literal(value)})" for key, value in filled
+        )
 
     def _entered(self, value: Any, *, is_secret: bool) -> Any:
         if any(is_card_number(str(each)) for each in leaves_of(value)) and not isinstance(value, list | dict):
@@ -270,7 +275,8 @@ class FlowWriter:
                 raise Unsaveable(_POINT)
             return given
         if not isinstance(given, int):
-            return self._named(given)
+            named = given if isinstance(given, str) else msgspec.convert(given, Named)
+            return self._named(step.trace.stricter.get(_as_named(named).name, named))
         if given == 0 and step.place.kind == "app":
             return 0  # The window itself.
         aim = step.trace.aims.get(given)
@@ -280,16 +286,17 @@ class FlowWriter:
             self.notes[_CHECKED_IN_PART] = None
         # A row goes by the text that is a parameter, if it has one.
         wanted = {str(each) for each in self._values.values.values()}
-        chosen = next((each for each in aim.names if _path(each)[0] in wanted), aim.names[0])
-        return self._named(msgspec.to_builtins(chosen))
+        chosen = _as_named(next((each for each in aim.names if _as_named(each).row in wanted), aim.names[0]))
+        if chosen.row not in wanted and isinstance(self._values.put_in(chosen.name, "name"), Code):
+            chosen = Named(chosen.role, chosen.name)  # Another value's element is in another row.
+        return self._named(chosen)
 
-    def _named(self, target: str | dict[str, str]) -> Any:
-        if isinstance(target, str):
-            return self._values.put_in(target)
-        return {
-            key: self._values.put_in(each) if key == "name" else each for key, each in target.items() if each
-        }
+    def _named(self, target: str | Named) -> Any:
+        fields = msgspec.to_builtins(_as_named(target))
+        for key in fields.keys() & {"name", "row"}:
+            fields[key] = self._values.put_in(fields[key], "name")
+        return fields["name"] if fields.keys() == {"name"} else fields
 
 
-def _path(name: str | Named) -> list[str]:
-    return (name if isinstance(name, str) else name.name).split(STEP)
+def _as_named(target: str | Named) -> Named:
+    return Named(name=target) if isinstance(target, str) else target

@@ -38,11 +38,17 @@ class Mark(Enum):
     """It has no flag."""
 
 
-class Named(Struct, frozen=True, forbid_unknown_fields=True):
+class Named(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
     """An element by its role, its name or both."""
 
     role: str = ""
     name: str = ""
+    row: str | None = None
+    """A whole text of the row that it is in."""
+    column: str = ""
+    """The header over that text."""
+    counted: bool = False
+    """In a flow, the page may show a count after the name."""
 
 
 STEP = " > "

@@ -5,6 +5,7 @@ from contextlib import suppress
 from functools import cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING
+from urllib.parse import urlsplit
 
 from cu_core.browser.chromium.cdp import CdpSession, Params
 from cu_core.browser.chromium.document import WORLD
@@ -15,6 +16,9 @@ if TYPE_CHECKING:
     from cu_core.browser.chromium.tab import Tab
 
 LEAVE_SECONDS = 2
+SHORTEST_SENT = 4
+"""A shorter value of a form is a switch or a page's number."""
+_NAVIGATING = "Page.frameRequestedNavigation"
 _UNHEARD = (
     "Runtime.consoleAPICalled",
     "Runtime.exceptionThrown",
@@ -36,6 +40,7 @@ class PersonAtTab:
         """The tabs that this one has opened since the person came, such as a window for signing in."""
         self._tab = tab
         self._scripts: list[tuple[CdpSession, str]] = []
+        self._sent: list[tuple[str, str]] = []
 
     @property
     def front(self) -> "Tab":
@@ -63,10 +68,12 @@ class PersonAtTab:
             session.diverted = {
                 **dict.fromkeys(_UNHEARD, lambda event: None),
                 "Network.requestWillBeSent": self._tab.follow_navigation,
+                _NAVIGATING: partial(self._note_form, session),
             }
             _run_everywhere(session, _script(), partial(self._keep, session))
 
-    async def leave(self) -> None:
+    async def leave(self) -> list[tuple[str, str]]:
+        """Gives the names and values that forms sent in an address meanwhile."""
         tabs = self.tabs()
         sessions = [session for tab in tabs for session in tab.frames.sessions.values()]
         for tab in tabs:
@@ -78,6 +85,16 @@ class PersonAtTab:
         finally:
             for session in sessions:
                 session.diverted = {}
+        sent = [each for tab in tabs for each in tab.person._sent]
+        for tab in tabs:
+            tab.person._sent = []
+        return sent
+
+    def _note_form(self, session: CdpSession, event: Params) -> None:
+        if event["reason"] == "formSubmissionGet":
+            fields = (each.partition("=") for each in urlsplit(event["url"]).query.split("&"))
+            self._sent += [(name, value) for name, _, value in fields if len(value) >= SHORTEST_SENT]
+        session.listeners[_NAVIGATING](event)
 
     def _stop_listening(self) -> None:
         self.is_there, self.popups = False, []

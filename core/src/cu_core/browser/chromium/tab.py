@@ -108,6 +108,8 @@ class Tab:
         self.buttons = 0
         self.drag: Params | None = None
         self.last_used = anyio.current_time()
+        self.is_only_replayed = False
+        """A flow opened it, and nothing else has acted on it."""
         self.is_awake = False
         self.is_acted_on = False
         """True from an agent's first action until its lease ends."""

@@ -4,7 +4,7 @@ from contextlib import suppress
 from typing import Any, Literal
 
 import anyio
-from msgspec import Struct, convert
+from msgspec import Struct, convert, structs
 
 from cu_core.browser.chromium.document import Document
 from cu_core.browser.errors import DocumentChanged, Unanswered
@@ -12,7 +12,7 @@ from cu_core.browser.operations import mouse
 from cu_core.browser.operations.entering import quoted
 from cu_core.browser.tabs.access import TabAccess
 from cu_core.errors import BadInput
-from cu_core.flows.trace import patience
+from cu_core.flows.trace import current_trace, is_replaying, patience
 from cu_core.operations.declaration import Declaration
 from cu_core.operations.parameters import STEP, Mark, Named, Parameter
 
@@ -34,6 +34,16 @@ class _Step(Struct):
     """It is a closed menu or tab. Anything else may show more under the mouse."""
 
 
+class _Meaning(Struct):
+    """How loosely a name fitted."""
+
+    whole: str = ""
+    """The field's label, if the name was only its start."""
+    counted: bool = False
+    column: str | None = None
+    """None unless the step before the name is a text of the element's own row."""
+
+
 class _Found(Struct):
     """What `findNamed` gives for one document."""
 
@@ -43,6 +53,7 @@ class _Found(Struct):
     count: int = 0
     missing: str = ""
     step: _Step | None = None
+    meaning: _Meaning | None = None
 
 
 def purpose_of(element: Parameter) -> Purpose:
@@ -55,7 +66,8 @@ async def with_indexes(access: TabAccess, declared: Declaration, arguments: dict
     for each in declared.parameters.marked(Mark.ELEMENT):
         if isinstance(given := arguments.get(each.name), str | Named):
             purpose = purpose_of(each)
-            found[each.name] = await index_named(access, given, purpose, may_act=declared.effect == "act")
+            may_act = declared.effect == "act"
+            found[each.name] = await index_named(access, given, purpose, may_act=may_act, is_saved=True)
     return found
 
 
@@ -67,14 +79,20 @@ async def index_named(
     may_act: bool = True,
     waits: bool = True,
     within: int | None = None,
+    is_saved: bool = False,
 ) -> int:
+    """`is_saved` is for a name that a flow holds as a target. A replay takes that strictly."""
     named = Named(name=target) if isinstance(target, str) else target
     if not (named.name.strip() or named.role):
         raise BadInput("a target needs a name or a role")
+    if not (named.row.strip() if named.row is not None else not named.column):
+        raise BadInput("a target's row needs some text")
     opened = 0
     while True:
-        found = await search(access, named, purpose, within)
+        found = await search(access, named, purpose, within, is_strict=is_saved and is_replaying())
         if len(found.indexes) == 1:
+            if is_saved and found.meaning:
+                _note_meaning(named, found.meaning)
             return found.indexes[0]
         if found.indexes:
             raise BadInput(
@@ -87,11 +105,21 @@ async def index_named(
         elif waits and _may_yet_appear(access):
             await anyio.sleep(0.1)
         else:
-            what = _words(
-                named if found.missing == named.name.split(STEP)[-1] else Named(name=found.missing), purpose
-            )
+            is_last = named.row is not None or found.missing == named.name.split(STEP)[-1]
+            what = _words(named if is_last else Named(name=found.missing), purpose)
             nearest = "".join(f"\n{line}" for line in found.lines)
             raise NoSuchName(f"nothing fits {what}." + (nearest and f" The nearest:{nearest}"))
+
+
+def _note_meaning(named: Named, meaning: _Meaning) -> None:
+    *steps, last = named.name.split(STEP)
+    last, meant = meaning.whole or last, structs.replace(named, counted=meaning.counted or named.counted)
+    if len(steps) == 1 and meaning.column is not None and named.row is None:
+        meant = structs.replace(meant, name=last, row=steps[0], column=meaning.column)
+    else:
+        meant = structs.replace(meant, name=STEP.join([*steps, last]))
+    if meant != named and (trace := current_trace()):
+        trace.stricter[named.name] = meant
 
 
 def _may_yet_appear(access: TabAccess) -> bool:
@@ -104,26 +132,40 @@ def _may_yet_appear(access: TabAccess) -> bool:
 
 def _words(named: Named, purpose: Purpose) -> str:
     kind = named.role or ("field" if purpose == "fill" else "name")
-    return f"the {kind} {quoted(named.name)}" if named.name else f"the role {quoted(named.role)}"
+    words = f"the {kind} {quoted(named.name)}" if named.name else f"the role {quoted(named.role)}"
+    column = f" under {quoted(named.column)}" if named.column else ""
+    return f"{words} in the row with {quoted(named.row)}{column}" if named.row else words
 
 
-async def search(access: TabAccess, named: Named, purpose: Purpose, within: int | None) -> _Found:
+async def search(
+    access: TabAccess, named: Named, purpose: Purpose, within: int | None, *, is_strict: bool = False
+) -> _Found:
     """In the page and its approved frames. A name that holds " > " is tried whole first."""
     documents = [await access.element(within)] if within else await approved_documents(access)
     results: list[_Found] = []
-    steps = tuple(named.name.split(STEP))
-    for path in dict.fromkeys([(named.name,), steps]):
+    rules = {
+        "isStrict": is_strict,
+        "counted": named.counted,
+        "inRow": bool(named.row),
+        "column": named.column,
+    }
+    paths = [(named.row, named.name)] if named.row else [(named.name,), tuple(named.name.split(STEP))]
+    for path in dict.fromkeys(paths):
         results = []
         for document in documents:
             with suppress(*(DocumentChanged, Unanswered) if document.frame.parent else ()):
-                found = await document.counting("findNamed", path, named.role, purpose, within, path == steps)
+                found = await document.counting(
+                    "findNamed", path, named.role, purpose, within, path == paths[-1], rules
+                )
                 results.append(convert(found, _Found))
         if fits := [each.fit for each in results if each.fit is not None]:
             best = [each for each in results if each.fit == min(fits)]
             indexes, lines = (
                 [one for each in best for one in getattr(each, part)] for part in ("indexes", "lines")
             )
-            return _Found(lines, min(fits), indexes, sum(each.count for each in best))
+            return _Found(
+                lines, min(fits), indexes, sum(each.count for each in best), meaning=best[0].meaning
+            )
     if not results:
         raise DocumentChanged
     return max(results, key=lambda each: (each.step is not None, bool(each.lines)))

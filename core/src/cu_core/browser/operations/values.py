@@ -54,7 +54,10 @@ async def fill(access: TabAccess, values: dict[Filled, Value]) -> None:
     held: dict[str, tuple[int, str | None]] = {}
     for done, (name, value) in enumerate(values.items()):
         try:
-            index = await (_numbered(access, name) if name.isdecimal() else index_named(access, name, "fill"))
+            if name.isdecimal():
+                index = await _numbered(access, name)
+            else:
+                index = await index_named(access, name, "fill", is_saved=True)
             if name == str(index):
                 await note_aim(access, index, "fill")
             await note_if_secret(access, index)

@@ -68,13 +68,14 @@ class PersonRequests:
         return {"name": shown_origin(tab.main.url), "is_seen": shared.clipboard is not None}, []
 
     async def _take_back(self, params: Raw) -> object:
-        tab, self._handed_over = self._handed_over, None
+        """Gives the names and values that the person's forms sent in an address."""
+        tab, self._handed_over, sent = self._handed_over, None, []
         if tab:
             if not self._was_leased:  # Between turns, no turn's end would release it.
                 self._shared.release(self._holder, tab.id)
             with self._shared.command():
-                await tab.person.leave()
-        return None, []
+                sent = await tab.person.leave()
+        return sent, []
 
     async def _picture(self, params: Raw) -> object:
         control = self._control(parse_params(params, _OnTab).tab)

@@ -29,12 +29,14 @@ from cu_core.browser.tabs.shared_browser import SharedBrowser
 from cu_core.contract.approval import Target
 from cu_core.contract.operation import Effect
 from cu_core.errors import Blocked, CuError
+from cu_core.flows.trace import is_replaying
 from cu_core.operations.reporting import site_at
 from cu_core.ui.credentials import mask_credentials
 from cu_core.ui.urls import BLANK, destination, shown_origin
 
 T = TypeVar("T")
 READ_ATTEMPTS = 5
+REPLAYS_KEPT = 5
 
 
 class Requester(SiteApprovals, Protocol):
@@ -60,7 +62,9 @@ class LeasedTabs:
             return await self.requester.await_consent(lambda: self.shared.ensure(chosen))
         return await self.shared.ensure(chosen)
 
-    async def open(self, url: str, until: Stage | None = None, seconds: float = LOAD_SECONDS) -> Params:
+    async def open(
+        self, url: str, until: Stage | None = None, seconds: float = LOAD_SECONDS, is_replay: bool = False
+    ) -> Params:
         address, origin = destination(url)
         if self.shared.browser:
             self.shared.browser.refuse_own_address(origin)
@@ -70,7 +74,10 @@ class LeasedTabs:
             await self.requester.require(Target("site", origin), origin, None)
         browser = await self.browser()
         browser.refuse_own_address(origin)
+        if is_replay and browser.identity.headless:
+            await self._close_old_replays(browser)
         tab = await browser.new_tab()
+        tab.is_only_replayed = is_replay
         self._holder.opened.add(tab.id)
         try:
             async with self.accessing(tab.id) as access:
@@ -87,6 +94,15 @@ class LeasedTabs:
             self.shared.release(self._holder, tab.id)
             raise
         return {"id": tab.id, "degraded": degraded}
+
+    async def _close_old_replays(self, browser: Browser) -> None:
+        """Nobody sees these tabs, so a flow that runs every hour would fill the browser with them."""
+        leased = self.shared.leases.holders
+        left = [key for key, tab in browser.attached.items() if tab.is_only_replayed and key not in leased]
+        for key in left[:-REPLAYS_KEPT]:
+            with suppress(CuError):
+                await browser.close_tab(key)
+            self.shared.in_order.pop(key, None)
 
     async def tabs(self, connect: bool = False) -> list[Params]:
         """A tab on a site that is not approved shows only its origin."""
@@ -158,6 +174,7 @@ class LeasedTabs:
         A tab's reads and actions run one at a time. A wait runs beside them, since it may be waiting for one.
         """
         async with self.accessing(tab, in_order=effect != "wait") as access:
+            access.tab.is_only_replayed &= effect != "act" or is_replaying()
             if access.tab.is_asleep:
                 with suppress(TabAsleep):  # Going to another page needs no waking.
                     return await work(access)

@@ -17,7 +17,7 @@ from argparse import ArgumentParser, Namespace
 from cu_core.cli import terminal
 from cu_core.contract.approval import as_name, as_text
 from cu_core.errors import CuError, UsageError, warn
-from cu_core.flows.files import existing_path, flow_names, load_flow, text_of
+from cu_core.flows.files import existing_path, flow_names, load_flow, misnamed_files, text_of
 from cu_core.settings import load_settings
 from cu_core.system.launching import module_command
 from cu_core.ui.untrusted import is_marker, mark_untrusted
@@ -65,6 +65,8 @@ def _list(*, as_json: bool) -> None:
             flows.append(load_flow(name))
         except CuError as error:
             warn(str(error))
+    for path in misnamed_files():
+        warn(f"{as_name(str(path))} is left out. A flow's name has only small letters, digits and hyphens.")
     if as_json:
         print(json.dumps([each.summary() for each in flows]))
     elif not flows:

@@ -76,11 +76,13 @@ async def call(cell: Cell, name: str, sent: list[object]) -> object:
                 work = partial(_run, cell, declared, handle, arguments)
                 result = await cell.agent.person.between_visits(cell, declared.effect, work)
     except CuError as error:
+        error.args = tuple(map(cell.agent.withheld.mask, error.args))
         # The page may not be as the model thinks: a form half set, a menu opened on the way to a name, a new row.
         is_unexpected = isinstance(error, BadInput | Gone) or declared.name.endswith(".fill")
         if is_unexpected and not isinstance(error, Refused) and declared.shows_effect and handle:
             cell.surprising[handle] = partial(_look_if_possible, cell, declared, handle)
         raise
+    result = cell.agent.withheld.mask(result)
     if declared.shows_effect and handle:
         cell.unseen[handle] = partial(_look, cell, declared, handle)
     elif declared.function is handing_over.ask_user:
@@ -141,7 +143,7 @@ async def _run(cell: Cell, declared: Declaration, handle: str, arguments: dict[s
     else:
         result = await declared.function(cell, **arguments)
     while cell.browser.notices:
-        cell.output.show(cell.browser.notices.pop(0))
+        cell.output.show(cell.agent.withheld.mask(cell.browser.notices.pop(0)))
     return result
 
 

@@ -32,6 +32,7 @@ async def save(
     *,
     params: dict[str, Value] | None = None,
     secrets: dict[str, Filled] | None = None,
+    inside: dict[str, bool] | None = None,
     overwrite: bool = False,
     points: bool = False,
     skip: list[int] | None = None,
@@ -51,7 +52,7 @@ async def save(
         raise BadInput("there is nothing to save: no step has been done since the last save or start()")
     secrets = secrets or {}
     replayed = {key: value for key, value in recording.secrets.items() if value not in secrets.values()}
-    values = Substitution(params or {}, {**replayed, **secrets})
+    values = Substitution(params or {}, {**replayed, **secrets}, inside)
     writer = FlowWriter(recording.steps, values, points=points, skip=skip or ())
     flow = writer.flow(name)
     uses = ", ".join(each.id for each in flow.uses) or "no site or app"

@@ -84,7 +84,8 @@ async def _tab_handed_over(agent: AgentState, tab: str) -> AsyncIterator[Handed]
         yield msgspec.convert(await agent.browser.call("hand_over", tab=tab), Handed)
     finally:
         with anyio.CancelScope(shield=True), suppress(CuError):  # The service has gone, and the tab with it.
-            await agent.browser.call("take_back")
+            for name, value in await agent.browser.call("take_back"):
+                agent.withheld.add_sent(name, value)
 
 
 @asynccontextmanager

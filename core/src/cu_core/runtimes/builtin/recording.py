@@ -38,7 +38,7 @@ class Recording:
         self.steps: list[FlowStep] = []
         self.is_started = False
         self.has_overflowed = False
-        self.patience_seconds = 0.0
+        self.patience_seconds: float | None = None
         """Set while a flow is being replayed."""
         self.last_handle = ""
         self.secrets: dict[str, str] = {}
@@ -76,7 +76,8 @@ class Recording:
     @contextmanager
     def step(self, cell: "Cell", declared: Declaration, sent: list[object]) -> Iterator[list[object]]:
         """Goes around a cell's call, whose result is to be added to the list that it gives."""
-        trace, asked_before = Trace(self.is_started, self.patience_seconds), len(cell.required)
+        trace = Trace(self.is_started, self.patience_seconds is not None, self.patience_seconds or 0)
+        asked_before = len(cell.required)
         results: list[object] = []
         try:
             with tracing(trace):
@@ -163,7 +164,11 @@ class Recording:
         if not (new := set(uses) - self._mentioned):
             return
         self._mentioned |= new
-        flows = [] if self.patience_seconds else [each for each in readable_flows() if new & set(each.uses)]
+        flows = (
+            []
+            if self.patience_seconds is not None
+            else [each for each in readable_flows() if new & set(each.uses)]
+        )
         if calls := [f"{each.name}({', '.join(each.params)})" for each in flows[:MAX_MENTIONED]]:
             cell.output.advise(
                 f"Saved flows here: {', '.join(calls)}. Run one with cua.flows.run(name, params)."

@@ -11,7 +11,6 @@ from cu_core.errors import BadInput, CuError, Refused
 from cu_core.flows.files import Flow
 from cu_core.runtimes.builtin.cell import Cell, Look
 from cu_core.runtimes.builtin.person import is_window
-from cu_core.ui.cards import MASK
 
 MAX_STEP_SHOWN = 200
 
@@ -51,6 +50,8 @@ async def replay(
     # Or a parameter, or a changed page, could lead the user's password to another site.
     cell.confined_to = flow.uses if kept else None
     recording.secrets |= {key: params[key] for key in kept if params[key] not in recording.secrets.values()}
+    for key in kept:
+        agent.withheld.add_secret(params[key])
     recording.patience_seconds, recording.last_handle = wait_seconds, ""
     code = _as_cell(flow.text, params)
     try:
@@ -61,7 +62,7 @@ async def replay(
     except KernelLost as lost:
         error = str(lost).partition(";")[0]
     finally:
-        agent.cell, recording.patience_seconds = outer, 0
+        agent.cell, recording.patience_seconds = outer, None
     ending, handle = cell.ending or Ending(), recording.last_handle
     error = ending.error or (error and error.partition("\nRunning: the cell's own")[0])
     if handle and (error or ending.value is None):
@@ -69,8 +70,7 @@ async def replay(
         outer.unseen[handle] = partial(call, outer, read, [handle, {"disableDiffing": True}])
     if not error:
         return ending.value
-    for key in kept:
-        error = error.replace(params[key], MASK)
+    error = agent.withheld.mask(error)
     step = flow.text.split("\n")[ending.line - 1].strip()[:MAX_STEP_SHOWN] if ending.line else ""
     where = f" at line {ending.line}, after the steps above it:\n  {step}\n" if step else ": "
     raise (Refused if ending.code == Refused.kind else CuError)(f"the flow {flow.name} stopped{where}{error}")
@@ -92,6 +92,9 @@ def _values(
                 f"the flow {flow.name} needs a value for {key}, such as {json.dumps(example)[:100]}"
             )
         values[key] = _like(example, given[key], key)
+        # A shell makes an unset variable empty, and a name that lacks its parameter may fit another element.
+        if not str(values[key]).strip() and str(example).strip():
+            raise BadInput(f'{key} is empty. If it may be, make its example "" in the flow {flow.name}.')
     kept = [key for key in flow.secrets if key not in given]
     for key in flow.secrets:
         values[key] = environment.get(flow.variable_of(key)) if key in kept else given[key]

@@ -5,7 +5,7 @@ from contextlib import suppress
 from msgspec import Struct, convert, structs
 
 from cu_core.errors import BadInput, CuError, Gone
-from cu_core.flows.trace import Trace, current_trace
+from cu_core.flows.trace import Trace, current_trace, is_replaying
 from cu_core.operations.declaration import operation
 from cu_core.operations.results import Listing, Opened
 from cu_core.runtimes.builtin.cell import Cell
@@ -86,7 +86,7 @@ async def check_browser(cell: Cell, browser: str = "chrome") -> None:
 @operation("browser.tabs.new", "act", not_in_commands="`new-tab` does this", shows_effect=False)
 async def new_tab(cell: Cell, url: str = BLANK) -> str:
     """Open a tab without reading it."""
-    return str((await cell.browser.call("open", url=url))["id"])
+    return str((await cell.browser.call("open", url=url, is_replay=is_replaying()))["id"])
 
 
 @operation("tab.close", "act", None, shows_effect=False)

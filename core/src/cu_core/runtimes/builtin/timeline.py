@@ -31,7 +31,8 @@ class Timeline:
         self.handle = handle or self.handle
         index = sent[0] if sent and type(sent[0]) is int else None
         step = Step(name, "", "running", time.time())
-        self._steps.append((step, index, self.views.get(handle) if index is not None else None))
+        if not name.startswith("flow."):
+            self._steps.append((step, index, self.views.get(handle) if index is not None else None))
         try:
             yield
         except BaseException as error:

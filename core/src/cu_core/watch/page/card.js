@@ -21,6 +21,7 @@ const STATES = {
 const WORDS = {
   getAXState: 'Read', createBrowserTab: 'Open a tab', new: 'Open a tab', goto: 'Go to an address', getTab: 'Pick a tab',
   getApp: 'Open an app', getScreenshot: 'Screenshot', setValue: 'Fill in', askUser: 'Ask you', info: 'Read the address',
+  start: 'Start recording', save: 'Save a flow', run: 'Run a flow', unchanged: 'Check a read',
 };
 
 /** `tab.pressKey` gives "Press key". @param {string} operation */

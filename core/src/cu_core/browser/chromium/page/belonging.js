@@ -14,6 +14,10 @@ const PANE = 'ul, [role=menu], [role=listbox], [role=region], [role=group]';
 export const isOpener = element => element.closest('[role=menuitem], [role=tab], [role=menu] li, summary') !== null || matches(element, BRANCH)
   || (!matches(element, ITEM) && (element.ariaExpanded !== null || opensList(element)));
 
+/** An item that holds nothing else, as in a row's list of buttons, is passed over. @param {AnyElement} element */
+export const rowAround = element => outwards(element).drop(1)
+  .find(each => matches(each, ITEM) && each.textContent.trim().length > element.textContent.trim().length);
+
 /** A tree nests its items, or lists them with their levels. @param {AnyElement} element @param {AnyElement} branch */
 export function isInBranch(element, branch) {
   const parts = [branch];

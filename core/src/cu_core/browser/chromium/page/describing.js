@@ -1,6 +1,7 @@
 // Finds a name that stands for an element and no other, for a flow. It is the reverse of naming.js.
-import { ITEM } from './belonging.js';
+import { rowAround } from './belonging.js';
 import { attributeOf, descendantsOf, focusedElement, isWithin, matches, parentOf, previousElementOf, previousOf, tagOf, tidy, typeOf } from './dom.js';
+import { columnOf } from './grids.js';
 import { elementAt, nodeAt } from './indexes.js';
 import { FIELDS, GLYPHS, MASK, givenName, isSecret, nameOf, withoutSecrets } from './names.js';
 import { AREA, anyRoleOf, followPath, ownTexts } from './naming.js';
@@ -82,6 +83,12 @@ function* pathsTo(element, names, rowTexts, mayBeBare) {
   yield* after([...new Set([...titlesAround(element).take(2), ...(box ? textsBeside(box, element) : [])])]);
 }
 
+/** @param {AnyElement} row @param {string} text */
+function columnWith(row, text) {
+  const holder = descendantsOf(row).find(each => usableNames(ownTexts(each).map(([, own]) => own)).includes(text));
+  return holder ? columnOf(holder) : '';
+}
+
 /** @param {number} index @param {Purpose} purpose @param {boolean} isThorough */
 export function describeTarget(index, purpose, isThorough) {
   refreshStyles();
@@ -93,15 +100,17 @@ export function describeTarget(index, purpose, isThorough) {
   let scope = /** @type {AnyElement} */ (parentOf(element));
   while (isInPart && parentOf(scope) && sizeOf(parentOf(scope)) <= QUICKLY_SEARCHED) scope = parentOf(scope);
   if (isInPart && sizeOf(scope) > QUICKLY_SEARCHED) return { names: [{ role: anyRoleOf(element), name: names[0] }], is_checked_in_part: true };
-  const row = purpose === 'read' || anyRoleOf(element) === 'link' && element.closest('nav') ? null : parentOf(element)?.closest(ITEM);
+  const row = purpose === 'read' || anyRoleOf(element) === 'link' && element.closest('nav') ? null : rowAround(element);
   const rowTexts = row && (isControl(element) || purpose === 'fill') ? textsBeside(row, element) : [];
   const isMeant = (/** @type {AnyElement} */ found) => found === element
     || (!isControl(element) && !isControl(found) && isWithin(found, element) && (purpose !== 'read' || matches(found, HEADING)));
   for (const [path, role] of pathsTo(element, names, rowTexts, purpose === 'fill').take(isThorough ? MAX_TRIES : MAX_TRIES / 3)) {
-    const { found } = followPath(isInPart ? scope : document, path, role, purpose);
+    const inRow = path.length > 1 && rowTexts.includes(path[0]), name = path.join(' > ');
+    const rules = { isStrict: true, inRow, column: inRow ? columnWith(row, path[0]) : '' };
+    const { found } = followPath(isInPart ? scope : document, path, role, purpose, rules);
     if (found.length !== 1 || !isMeant(found[0].element)) continue;
-    const others = rowTexts.includes(path[0]) && path.length > 1 ? rowTexts.filter(text => text !== path[0]).map(text => [text, path[1]]) : [];
-    return { names: [path, ...others].map(each => (role ? { role, name: each.join(' > ') } : each.join(' > '))), is_checked_in_part: isInPart };
+    const byRow = (/** @type {string} */ text) => ({ role, name: path[1], row: text, column: columnWith(row, text) });
+    return { names: inRow ? [...new Set([path[0], ...rowTexts])].map(byRow) : [role ? { role, name } : name], is_checked_in_part: isInPart };
   }
   return {};
 }

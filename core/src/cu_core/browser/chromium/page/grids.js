@@ -14,6 +14,7 @@ import { outwards } from './widgets.js';
 const TABLE = 'table:not([role=presentation], [role=none]), [role=table], [role=grid], [role=treegrid]';
 const ROW = 'tr, [role=row]';
 const CELL = 'td, th, [role=cell], [role=gridcell], [role=columnheader], [role=rowheader]';
+const COLUMN_HEADER = 'thead th, thead td, [role=columnheader], tr:first-child:not(:has(td)) > th';
 const WRAPPER_LEVELS = 7;
 const GRID_STEP = 0.9;
 
@@ -29,6 +30,16 @@ export function cellUnder(header, row) {
   const parts = row.ariaRowIndex && grid ? grid.querySelectorAll(`[aria-rowindex="${CSS.escape(row.ariaRowIndex)}"]`) : [row];
   const isOwn = !grid || isWithin(top, grid) || (!grid.querySelector('th, [role=columnheader]') && level <= boxOf(row).top);
   return isOwn ? [...parts].flatMap(cellsOf).find(cell => boxOf(cell).left <= middle && middle < boxOf(cell).right) : undefined;
+}
+
+/** The words of the header over an element, or '' if it has none. @param {AnyElement} element */
+export function columnOf(element) {
+  const row = element.closest(ROW), table = row?.closest(TABLE);
+  const header = table && [...table.querySelectorAll(COLUMN_HEADER)].findLast(each => {
+    const cell = each.textContent.trim() && !isWithin(each, row) && cellUnder(each, row);
+    return cell && isWithin(element, cell);
+  });
+  return header ? tidy(withoutSecrets(header, 'innerText')).toWellFormed() : '';
 }
 
 /** @param {AnyElement} row @returns {AnyElement[]} */

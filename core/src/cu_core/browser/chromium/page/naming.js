@@ -1,10 +1,10 @@
 // Finds the element that a name stands for. A name is matched whole, so "Delete" is never "Delete all".
-import { ITEM, isAnothers, isInBranch, isOpener, openedBy } from './belonging.js';
+import { ITEM, isAnothers, isInBranch, isOpener, openedBy, rowAround } from './belonging.js';
 import { FIELD_GROUP, coreName, fieldCaptioned, fieldsIn, isOffered, nearness, plainName, takesValue } from './captions.js';
 import { controlOf, isDisabled, wordsFor } from './controls.js';
-import { attributeOf, boxOf, descendantsOf, drawnIn, firstChildOf, firstElementOf, hasAttributes, matches, nextOf, parentOf, tagOf, tidy, typeOf } from './dom.js';
+import { attributeOf, boxOf, descendantsOf, drawnIn, firstChildOf, firstElementOf, hasAttributes, isWithin, matches, nextOf, parentOf, tagOf, tidy, typeOf } from './dom.js';
 import { inFront } from './foreground.js';
-import { cellUnder } from './grids.js';
+import { cellUnder, columnOf } from './grids.js';
 import { elementAt, indexOf } from './indexes.js';
 import { surroundingsOf } from './items.js';
 import { CONTROLS, FIELDS, NOT_RENDERED, givenName, nameOf, roleOf, withoutSecrets, words } from './names.js';
@@ -26,7 +26,10 @@ const FIT = { name: 0, shown: 1, text: 2, core: 3, coreText: 4, start: 5 };
 
 /**
  * @typedef {'click' | 'drop' | 'fill' | 'read'} Purpose
- * @typedef {{node: AnyNode, element: AnyElement, fit: number, name: string}} Candidate
+ * @typedef {{node: AnyNode, element: AnyElement, fit: number, name: string, isStart?: boolean, isRecounted?: boolean}} Candidate
+ *   The name that was asked for may be only the start of its own, or differ from it by a count.
+ * @typedef {{isStrict?: boolean, counted?: boolean, inRow?: boolean, column?: string}} Rules
+ *   A replay is strict, since no model sees what a name was taken for. With `inRow`, the path is a row's text and a name.
  */
 
 /** @param {AnyElement} element */
@@ -111,7 +114,9 @@ function candidatesFor(scope, name, role, purpose) {
     // "Email" is the field "Email address". A button is never taken by its start.
     const isStart = purpose === 'fill' && plain.startsWith(`${wanted} `) && (candidate.fit < FIT.text || candidate.element.closest('label'));
     const fit = plain === wanted ? candidate.fit : coreName(plain) === wanted || plain === core ? FIT.core + Number(candidate.fit === FIT.text) : isStart ? FIT.start + 1 : null;
-    if (fit !== null) found.push(...meantBy({ ...candidate, fit }, purpose, role));
+    if (fit === null) continue;
+    const looseness = fit > FIT.start ? { isStart: true } : { isRecounted: plain.replace(/\D/g, '') !== wanted.replace(/\D/g, '') };
+    found.push(...meantBy({ ...candidate, ...looseness, fit }, purpose, role));
   }
   return found;
 }
@@ -187,12 +192,28 @@ function nearestTo(scope, name, purpose) {
   return [...new Set(distinct)].slice(0, MAX_LISTED);
 }
 
+/** A table that has become a list has no columns to go by. @param {AnyElement} element @param {string} column */
+function isInColumn(element, column) {
+  const header = column && columnOf(element);
+  return !header || coreName(plainName(header)) === coreName(plainName(column));
+}
+
+/**
+ * What a flow must say to find this element as strictly as it can.
+ * @param {Candidate} found @param {Candidate[]} anchors Those that the step before it fitted.
+ */
+function meaningOf(found, anchors) {
+  const row = rowAround(found.element);
+  const anchor = row && anchors.find(each => !each.isRecounted && !isOpener(each.element) && isWithin(each.element, row));
+  return { whole: found.isStart ? tidy(found.name).toWellFormed() : '', counted: Boolean(found.isRecounted), column: anchor ? columnOf(anchor.element) : null };
+}
+
 /**
  * The elements that fit best. With none, `place` is the step that nothing fits, and `anchors` what fitted the one before.
  * @param {ParentNode} scope @param {string[]} path Names of what it stands in, and then its own.
- * @param {string} role @param {Purpose} purpose
+ * @param {string} role @param {Purpose} purpose @param {Rules} rules
  */
-export function followPath(scope, path, role, purpose) {
+export function followPath(scope, path, role, purpose, rules) {
   /** @type {Candidate[]} */
   let found = null;
   /** @type {Candidate[]} */
@@ -200,11 +221,14 @@ export function followPath(scope, path, role, purpose) {
   for (const [place, name] of path.entries()) {
     const isLast = place === path.length - 1;
     let all = isLast ? candidatesFor(scope, name, role, purpose) : candidatesFor(scope, name, '', 'click');
+    if (isLast && rules.isStrict) all = all.filter(each => !each.isStart && (rules.counted || !each.isRecounted));
+    if (!isLast && rules.inRow) all = all.filter(each => !each.isRecounted && isInColumn(each.element, rules.column));
     if (found) {
       anchors = found;
       const near = (/** @type {Candidate[]} */ some) => {
         const shown = inFront(some), held = byBox(shown);
-        return anchors.flatMap(({ element }) => beside(element, shown, held, purpose));
+        return anchors.flatMap(({ element }) => beside(element, shown, held, purpose)
+          .filter(each => !rules.inRow || isWithin(element, rowAround(each.element) ?? element)));
       };
       all = near(all);
       if (!all.length && isLast) {
@@ -222,11 +246,12 @@ export function followPath(scope, path, role, purpose) {
 /**
  * Gives the elements that fit best, and how well. With none, it gives the nearest, and the step that must first be opened or hovered over.
  * @param {string[]} path @param {string} role @param {Purpose} purpose @param {number | null} within @param {boolean} listsNearest
+ * @param {Rules} rules
  */
-export function findNamed(path, role, purpose, within, listsNearest) {
+export function findNamed(path, role, purpose, within, listsNearest, rules) {
   refreshStyles();
   const scope = within === null ? document : elementAt(within);
-  const { found, place, anchors } = followPath(scope, path, role, purpose);
+  const { found, place, anchors } = followPath(scope, path, role, purpose, rules);
   if (!found.length) {
     const [only, other] = bestOf(anchors, path[place - 1]);
     const isShut = only && isOpener(only.element) && only.element.ariaExpanded !== 'true';
@@ -234,5 +259,6 @@ export function findNamed(path, role, purpose, within, listsNearest) {
     return { missing: path[place], lines: listsNearest ? nearestTo(scope, path[place], place === path.length - 1 ? purpose : 'click') : [], step };
   }
   const listed = found.slice(0, MAX_LISTED);
-  return { fit: found[0].fit, count: found.length, indexes: listed.map(each => indexOf(each.node)), lines: listed.map(each => lineFor(each, found.length > 1)) };
+  const indexes = listed.map(each => indexOf(each.node)), lines = listed.map(each => lineFor(each, found.length > 1));
+  return { fit: found[0].fit, count: found.length, indexes, lines, meaning: meaningOf(found[0], anchors) };
 }
