@@ -105,6 +105,17 @@ def test_the_command_lists_shows_runs_and_removes_a_flow_written_by_hand(home):
     assert home.cu("flows", "rm", "echo").returncode == 0 and not path.exists()
 
 
+def test_a_flow_leaves_nothing_for_the_next(agent, shared_home):
+    script = "const found = globalThis.left ?? 'nothing'; globalThis.left = 1; setInterval(() => console.log('late'), 1)"
+    shared_home.write("cu/flows/leave.js", f"// cu flow, format 1\n{script}\nreturn found")
+    shared_home.write("cu/flows/hang.js", "// cu flow, format 1\nfor (;;);")
+    run = "console.log(await cua.flows.run('leave'))"
+    assert agent.js(f"{run}; {run}").count("nothing") == 2
+    assert "timed out" in agent.js_error("await cua.flows.run('hang', {}, {timeoutMs: 1})")
+    assert "nothing" in agent.js(run)
+    assert "late" not in agent.js("await new Promise(done => setTimeout(done, 20))")
+
+
 def test_a_read_is_unchanged_by_its_title_and_indexes_but_not_by_its_numbers():
     read = 'Window: "{}", App: Writer.\n{} paragraph Lot {}'.format
     assert digest_of(read("a", 4, 7)) == digest_of(read("b", 9, 7)) != digest_of(read("b", 9, 8))

@@ -110,6 +110,18 @@ def test_a_take_over_is_saved_as_a_question_and_what_a_form_sent_is_masked(share
     assert "digits=817345" not in results and "digits=902611" not in results
 
 
+def test_pictures_leave_the_page_as_it_is_and_go_on_at_a_dialog(worker, remote, site):
+    moving = "<style>@keyframes fade { to { background: #00f } } html { background: #f00; animation: fade 99s }</style>"
+    worker.open(site.page(f"{moving}<button onclick=\"hit(innerWidth); confirm('Sure?')\">Go</button>"))
+    worker.js("await tab.playwright.setViewportSize({width: 500, height: 400})")
+    first = remote.look() and remote.frame["picture"]
+    remote.wait_for(lambda: remote.frame["picture"] not in (None, first))
+    worker.call("js", {"code": "await tab.click('Go')"})
+    assert site.next_hit() == "500"
+    assert remote.wait_for(lambda: remote.frame["dialog"])["message"] == "Sure?"
+    worker.js("await (await tab.getJsDialog()).dismiss(); await tab.close()")
+
+
 def test_the_agent_goes_on_when_cu_watch_dies(shared_home, worker, site):
     worker.open(site.page("Still here"))
     watch = Watch(shared_home)

@@ -185,6 +185,9 @@ class Engine(Protocol):
 
     async def capture(self, window: Window) -> "Image": ...
 
+    async def glimpse(self, window: Window) -> "Image":
+        """A capture for a live picture, which need not wait for the app to finish drawing."""
+
     async def click(self, window: Window, at: Node | Point, click: Click) -> bool:
         """Click, and return True if the click has no further effect for the caller to wait for."""
 

@@ -4,6 +4,7 @@ import base64
 import io
 import math
 import sys
+from contextlib import suppress
 from typing import TYPE_CHECKING
 
 import anyio
@@ -16,7 +17,7 @@ from cu_core.desktop.engine import Click, Drag, Point, Scroll, Window
 from cu_core.desktop.front import FrontFinder, HandleClosed
 from cu_core.desktop.input_queue import input_turn
 from cu_core.desktop.session import Desktop, open_desktop
-from cu_core.errors import Gone, Refused
+from cu_core.errors import CuError, Gone, Refused
 from cu_core.system.tasks import OnDemand
 from cu_core.ui.gestures import Gesture, Key, Mouse, Typed, Wheel
 from cu_core.ui.keys import chord_of, desktop_chord, is_desktop_chord
@@ -30,6 +31,8 @@ if TYPE_CHECKING:
 
 JPEG_QUALITY = 75
 DRAG_PIXELS = 6
+FRONT_SECONDS = 0.3
+"""How long the window in front is taken to stay there. Finding it costs more than a picture."""
 
 
 class LiveFrame(Struct, tag="frame"):
@@ -83,15 +86,27 @@ class _WindowScreen:
         self._engine = desktop.engine
         self._place = place
         self._finder: FrontFinder | None = None
+        self._found: Window | None = None
+        self._found_at = 0.0
+        self._image: Image | None = None
+        self._picture = ""
         self._pressed: Mouse | None = None
 
     async def frame(self) -> LiveFrame:
         async with self.desktop.one_at_a_time:
-            front = await self._front()
-            image = await self._engine.capture(front)
+            front, image = await self._glimpse()
         caption = f"{front.app.name}: {front.title}" if front.title else front.app.name
-        picture = await anyio.to_thread.run_sync(_as_jpeg, image)
-        return LiveFrame(picture, caption, takes_input=self.desktop.private is not None)
+        if image != self._image:
+            self._picture, self._image = await anyio.to_thread.run_sync(_as_jpeg, image), image
+        return LiveFrame(self._picture, caption, takes_input=self.desktop.private is not None)
+
+    async def _glimpse(self) -> tuple[Window, "Image"]:
+        if self._found and anyio.current_time() < self._found_at + FRONT_SECONDS:
+            with suppress(CuError):
+                return self._found, await self._engine.glimpse(self._found)
+        front = self._found = await self._front()
+        self._found_at = anyio.current_time()
+        return front, await self._engine.glimpse(front)
 
     async def perform(self, gesture: Gesture) -> None:
         if self.desktop.private is None:
@@ -106,6 +121,7 @@ class _WindowScreen:
                     await self._perform(front, gesture)
             finally:
                 self._engine.notes.clear()
+                self._found = None
 
     async def _perform(self, front: Window, gesture: Gesture) -> None:
         match gesture:

@@ -16,7 +16,7 @@ from cu_core.watch.room import Room
 from cu_core.watch.screens import LiveFrame
 from cu_core.wire.codec import decode, encode
 
-FRAME_SECONDS = 1 / 12
+FRAME_SECONDS = 1 / 10.5
 STILL_SECONDS = 0.3
 """The time between looks at a picture that has not changed for `STILL_FRAMES`."""
 STILL_FRAMES = 12

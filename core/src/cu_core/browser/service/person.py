@@ -9,16 +9,14 @@ from cu_core.browser.errors import NoSuchTab
 from cu_core.browser.tabs.leases import LeaseHolder
 from cu_core.browser.tabs.shared_browser import SharedBrowser
 from cu_core.errors import Refused
-from cu_core.system.tasks import background
 from cu_core.ui.credentials import mask_credentials
 from cu_core.ui.gestures import Gesture
 from cu_core.ui.urls import shown_origin
 from cu_core.wire.peer import Handler, parse_params
 
 MAX_TEXT = 500
-YIELD_SECONDS = 0.4
-GAP_SECONDS = 0.02
-LOOK_SECONDS = 0.004
+YIELD_SECONDS = 0.04
+GAP_SECONDS = 0.01
 
 
 class _OnTab(Struct):
@@ -94,34 +92,21 @@ class PersonRequests:
         await control.perform(asked.gesture)
 
     async def _between_operations(self, control: RemoteControl) -> str | None:
-        """A picture takes the browser as long as a small operation does. So it waits for a gap between them, and is
-        dropped if one begins, until it is overdue.
-        """
-        tab, overdue_at = control.tab, anyio.current_time() + YIELD_SECONDS
-
-        def must_yield() -> bool:
-            now = anyio.current_time()
-            is_busy = self._shared.in_order[tab.id].locked() or now < tab.last_used + GAP_SECONDS
-            return is_busy and now < overdue_at
-
-        async def drop_for_an_operation(taking: anyio.CancelScope) -> None:
-            while not must_yield():
-                await anyio.sleep(LOOK_SECONDS)
-            taking.cancel()
-
-        while True:
-            while must_yield():
+        """A picture takes the browser as long as a small operation does, so it waits a little for a gap between them."""
+        tab = control.tab
+        with anyio.move_on_after(YIELD_SECONDS):
+            while (
+                self._shared.in_order[tab.id].locked() or anyio.current_time() < tab.last_used + GAP_SECONDS
+            ):
                 await anyio.sleep(GAP_SECONDS)
-            async with background() as tasks:
-                tasks.start_soon(drop_for_an_operation, tasks.cancel_scope)
-                return await control.picture()
+        return await control.picture()
 
     def _control(self, tab_id: str) -> RemoteControl:
         """Only for a tab that is in use already, so that watching wakes none."""
-        tab = self._shared.browser and self._shared.browser.attached.get(tab_id)
-        if not tab:
+        browser = self._shared.browser
+        if not (browser and (tab := browser.attached.get(tab_id))):
             raise NoSuchTab(tab_id)
         for closed in [each for each in self._controls if each.session.ended]:
             self._controls.pop(closed).close()
         front = tab.person.front
-        return self._controls.setdefault(front, RemoteControl(front))
+        return self._controls.setdefault(front, RemoteControl(front, is_headless=browser.identity.headless))

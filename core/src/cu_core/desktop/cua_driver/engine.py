@@ -168,6 +168,9 @@ class DriverEngine:
         """Measure a new capture, since the driver takes points in the pixels of its latest one."""
         return (await self.capture(window)).size
 
+    async def glimpse(self, window: Window) -> Image.Image:
+        return await self.capture(window)
+
     async def capture(self, window: Window) -> Image.Image:
         _require(permissions.SCREEN_RECORDING)
         result = await self._on(

@@ -183,6 +183,10 @@ class DisplayCapture(Protocol):
     async def capture(self, window: Window) -> Image:
         """Return an RGB picture of the window's `box` with its popups. It never shows another app."""
 
+    async def glimpse(self, window: Window) -> Image:
+        """The same for a live picture, which need not wait for the app to finish drawing."""
+        return await self.capture(window)
+
 
 class DisplaySystem(Protocol):
     """One connection to a display system, which lasts as long as the engine."""

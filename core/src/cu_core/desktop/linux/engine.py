@@ -201,6 +201,10 @@ class LinuxEngine:
         return await self._display.capture.capture(window)
 
     @_on_window
+    async def glimpse(self, window: Window) -> Image:
+        return await self._display.capture.glimpse(window)
+
+    @_on_window
     async def click(self, window: Window, at: Node | Point, click: Click) -> bool:
         self._fields.choose(window, None)
         if isinstance(at, Node) and at.handle and click == Click() and await at.handle.proxy.can_act():

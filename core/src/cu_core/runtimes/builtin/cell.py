@@ -24,6 +24,7 @@ from cu_core.wire.peer import Peer, RpcError
 
 if TYPE_CHECKING:
     from cu_core.desktop.session import Desktop
+    from cu_core.runtimes.builtin.supervisor import Kernel
 
 Look = Callable[[], Awaitable[object]]
 
@@ -46,6 +47,7 @@ class AgentState:
         self.withheld = Withheld()
         self.browser = BrowserClient(tasks, self)
         self.desktop: OnDemand[Desktop] = OnDemand(tasks, lambda desktop: desktop.is_current())
+        self.flow_kernel: OnDemand[Kernel] = OnDemand(tasks, lambda kernel: kernel.is_alive())
 
     async def ask_relay(self, method: str, params: object) -> Any:
         """The cell's clock stops meanwhile, since a person may be asked."""

@@ -40,7 +40,7 @@ async def replay(
 ) -> object:
     # These import this module, for the table of operations.
     from cu_core.runtimes.builtin.calls import call
-    from cu_core.runtimes.builtin.supervisor import KernelLost, open_kernel
+    from cu_core.runtimes.builtin.supervisor import KernelLost
 
     agent, recording = outer.agent, outer.agent.recording
     if isinstance(agent.cell, FlowCell):
@@ -57,8 +57,7 @@ async def replay(
     try:
         with outer.deadline.paused():
             agent.person.step_aside()
-            async with open_kernel() as kernel:
-                error = await kernel.run(cell, code, agent.timeline.caller)
+            error = await _run_in_own_kernel(cell, code)
     except KernelLost as lost:
         error = str(lost).partition(";")[0]
     finally:
@@ -74,6 +73,26 @@ async def replay(
     step = flow.text.split("\n")[ending.line - 1].strip()[:MAX_STEP_SHOWN] if ending.line else ""
     where = f" at line {ending.line}, after the steps above it:\n  {step}\n" if step else ": "
     raise (Refused if ending.code == Refused.kind else CuError)(f"the flow {flow.name} stopped{where}{error}")
+
+
+async def _run_in_own_kernel(cell: FlowCell, code: str) -> str | None:
+    """The process is kept, since it takes as long to start as several steps take. Each flow gets a new context."""
+    from cu_core.runtimes.builtin.supervisor import open_kernel
+
+    held = cell.agent.flow_kernel
+    if kept := held.current:
+        try:
+            await kept.wait_until_ready()
+        except CuError:
+            held.release()
+    kernel = await held.get(open_kernel)
+    try:
+        error = await kernel.run(cell, code, cell.agent.timeline.caller)
+    except BaseException:
+        held.release()
+        raise
+    kernel.renew()
+    return error
 
 
 def _values(

@@ -69,6 +69,11 @@ class Kernel:
         if not (self._settled.is_set() and self.is_alive()):
             raise CuError(f"the JavaScript kernel did not start ({await self._child.last_words()})")
 
+    def renew(self) -> None:
+        """Drop every variable, timer and change to a built-in. Then wait until it is ready."""
+        self._settled = anyio.Event()
+        self._send("renew")
+
     async def watch(self) -> None:
         await self._child.channel.closed.wait()
         self.kill(f"the kernel's process ended ({await self._child.last_words()})")

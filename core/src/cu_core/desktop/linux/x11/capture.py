@@ -28,12 +28,24 @@ class X11Capture(DisplayCapture):
         self._captured: set[tuple[int, int]] = set()
 
     async def capture(self, window: Window) -> Image.Image:
-        server = self.server
-        if not server.is_viewable(window.id):
+        self._refuse_if_unseen(window)
+        return self._with_popups(await self._repainted(window), window)
+
+    async def glimpse(self, window: Window) -> Image.Image:
+        """It sends the app nothing. An app that is kept awake looks busy to an agent, which then waits for it."""
+        if (window.id, window.pid) not in self._captured:
+            return await self.capture(window)
+        self._refuse_if_unseen(window)
+        return self._with_popups(self._own_pixels(window.id), window)
+
+    def _refuse_if_unseen(self, window: Window) -> None:
+        if not self.server.is_viewable(window.id):
             raise CuError(NO_PIXELS)
-        if not server.display.has_extension("Composite"):
+        if not self.server.display.has_extension("Composite"):
             raise CuError("this X server lacks the Composite extension, so a capture could show other apps")
-        image = await self._repainted(window)
+
+    def _with_popups(self, image: Image.Image, window: Window) -> Image.Image:
+        server = self.server
         origin = server.box(window.id)
         for popup, box in server.popups(window.pid, with_tool_tips=True).items():
             with suppress(error.XError):

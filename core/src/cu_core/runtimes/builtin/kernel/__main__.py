@@ -95,15 +95,16 @@ def start_context(operations: str, inbox: Inbox) -> quickjs.Context:
     return context
 
 
-def main() -> None:
-    inbox = Inbox()
-    context = start_context(json.dumps(json.loads(inbox.next())[1]), inbox)
+def serve(context: quickjs.Context, inbox: Inbox) -> bool:
+    """Returns True when it is asked for a new context, and False when it cannot go on."""
     receive, run, pause = (context.eval(f"__cu.{name}") for name in ("receive", "run", "pause"))
     take_a_little = context.eval(f"(Buffer => () => void new Buffer({SPARE_BYTES}))(ArrayBuffer)")
     send('["ready"]')
     wait_ms = -1.0
     while True:
         line = inbox.next(wait_ms / 1000 if wait_ms >= 0 else None)
+        if line.startswith(b'["renew"'):
+            return True
         try:
             if line.startswith(b'["run"'):
                 try:
@@ -120,7 +121,14 @@ def main() -> None:
         except (quickjs.JSException, MemoryError):
             # The scripts catch whatever a cell throws, unless there is no memory left to do it with.
             send(json.dumps(["fatal", f"js ran out of memory ({MEMORY_BYTES >> 20} MiB)"]))
-            return
+            return False
+
+
+def main() -> None:
+    inbox = Inbox()
+    operations = json.dumps(json.loads(inbox.next())[1])
+    while serve(start_context(operations, inbox), inbox):
+        pass
 
 
 main()
