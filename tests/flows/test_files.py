@@ -12,7 +12,7 @@ from cu_core.errors import CuError
 from cu_core.flows.files import load_flow, path_of
 from cu_core.flows.steps import digest_of
 from cu_core.flows.values import Substitution, literal
-from cu_core.runtimes.builtin.withheld import Withheld
+from cu_core.runtimes.builtin.withheld import WithheldTexts
 
 TEXT = st.text(st.sampled_from("a1 `$\\{}\"'\n\u2028é>/*"), max_size=12)
 
@@ -57,13 +57,13 @@ def test_an_entered_value_that_is_also_a_part_of_a_name_or_an_address_needs_a_de
 
 @given(st.text(st.sampled_from('aZ1 +%&="\\é🍵'), min_size=8))
 def test_a_secret_is_masked_in_an_address_and_in_json(secret):
-    (withheld := Withheld()).add_secret(secret)
+    (withheld := WithheldTexts()).add_secret(secret)
     spellings = [secret, quote_plus(secret), quote(secret), json.dumps(secret, ensure_ascii=False)[1:-1]]
     assert withheld.mask({"found": [f"<{each}>" for each in spellings]}) == {"found": ["<[masked]>"] * 4}
 
 
 def test_a_short_secret_is_masked_only_in_an_address():
-    (withheld := Withheld()).add_secret("4821")
+    (withheld := WithheldTexts()).add_secret("4821")
     assert withheld.mask("4821 at /in?w=4821&n=48210") == "4821 at /in?w=[masked]&n=48210"
 
 

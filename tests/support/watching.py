@@ -59,6 +59,7 @@ class Remote:
         self.socket = self._open.enter_context(opening)
         self.socket.send(watch.token)
         self.agents, self.frame, self.problems = [], {}, []
+        self._picture = None
 
     def receive(self):
         message = json.loads(self.socket.recv(PATIENCE))
@@ -66,6 +67,7 @@ class Remote:
             self.agents = message["agents"]
         elif message["type"] == "frame":
             self.frame = message
+            self._picture = message["picture"] or self._picture
             self.socket.send(json.dumps({"type": "seen", "agent": message["agent"]}))
         else:
             self.problems.append(message["text"])
@@ -106,7 +108,7 @@ class Remote:
 
     def click(self, x, y):
         """At a point of the latest picture."""
-        width, height = picture_in(self.frame["picture"]).size
+        width, height = picture_in(self._picture).size
         for step in ("down", "up"):
             self.do("mouse", step=step, x=x / width, y=y / height)
 

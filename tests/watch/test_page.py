@@ -1,7 +1,9 @@
 """The watch page, in a real browser."""
 
 import json
-from contextlib import closing
+import os
+from contextlib import closing, suppress
+from pathlib import Path
 
 import pytest
 
@@ -84,11 +86,13 @@ def test_a_person_signs_in_for_a_headless_agent_that_never_learns_the_password(
     assert "takeover" in shared_home.cu("log").stdout
 
     assert shared_home.cu("browser", "stop").returncode == 0  # So that the profile is on disk.
-    files = [path for path in shared_home.path.rglob("*") if path.is_file()]
     for secret in (USER, PASSWORD, "Tr0ub4dor", CODE):
         assert secret not in json.dumps(results, ensure_ascii=False) + worker.stderr()
-    for encoding in ("utf-8", "utf-16-le"):
-        assert [path for path in files if "Tr0ub4dor".encode(encoding) in path.read_bytes()] == []
+    for folder, _, names in os.walk(shared_home.path):
+        for path in filter(Path.is_file, map(Path(folder).joinpath, names)):
+            with suppress(FileNotFoundError):  # The service removes its own as it ends.
+                data = path.read_bytes()
+                assert not any("Tr0ub4dor".encode(each) in data for each in ("utf-8", "utf-16-le")), path
 
 
 def test_what_pages_and_agents_write_stays_text_and_stop_stops_only_its_agent(

@@ -162,7 +162,8 @@ def test_ask_user_waits_for_done_with_its_clock_stopped(shared_home, worker, rem
         assert "The user cancelled" in worker.js_error("await cua.askUser('Again')")
     assert len(worker.asked) == 3
     log = [json.loads(line) for line in shared_home.cu("log", "--json").stdout.splitlines()]
-    assert [each["outcome"] for each in log if each["kind"] == "handover"] == ["done", "cancel", "cancel"]
+    own = [each for each in log if each["pid"] == worker.process.pid and each["kind"] == "handover"]
+    assert [each["outcome"] for each in own] == ["done", "cancel", "cancel"]
     assert "Again" not in json.dumps(log)
 
 

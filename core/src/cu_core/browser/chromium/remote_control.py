@@ -6,7 +6,7 @@ from contextlib import suppress
 import anyio
 
 from cu_core.browser.chromium import keyboard, pointer
-from cu_core.browser.chromium.cdp import CdpSession, Params
+from cu_core.browser.chromium.cdp import ANSWER_SECONDS, CdpSession, Params
 from cu_core.browser.chromium.held_input import BUTTON_BITS
 from cu_core.browser.chromium.tab import Tab
 from cu_core.browser.chromium.zoom import zoom_of
@@ -126,8 +126,11 @@ class RemoteControl:
             await pointer.send(self.tab, x, y, [event])
 
     async def _point(self, x: float, y: float) -> tuple[float, float]:
+        with anyio.move_on_after(ANSWER_SECONDS):
+            while not any(self._size):
+                await self._recorded()
         if not any(self._size):
-            await self._recorded()
+            raise Unanswered("the tab shows nothing to point at. Reload it.")
         self._zoom = self._zoom or await zoom_of(self.tab)
         return x * self._size[0] / self._zoom, y * self._size[1] / self._zoom
 

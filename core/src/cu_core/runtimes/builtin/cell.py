@@ -15,7 +15,7 @@ from cu_core.runtimes.builtin.output import Output
 from cu_core.runtimes.builtin.person import Person
 from cu_core.runtimes.builtin.recording import Recording
 from cu_core.runtimes.builtin.timeline import Timeline
-from cu_core.runtimes.builtin.withheld import Withheld
+from cu_core.runtimes.builtin.withheld import WithheldTexts
 from cu_core.system.tasks import OnDemand, PausableDeadline
 from cu_core.ui.views import View, render_changes, without_legends
 from cu_core.wire.codec import decode
@@ -44,7 +44,7 @@ class AgentState:
         self.person = Person()
         self.recording = Recording(self.person)
         self.timeline = Timeline()
-        self.withheld = Withheld()
+        self.withheld = WithheldTexts()
         self.browser = BrowserClient(tasks, self)
         self.desktop: OnDemand[Desktop] = OnDemand(tasks, lambda desktop: desktop.is_current())
         self.flow_kernel: OnDemand[Kernel] = OnDemand(tasks, lambda kernel: kernel.is_alive())

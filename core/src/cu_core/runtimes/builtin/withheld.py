@@ -13,7 +13,7 @@ from cu_core.ui.credentials import MASKED
 _VALUE_ENDS = r"""(?![^&#\s"'<>])"""
 
 
-class Withheld:
+class WithheldTexts:
     """A replay's secrets from the environment, and what a person's forms sent in an address."""
 
     def __init__(self) -> None:
