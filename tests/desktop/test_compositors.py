@@ -12,7 +12,7 @@ import sys
 import anyio
 import psutil
 import pytest
-from PIL import Image
+from PIL import Image, ImageDraw
 
 from cu_core.errors import CuError
 from support.client import Client, index_of
@@ -133,19 +133,30 @@ def test_a_notice_is_never_pictured_and_takes_no_input(desktop, kind):
     desktop.assert_undisturbed()
 
 
-@pytest.mark.parametrize("scale", [1, 1.5, 2])
-def test_sways_capture_is_cut_to_the_window_or_refused(scale):
+@pytest.mark.parametrize(
+    ("menu", "is_found"),
+    [
+        (None, True),
+        ((450, 300, 600, 340), True),
+        ((10, 10, 150, 150), True),
+        ((200, 350, 300, 550), True),
+        ((450, 0, 600, 600), False),  # The window could as well be at the right.
+        ((0, 200, 600, 240), False),
+    ],
+)
+def test_sways_capture_is_cut_to_the_window_or_refused(menu, is_found):
     from cu_core.desktop.linux.display import PixelBox
-    from cu_core.desktop.linux.wayland.sway import without_shadow
+    from cu_core.desktop.linux.wayland.sway import cut_to_window
 
-    content, size = PixelBox(5, 5, 400, 300), (int(400 * scale), int(300 * scale))
-    picture = Image.new("RGBA", (size[0] + 52, size[1] + 52), (0, 0, 0, 40))
-    picture.paste(GREEN, (26, 23, 26 + size[0], 23 + size[1]))
-    assert without_shadow(picture, content).getcolors() == [(size[0] * size[1], (*GREEN, 255))]
-    assert without_shadow(Image.new("RGBA", size, (*GREEN, 128)), content).size == size
-    picture.paste(BLUE, (100, 100, picture.width, 200))
-    with pytest.raises(CuError, match="not the window's size"):
-        without_shadow(picture, content)
+    picture, content = Image.new("RGB", (600, 600)), PixelBox(5, 5, 400, 300)
+    ImageDraw.Draw(picture).rounded_rectangle((100, 90, 499, 389), 12, GREEN)
+    if menu:
+        picture.paste(BLUE, menu)
+    if is_found:
+        assert cut_to_window(picture, content) == picture.crop((100, 90, 500, 390))
+    else:
+        with pytest.raises(CuError, match="cannot tell where"):
+            cut_to_window(picture, content)
 
 
 @on(SESSIONS, "GTK", "Qt", "GTK on X11")
@@ -357,7 +368,7 @@ def test_the_doctor_names_the_compositor_and_its_routes(desktop):
     desktop.open("GTK on X11" if desktop.session.desktop == "sway" else "GTK", consents=False)
     checks = json.loads(desktop.session.run(sys.executable, "-c", DOCTOR))
     assert {check["name"]: check["status"] for check in checks} == {
-        "compositor": "warn" if desktop.session.desktop == "sway" else "ok",
+        "compositor": "ok" if desktop.session.pictures_wayland_windows else "warn",
         **dict.fromkeys(("keys and clicks", "desktop", "window tree", "window capture"), "ok"),
     }, checks
     assert checks[0]["detail"].startswith(desktop.session.desktop.replace("KDE", "KWin"))

@@ -25,7 +25,7 @@ OPEN_BUS = """<busconfig><listen>{}</listen><policy context="default">
 class Session:
     """A home with a session bus. `variables` puts a program on its desktop."""
 
-    desktop, asks_for_consent = "", False
+    desktop, asks_for_consent, pictures_wayland_windows = "", False, True
 
     def __init__(self):
         self.home = Home()
@@ -271,6 +271,10 @@ echo "$DISPLAY $WAYLAND_DISPLAY $SWAYSOCK" >"$XDG_RUNTIME_DIR/display"
 """
 
     def _start_display(self):
+        if folder := os.environ.get("CU_TEST_SWAY"):
+            self.home.env["PATH"] = f"{folder}:{self.home.env['PATH']}"
+        version = re.search(r"(\d+)\.(\d+)", self.run("sway", "--version")).groups()
+        self.pictures_wayland_windows = tuple(map(int, version)) >= (1, 12)
         user = pwd.getpwnam("nobody") if os.geteuid() == 0 else None  # sway refuses to run as root.
         if user:
             self.home.path.chmod(0o711)

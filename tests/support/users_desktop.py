@@ -67,8 +67,7 @@ class Probe:
         self._log = session.home.write(f"{title}.log", "")
         backends = {"GDK_BACKEND": backend, "QT_QPA_PLATFORM": backend.replace("x11", "xcb")}
         self.has_tree, self.cover = has_tree, None
-        self.is_pictured = session.desktop != "sway" or backend == "x11"
-        """sway 1.7 cannot capture one Wayland window."""
+        self.is_pictured = session.pictures_wayland_windows or backend == "x11"
         backends |= {} if has_tree else {"NO_AT_BRIDGE": "1"}
         self.process = session.spawn(
             SYSTEM_PYTHON, program, toolkit, title, self._log, f"#{bytes(colour).hex()}", **backends

@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Any
 
 import anyio
-from PIL import Image
+from PIL import Image, ImageStat
 
 from cu_core.desktop.linux.display import PixelBox, ScreenPoint, UnsupportedByDisplay
 from cu_core.desktop.linux.wayland.compositor import Compositor, DesktopScene, ShownSurface
@@ -29,8 +29,10 @@ _WINDOW_CAPTURE = "ext_foreign_toplevel_image_capture_source_manager_v1"
 _MARK = "_cu_pointer"
 """sway does not show a mark that starts with an underscore."""
 NO_WINDOW_CAPTURE = (
-    "this sway cannot capture one Wayland window, and a cut from the screen could show other things"
+    "sway before 1.12 cannot capture one Wayland window, and a cut from the screen could show other things"
 )
+_LIT_SHARE = 0.75
+"""Of a window's edge. Its corners may be round."""
 _MODIFIERS = {"control": "ctrl", "mod1": "alt", "mod4": "super"}
 Node = dict[str, Any]
 
@@ -108,10 +110,10 @@ class Sway(Compositor):
         nodes = (node for node in _windows(self._ask(_TREE)) if node["id"] == surface.id)
         if handle := next(nodes, {}).get("foreign_toplevel_identifier"):
             with anyio.move_on_after(ANSWER_SECONDS):
-                command = [grim, "-l", "0", "-T", handle, "-"]
+                command = [grim, "-t", "ppm", "-T", handle, "-"]
                 done = await anyio.run_process(command, env=self._environment, check=False)
                 if not done.returncode:
-                    return without_shadow(Image.open(io.BytesIO(done.stdout)), surface.content)
+                    return cut_to_window(Image.open(io.BytesIO(done.stdout)), surface.content)
         raise CuError("sway gave no picture. The window may have closed, or grim may be older than 1.5.")
 
     async def claims(self, chord: Chord, code: int) -> bool:
@@ -139,17 +141,35 @@ class Sway(Compositor):
             raise CompositorGone(error) from None
 
 
-def without_shadow(picture: Image.Image, content: PixelBox) -> Image.Image:
-    """A capture spans all that the app draws, and does not say where the window is in it."""
-    solid = picture.convert("RGBA").getchannel("A").point(lambda alpha: 255 * (alpha == 255)).getbbox()
-    for part in (picture.crop(solid), picture):
-        scale = round(4 * part.width / content.width) / 4
-        if max(abs(part.width - scale * content.width), abs(part.height - scale * content.height)) <= 2:
-            return part
+def cut_to_window(picture: Image.Image, content: PixelBox) -> Image.Image:
+    """A capture spans the window, its shadow and its menus, on black. It does not say where the window is in it."""
+    width, height = content.width, content.height
+    if picture.size == (width, height):
+        return picture
+    lit = picture.convert("RGB").point(lambda level: 255 * (level > 0)).convert("L").point(bool)
+    left, top, right, bottom = lit.getbbox() or (0, 0, 0, 0)
+    scale = max(1, round(4 * (right - left) / width) / 4)
+    if max(abs(right - left - scale * width), abs(bottom - top - scale * height)) <= 2:
+        return picture.crop((left, top, right, bottom))
+    # A menu sticks out, so the window is in one corner of what is drawn.
+    corners = {(x, y, x + width, y + height) for x in (left, right - width) for y in (top, bottom - height)}
+    if len(found := [box for box in corners if _has_lit_edges(lit.crop(box))]) == 1:
+        return picture.crop(found[0])
     raise CuError(
-        "sway's picture is not the window's size, so points in it would be wrong. "
+        "cu cannot tell where the window is in sway's picture, so points in it would be wrong. "
         "Close any menu that sticks out of the window, or use getAXState()."
     )
+
+
+def _has_lit_edges(lit: Image.Image) -> bool:
+    width, height = lit.size
+    edges = (
+        (0, 0, width, 1),
+        (0, 0, 1, height),
+        (0, height - 1, width, height),
+        (width - 1, 0, width, height),
+    )
+    return all(ImageStat.Stat(lit.crop(edge)).mean[0] > _LIT_SHARE for edge in edges)
 
 
 def _windows(node: Node) -> Iterator[Node]:
