@@ -63,3 +63,11 @@ class Board(Protocol):
         """Whether what is there would be gone if this process ended."""
 
     def is_connected(self) -> bool: ...
+
+
+class ServingBoard(Board, Protocol):
+    """A board that hands what it holds to each app that pastes."""
+
+    def as_copied(self, text: str) -> Copied: ...
+
+    def close(self) -> None: ...

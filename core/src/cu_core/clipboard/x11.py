@@ -11,7 +11,7 @@ from Xlib import X, Xatom, error
 from Xlib.ext import xfixes
 from Xlib.protocol import event, request
 
-from cu_core.clipboard.board import NOBODY, SELECTIONS, Board, Copied, Selection
+from cu_core.clipboard.board import NOBODY, SELECTIONS, Copied, Selection, ServingBoard
 from cu_core.system.x11 import CONNECTION_ERRORS, connect, window_owners
 
 READ_SECONDS = 2
@@ -39,7 +39,7 @@ class _Content(NamedTuple):
     data: Any
 
 
-class X11Board(Board):
+class X11Board(ServingBoard):
     """Has a connection of its own, so that it can answer whenever an app asks."""
 
     can_withhold, is_obtrusive = True, False

@@ -10,7 +10,7 @@ from typing import Any, Literal
 import anyio
 import msgspec
 
-from cu_core.clipboard.board import NOBODY, STRANGER, UNNAMED, Board, Copied, Selection
+from cu_core.clipboard.board import NOBODY, STRANGER, UNNAMED, Copied, Selection, ServingBoard
 from cu_core.errors import Unavailable
 from cu_core.system.pipes import read_to_end
 
@@ -26,7 +26,7 @@ _NOT_CONTENT = frozenset(
 _SECRET = "x-kde-passwordManagerHint"
 
 
-class WaylandBoard(Board):
+class WaylandBoard(ServingBoard):
     """The selections of one session."""
 
     can_withhold, is_obtrusive = True, False

@@ -16,8 +16,8 @@ from cu_core.desktop.linux.display import ScreenPoint, UnsupportedByDisplay
 from cu_core.desktop.linux.waiting import SILENCE_SECONDS, wait_until
 from cu_core.desktop.linux.wayland.compositor import Compositor
 from cu_core.desktop.linux.wayland.keymap import XkbLayout
-from cu_core.desktop.linux.wayland.seat import BARELY, NOTCHES, Control, Seat
-from cu_core.errors import Blocked, CuError, Refused
+from cu_core.desktop.linux.wayland.seat import BARELY, NOTCHES, Control, LinkedSeat
+from cu_core.errors import Blocked, Refused
 from cu_core.system import paths
 from cu_core.system.session_bus import CallFailed, Service, SessionBus
 from cu_core.system.shared_files import write_atomically
@@ -123,7 +123,7 @@ class _Session:
         self.is_closed = True
 
 
-class PortalSeat(Seat):
+class PortalSeat(LinkedSeat[_Session]):
     """Keys are pressed on the user's own layout. The pointer moves by distances, since places need a screen cast."""
 
     def __init__(
@@ -134,21 +134,10 @@ class PortalSeat(Seat):
         self._wayland = wayland
         self._compositor = compositor
         self._package = package
-        self._open: _Session | None = None
         self._pointer = (0, 0)
         self._keymap_text = b""
         self._keyboard = 0
         self._seat = wayland.bind("wl_seat", 1, self._on_capabilities)
-
-    @property
-    def _session(self) -> _Session:
-        if not self._open:
-            raise CuError("the turn has ended, so no more input was sent")
-        return self._open
-
-    @property
-    def is_open(self) -> bool:
-        return self._open is not None
 
     async def open(self) -> None:
         if not self._open:
@@ -163,13 +152,10 @@ class PortalSeat(Seat):
             finally:
                 if not self._open:
                     await session.close()
-        await self._session.wait_for_consent()
+        await self._link.wait_for_consent()
 
-    async def close(self) -> None:
-        await super().close()
-        session, self._open = self._open, None
-        if session:
-            await session.close()
+    async def _hang_up(self, link: _Session) -> None:
+        await link.close()
 
     async def codes(self, symbols: Sequence[str], *, for_chord: bool = False) -> list[list[int]]:
         state = await self._compositor.keyboard_state()
@@ -198,10 +184,10 @@ class PortalSeat(Seat):
         axis, sign = NOTCHES[way]
         if barely:
             await self._notify(
-                self._session.notice("PointerAxis", "dd", axis * sign * BARELY, (1 - axis) * sign * BARELY)
+                self._link.notice("PointerAxis", "dd", axis * sign * BARELY, (1 - axis) * sign * BARELY)
             )
         else:
-            await self._notify(self._session.notice("PointerAxisDiscrete", "ui", axis, sign))
+            await self._notify(self._link.notice("PointerAxisDiscrete", "ui", axis, sign))
 
     async def flush(self) -> None:
         """The portal answers before it has passed input on. Motion follows the same path, and can be seen to arrive."""
@@ -218,14 +204,14 @@ class PortalSeat(Seat):
             return await self._locate() != before
 
         before = self._pointer
-        await self._notify(self._session.notice("PointerMotion", "dd", float(right), float(down)))
+        await self._notify(self._link.notice("PointerMotion", "dd", float(right), float(down)))
         return await wait_until(has_moved, SILENCE_SECONDS)
 
     async def _notify(self, message: Message) -> None:
         try:
-            await self._session.bus.call(message)
+            await self._link.bus.call(message)
         except CallFailed:
-            await self._session.wait_for_consent()  # It says so if the user has ended the session.
+            await self._link.wait_for_consent()  # It says so if the user has ended the session.
             await self.close()
             raise
 
@@ -234,19 +220,19 @@ class PortalSeat(Seat):
 
     def _change(self, control: Control, is_down: bool) -> Message:
         kind = "KeyboardKeycode" if control.kind == "key" else "PointerButton"
-        return self._session.notice(kind, "iu", control.code, int(is_down))
+        return self._link.notice(kind, "iu", control.code, int(is_down))
 
     # dbus-fast has no public way to its socket, or to a message's bytes.
     def _descriptor(self) -> int:
-        return cast(int, self._session.bus.connection._fd)
+        return cast(int, self._link.bus.connection._fd)
 
     def _undoing(self) -> list[bytes]:
         messages = [self._change(control, False) for control in reversed(self.held)]
         if self.pressed_at:
             back = (float(then - now) for then, now in zip(self.pressed_at, self._pointer, strict=True))
-            messages.insert(0, self._session.notice("PointerMotion", "dd", *back))
+            messages.insert(0, self._link.notice("PointerMotion", "dd", *back))
         for message in messages:
-            message.serial = self._session.bus.connection.next_serial()
+            message.serial = self._link.bus.connection.next_serial()
         return [bytes(message._marshall(False)) for message in messages]
 
     def _on_capabilities(self, event: Event) -> None:

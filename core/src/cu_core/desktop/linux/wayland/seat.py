@@ -2,15 +2,17 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from typing import Literal, NamedTuple
+from typing import Generic, Literal, NamedTuple, TypeVar
 
 from cu_core.desktop.linux.display import ScreenPoint
 from cu_core.desktop.linux.wayland.guard import SeatGuard
+from cu_core.errors import CuError
 from cu_core.ui.pointer import Way
 
 NOTCHES: dict[Way, tuple[int, int]] = {"up": (0, -1), "down": (0, 1), "left": (1, -1), "right": (1, 1)}
 """The axis and the sign of each."""
 BARELY = 0.125
+Link = TypeVar("Link")
 
 
 class Control(NamedTuple):
@@ -97,3 +99,28 @@ class Seat(ABC):
     @abstractmethod
     def _undoing(self) -> list[bytes]:
         """The messages that do what `release_all` does."""
+
+
+class LinkedSeat(Seat, Generic[Link]):
+    """A seat that has a connection of its own while it is open."""
+
+    _open: Link | None = None
+
+    @property
+    def _link(self) -> Link:
+        if not self._open:
+            raise CuError("the turn has ended, so no more input was sent")
+        return self._open
+
+    @property
+    def is_open(self) -> bool:
+        return self._open is not None
+
+    async def close(self) -> None:
+        await super().close()
+        link, self._open = self._open, None
+        if link:
+            await self._hang_up(link)
+
+    @abstractmethod
+    async def _hang_up(self, link: Link) -> None: ...

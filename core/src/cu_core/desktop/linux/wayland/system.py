@@ -2,26 +2,26 @@
 
 from collections.abc import AsyncIterator, Iterator, Mapping
 from contextlib import asynccontextmanager, contextmanager, suppress
+from functools import partial
 
 import anyio.abc
 from Xlib import error
 
+from cu_core.clipboard.wayland.choice import open_wayland_board
 from cu_core.contract.checks import Check
 from cu_core.desktop.engine import Window, WindowGone
 from cu_core.desktop.identity import Identities
 from cu_core.desktop.linux.atspi.session import AtspiSession
 from cu_core.desktop.linux.display import DisplaySystem
+from cu_core.desktop.linux.pasting import BoardClipboard
 from cu_core.desktop.linux.wayland.asking_apps import AppQuestions
 from cu_core.desktop.linux.wayland.capture import WaylandCapture
-from cu_core.desktop.linux.wayland.clipboard import WaylandClipboard
 from cu_core.desktop.linux.wayland.focus import WaylandFocus
 from cu_core.desktop.linux.wayland.input import WaylandInput
 from cu_core.desktop.linux.wayland.routes import Route
 from cu_core.desktop.linux.wayland.windows import WaylandWindows
-from cu_core.desktop.linux.x11.system import MAX_MENU_LEVELS
 from cu_core.errors import CuError
 from cu_core.system.tasks import background
-from cu_core.ui.keys import Chord
 
 
 class WaylandSystem(DisplaySystem):
@@ -40,9 +40,9 @@ class WaylandSystem(DisplaySystem):
         compositor, seat = route.compositor, route.seat
         windows = WaylandWindows(compositor, AppQuestions(atspi, identities), identities, environment)
         self.windows = windows
-        self.focus = self._focus = WaylandFocus(compositor, windows, seat, tasks, notes)
-        self.clipboard = self._clipboard = WaylandClipboard(environment)
-        self.input = self._input = WaylandInput(compositor, windows, self._focus, seat, self.clipboard, notes)
+        self.focus = focus = WaylandFocus(compositor, windows, seat, tasks, notes)
+        self.clipboard = self._clipboard = BoardClipboard(partial(open_wayland_board, environment))
+        self.input = self._input = WaylandInput(compositor, windows, focus, seat, self.clipboard, notes)
         self.capture = WaylandCapture(compositor, windows)
 
     async def close(self) -> None:
@@ -68,19 +68,8 @@ class WaylandSystem(DisplaySystem):
         return await self._route.checks()
 
     async def end_turn(self) -> None:
-        # Escape can be refused for any reason that a key can. The turn must end anyway, and the menu stays open.
         with suppress(CuError), self.translating_errors(None):
-            await self._input.put_pointer_back()
-            if hovered := self._focus.hovered:
-                self._focus.hovered = None
-                await self._input.await_effect(hovered)  # Its tool tip would pass for a menu.
-                await self.focus.give_back(hovered)
-            for _ in range(MAX_MENU_LEVELS):
-                if window := self._focus.with_menu:
-                    if self._route.seat.is_open and await self.windows.popups(window):
-                        await self.input.press(window, Chord((), "Escape"))
-                    else:
-                        await self.focus.give_back(window)
+            await self._input.tidy_up()
         await self._route.seat.close()
 
 

@@ -6,9 +6,8 @@ from collections.abc import Mapping, Sequence
 
 from cu_core.desktop.linux.display import ScreenPoint
 from cu_core.desktop.linux.wayland.keymap import MODIFIER_MASKS, XkbLayout, keysym
-from cu_core.desktop.linux.wayland.seat import BARELY, NOTCHES, Control, Seat
+from cu_core.desktop.linux.wayland.seat import BARELY, NOTCHES, Control, LinkedSeat
 from cu_core.desktop.linux.wayland.sway import Sway
-from cu_core.errors import CuError
 from cu_core.system.wayland import WaylandConnection, request
 from cu_core.ui.pointer import Way
 
@@ -28,27 +27,16 @@ _SET_KEYMAP, _KEY, _MODIFIERS = 0, 1, 2
 _MOVE_TO, _BUTTON, _AXIS, _FRAME, _AXIS_SOURCE, _AXIS_STOP, _AXIS_DISCRETE = 1, 2, 3, 4, 5, 6, 7
 
 
-class VirtualSeat(Seat):
+class VirtualSeat(LinkedSeat[WaylandConnection]):
     """The keyboard has a keymap and locks of its own, so the user's do not matter."""
 
     def __init__(self, environment: Mapping[str, str], sway: Sway) -> None:
         super().__init__()
         self._environment = environment
         self._sway = sway
-        self._open: WaylandConnection | None = None
         self._keyboard = self._pointer = 0
         self._usual = XkbLayout(_KEYMAP.format("").encode())
         self._overrides: str | None = None
-
-    @property
-    def _wayland(self) -> WaylandConnection:
-        if not self._open:
-            raise CuError("the turn has ended, so no more input was sent")
-        return self._open
-
-    @property
-    def is_open(self) -> bool:
-        return self._open is not None
 
     async def open(self) -> None:
         if not self._open:
@@ -61,11 +49,8 @@ class VirtualSeat(Seat):
             self._set_keymap("")
             wayland.roundtrip()
 
-    async def close(self) -> None:
-        await super().close()
-        wayland, self._open = self._open, None
-        if wayland:
-            wayland.close()
+    async def _hang_up(self, link: WaylandConnection) -> None:
+        link.close()
 
     async def codes(self, symbols: Sequence[str], *, for_chord: bool = False) -> list[list[int]]:
         """Takes as many different symbols as there are ordinary keys."""
@@ -85,14 +70,14 @@ class VirtualSeat(Seat):
         return [[_ORDINARY[own[each]]] if each in own else self._usual.codes(each) for each in symbols]
 
     async def move(self, point: ScreenPoint) -> bool:
-        self._wayland.send(self._moving(point))
-        self._wayland.roundtrip()
+        self._link.send(self._moving(point))
+        self._link.roundtrip()
         return self._sway.shows(point)
 
     def points_into(self, surface_id: int) -> bool:
         def stop_wheel() -> None:
-            self._wayland.send(request(self._pointer, _AXIS_STOP, _now(), 1) + request(self._pointer, _FRAME))
-            self._wayland.roundtrip()
+            self._link.send(request(self._pointer, _AXIS_STOP, _now(), 1) + request(self._pointer, _FRAME))
+            self._link.roundtrip()
 
         return self._sway.window_under_pointer(stop_wheel) == surface_id
 
@@ -101,21 +86,21 @@ class VirtualSeat(Seat):
         turn = request(self._pointer, _AXIS_DISCRETE, _now(), axis, sign * _NOTCH_LENGTH, sign)
         if barely:
             turn = request(self._pointer, _AXIS, _now(), axis, int(sign * BARELY * 256))
-        self._wayland.send(turn + request(self._pointer, _AXIS_SOURCE, 0) + request(self._pointer, _FRAME))
+        self._link.send(turn + request(self._pointer, _AXIS_SOURCE, 0) + request(self._pointer, _FRAME))
 
     async def flush(self) -> None:
-        self._wayland.roundtrip()
+        self._link.roundtrip()
 
     def _set_keymap(self, overrides: str) -> None:
         if overrides != self._overrides:
             with open(os.memfd_create("keymap"), "wb", buffering=0) as file:
                 size = file.write(_KEYMAP.format(overrides).encode() + b"\0")
-                self._wayland.send(request(self._keyboard, _SET_KEYMAP, 1, size), [file.fileno()])
+                self._link.send(request(self._keyboard, _SET_KEYMAP, 1, size), [file.fileno()])
             self._overrides = overrides
 
     async def _send(self, control: Control, *, is_down: bool) -> None:
-        self._wayland.send(self._change(control, is_down, self.held))
-        self._wayland.roundtrip()
+        self._link.send(self._change(control, is_down, self.held))
+        self._link.roundtrip()
 
     def _change(self, control: Control, is_down: bool, held: Sequence[Control]) -> bytes:
         if control.kind == "button":
@@ -133,7 +118,7 @@ class VirtualSeat(Seat):
         return request(self._pointer, _MOVE_TO, _now(), *place) + request(self._pointer, _FRAME)
 
     def _descriptor(self) -> int:
-        return self._wayland.socket.fileno()
+        return self._link.socket.fileno()
 
     def _undoing(self) -> list[bytes]:
         back = [self._moving(self.pressed_at)] if self.pressed_at else []

@@ -8,8 +8,21 @@ from contextlib import asynccontextmanager, suppress
 import anyio
 from Xlib import X
 
-from cu_core.desktop.engine import Click, FocusNotice, Window
-from cu_core.desktop.linux.display import DisplayInput, PixelBox, ScreenDrag, ScreenPoint
+from cu_core.desktop.engine import Click, Window
+from cu_core.desktop.linux.display import PixelBox, ScreenDrag, ScreenPoint
+from cu_core.desktop.linux.real_input import (
+    KEYS_AT_ONCE,
+    NOT_DROPPED,
+    NOT_ON_WINDOW,
+    POINTER_MOVED,
+    RELEASED_EARLY,
+    USER_SECONDS,
+    RealInput,
+    after,
+    lost_focus,
+    refuse_desktop_modifiers,
+    refuse_too_many_keys,
+)
 from cu_core.desktop.linux.waiting import AppNotResponding, wait_until
 from cu_core.desktop.linux.x11 import keymap
 from cu_core.desktop.linux.x11.focus import X11Focus
@@ -20,35 +33,21 @@ from cu_core.errors import CuError
 from cu_core.ui.keys import Chord, Modifier, desktop_chord
 from cu_core.ui.pointer import Button, Way
 
-MAX_KEYS = 10_000
-KEYS_AT_ONCE = 40
-USER_SECONDS = 2
-"""How long to wait for the user to release a key or a button."""
-DRAG_STEPS = 12
-DRAG_START_PIXELS = 24
-"""Far enough for any toolkit to begin a drag."""
-POINTER_MOVED = FocusNotice("The pointer was moved for this input, and put back.")
-POINTER_RESTS = FocusNotice(
-    "A hover keeps the user's pointer and focus until the next input, or the end of the turn."
-)
-
 _BUTTONS: dict[Button, int] = {"left": 1, "middle": 2, "right": 3}
 _WHEEL: dict[Way, int] = {"up": 4, "down": 5, "left": 6, "right": 7}
 _HELD_MASK = sum(MODIFIER_MASKS.values()) | X.Mod5Mask | X.Button1Mask | X.Button2Mask | X.Button3Mask
 
 
-class X11Input(DisplayInput):
+class X11Input(RealInput):
     """Sends keys and clicks to one window, and checks before each that no other would get them."""
 
     def __init__(self, server: XServer, focus: X11Focus, guard: InputGuard, notes: list[str]) -> None:
+        super().__init__(focus, notes)
         self._server = server
         self._display = server.display
         self._focus = focus
         self._guard = guard
         self._held = guard.held
-        self._notes = notes
-        self._resting: tuple[ScreenPoint, ScreenPoint] | None = None
-        """After a hover: where the pointer was left, and where it came from."""
 
     async def press(self, window: Window, chord: Chord, seconds: float = 0) -> None:
         async with self._keyboard(window) as keys:
@@ -65,11 +64,10 @@ class X11Input(DisplayInput):
                     self._send(X.KeyRelease, codes[::-1])
             # A held key repeats into whichever window has the focus.
             if seconds and await wait_until(lambda: not self._focus.is_in(window), seconds):
-                raise CuError("the window lost the focus, so the key was released early")
+                raise CuError(RELEASED_EARLY)
 
     async def type(self, window: Window, text: str) -> None:
-        if len(text) > MAX_KEYS:
-            raise CuError(f"this field takes only keys, and at most {MAX_KEYS} at once. Use paste(text).")
+        refuse_too_many_keys(text)
         async with self._keyboard(window) as keys:
             done = 0
             while done < len(text):
@@ -78,7 +76,7 @@ class X11Input(DisplayInput):
                 batch = self._codes_for(keys, part)
                 self._hold(keys=sorted({code for codes in batch for code in codes}))
                 with self._server.grabbed():
-                    self._check_keyboard(window, f" after {done} characters" if done else "")
+                    self._check_keyboard(window, done)
                     for codes in batch:
                         self._send(X.KeyPress, codes)
                         self._send(X.KeyRelease, codes[::-1])
@@ -86,6 +84,7 @@ class X11Input(DisplayInput):
                 await self._server.wait_for_app(window.id)
 
     async def click(self, window: Window, point: ScreenPoint, click: Click) -> None:
+        refuse_desktop_modifiers(click.modifiers)
         button, codes = _BUTTONS[click.button], self._modifier_codes(click.modifiers)
         async with self.hovering(window, point):
             self._hold(keys=codes, buttons=[button])
@@ -107,91 +106,60 @@ class X11Input(DisplayInput):
                 self._check_pointer(window, point)
                 self._tap(_WHEEL[way], notches)
 
-    async def drag(self, window: Window, drag: ScreenDrag) -> None:
-        start, into, end = drag.start, drag.into, drag.end
-        async with self.hovering(window, start):
-            codes = self._modifier_codes(drag.modifiers)
-            self._hold(keys=codes, buttons=[1])
-            with self._server.grabbed():
-                if into.id == window.id:
-                    self._check_pointer(window, end)
-                self._check_pointer(window, start)
-                self._held.pressed_at = start
-                self._guard.save()
-                self._send(X.KeyPress, [] if drag.carries else codes)
-                self._send(X.ButtonPress, [1])
-            if into.id != window.id:
-                start = await self._carry(window, start, into, end)
-            if drag.carries:  # At the press, a modifier would change the selection and begin no drag.
-                halfway = (start[0] + end[0]) // 2, (start[1] + end[1]) // 2
-                await self._glide(start, start := halfway)
-                await self._server.wait_for_app(window.id)
-                self._send(X.KeyPress, codes)
-            await self._glide(start, end)
-            # The two ends agree on the drop by messages, and the answer counts from the next motion on.
-            for each, place in ((window, end), (into, (end[0] + 1, end[1])), (window, end)):
-                await self._server.wait_for_app(each.id)
-                self._move(place)
-            await self._server.wait_for_app(window.id)
-            with self._server.grabbed():
-                under = self._server.window_under(end, past_popups_of=window.pid)
-                if under not in self._server.ancestry(self._server.window(into.id)):
-                    raise CuError("the end of the drag is under another window, so nothing was dropped")
-                self._send(X.ButtonRelease, [1])
-            self._held.buttons, self._held.pressed_at = [], None
-            await self._server.wait_for_app(window.id)  # An app looks at the modifiers only as it drops.
+    async def _pick_up(self, window: Window, drag: ScreenDrag) -> tuple[ScreenPoint, ScreenPoint]:
+        codes = self._modifier_codes(drag.modifiers)
+        self._hold(keys=codes, buttons=[1])
+        with self._server.grabbed():
+            if drag.into.id == window.id:
+                self._check_pointer(window, drag.end)
+            self._check_pointer(window, drag.start)
+            self._held.pressed_at = drag.start
+            self._guard.save()
+            self._send(X.KeyPress, [] if drag.carries else codes)
+            self._send(X.ButtonPress, [1])
+        return drag.start, drag.end
 
-    async def _carry(self, window: Window, start: ScreenPoint, into: Window, end: ScreenPoint) -> ScreenPoint:
-        """Begin a drag, and jump to near its end, so that no window between is offered what is being dragged."""
-        await self._glide(start, nearby(start, self._server.box(window.id)))
+    async def _press_modifiers(self, modifiers: Sequence[Modifier]) -> None:
+        self._send(X.KeyPress, self._modifier_codes(modifiers))
+
+    async def _bring_forward(self, window: Window) -> None:
+        self._server.activate(window.id)
+        await wait_until(lambda: self._server.managed()[:1] == [window.id], USER_SECONDS)
+
+    async def _drop(self, window: Window, drag: ScreenDrag) -> None:
+        with self._server.grabbed():
+            under = self._server.window_under(drag.end, past_popups_of=window.pid)
+            if under not in self._server.ancestry(self._server.window(drag.into.id)):
+                raise CuError(NOT_DROPPED)
+            self._send(X.ButtonRelease, [1])
+        self._held.buttons, self._held.pressed_at = [], None
+
+    async def _aim(self, window: Window, point: ScreenPoint) -> ScreenPoint:
+        await wait_until(lambda: self._is_ours(window, point), 1)
+        self._check_pointer(window, point)
+        return point
+
+    async def _area(self, window: Window) -> PixelBox:
+        return self._server.box(window.id)
+
+    async def _await_effect(self, window: Window) -> None:
         await self._server.wait_for_app(window.id)
-        self._focus.also_used = into.pid
-        self._server.activate(into.id)
-        await wait_until(lambda: self._server.managed()[:1] == [into.id], USER_SECONDS)
-        return nearby(end, self._server.box(into.id))
 
-    async def _glide(self, start: ScreenPoint, end: ScreenPoint) -> None:
-        for step in range(1, DRAG_STEPS + 1):
-            await anyio.sleep(0.015)  # Apps tell a drag from a click by the motion that they see.
-            x, y = (
-                first + (last - first) * step // DRAG_STEPS for first, last in zip(start, end, strict=True)
-            )
-            self._move((x, y))
+    async def _is_user_pressing(self) -> bool:
+        return bool(self._server.root.query_pointer().mask & _HELD_MASK)
 
-    async def rest_pointer(self, window: Window, point: ScreenPoint) -> None:
-        home = self._home()
-        async with self._in_use(window):
-            await wait_until(lambda: self._is_ours(window, point), 1)
-            try:
-                self._check_pointer(window, point)
-            except CuError:
-                self._move(home)
-                raise
-            await self._glide((point[0] + 2, point[1]), point)
-            self._resting, self._focus.hovered = (point, home), window
-            self._notes.append(POINTER_RESTS)
+    async def _pointer(self) -> ScreenPoint:
+        return self._pointer_position()
 
-    def put_pointer_back(self) -> None:
-        if self._resting:
-            self._move(self._home())
-
-    def _home(self) -> ScreenPoint:
-        """Where the user had the pointer. If they have moved it since a hover, it is theirs again."""
-        now, resting, self._resting = self._pointer_position(), self._resting, None
-        return resting[1] if resting and resting[0] == now else now
+    async def _move(self, place: ScreenPoint) -> None:
+        self._warp(place)
 
     def _modifier_codes(self, modifiers: Sequence[Modifier]) -> list[int]:
-        if {"alt", "super"} & set(modifiers):
-            raise CuError("the window manager takes clicks with alt or super, so it was not sent")
         return Keymap(self._display).modifier_codes(modifiers) if modifiers else []
 
     @asynccontextmanager
     async def _in_use(self, window: Window) -> AsyncIterator[None]:
-        """Wait until the user holds nothing down, and borrow the focus. Afterwards, release all that was pressed."""
-        if not await wait_until(
-            lambda: not self._server.root.query_pointer().mask & _HELD_MASK, USER_SECONDS
-        ):
-            raise CuError("the user is holding a key or a button, so no input was sent. Try again.")
+        await self._await_free_hands()
         async with self._focus.borrowed(window):
             try:
                 yield
@@ -219,7 +187,7 @@ class X11Input(DisplayInput):
 
     @asynccontextmanager
     async def hovering(self, window: Window, point: ScreenPoint) -> AsyncIterator[None]:
-        home = self._home()
+        home = await self._home()
         async with self._in_use(window):
             try:
                 await wait_until(
@@ -233,11 +201,11 @@ class X11Input(DisplayInput):
                 # pointer has arrived the click has too, and another window can safely be raised.
                 with anyio.CancelScope(shield=True):
                     beside = (point[0] + (-1 if point[0] else 1), point[1])
-                    self._move(beside)
+                    self._warp(beside)
                     await wait_until(lambda: self._pointer_position() == beside, USER_SECONDS)
                     with suppress(AppNotResponding):
                         await self._server.wait_for_app(window.id, USER_SECONDS)
-                self._move(home)
+                await self._go_home(home)
                 self._notes.append(POINTER_MOVED)
 
     def _codes_for(self, keys: Keymap, symbols: Sequence[str]) -> list[list[int]]:
@@ -253,9 +221,9 @@ class X11Input(DisplayInput):
             raise CuError(f"the keyboard layout lacks {symbols[0]!r} and has no spare key. Use paste(text).")
         return found
 
-    def _check_keyboard(self, window: Window, when: str = "") -> None:
+    def _check_keyboard(self, window: Window, typed: int = 0) -> None:
         if not self._focus.is_in(window):
-            raise CuError(f"the window lost the focus{when}, so no more keys were sent")
+            raise lost_focus(typed)
         focused = self._display.get_input_focus().focus
         is_free = (
             focused.grab_keyboard(False, X.GrabModeAsync, X.GrabModeAsync, X.CurrentTime) == X.GrabSuccess
@@ -263,18 +231,18 @@ class X11Input(DisplayInput):
         self._display.ungrab_keyboard(X.CurrentTime)
         if not (is_free or self._server.popups(window.pid)):
             raise CuError(
-                f"a menu of another app or a screen lock has the keyboard{when}, so no keys were sent"
+                f"a menu of another app or a screen lock has the keyboard{after(typed)}, so no keys were sent"
             )
 
     def _check_pointer(self, window: Window, point: ScreenPoint) -> None:
         if not self._is_ours(window, point):
-            raise CuError("that point is off the screen or under another app's window, so no input was sent")
+            raise CuError(NOT_ON_WINDOW)
         if not self._server.popups(window.pid):
             self._check_keyboard(window)  # A program that grabs the pointer grabs the keyboard too.
 
     def _is_ours(self, window: Window, point: ScreenPoint) -> bool:
         """Move the pointer to the point, and say whether the window or one of its popups is under it."""
-        self._move(point)
+        self._warp(point)
         pointer = self._server.root.query_pointer()
         ours = [*self._server.ancestry(self._server.window(window.id)), *self._server.popups(window.pid)]
         return (pointer.root_x, pointer.root_y) == point and getattr(pointer.child, "id", None) in ours
@@ -283,7 +251,7 @@ class X11Input(DisplayInput):
         pointer = self._server.root.query_pointer()
         return pointer.root_x, pointer.root_y
 
-    def _move(self, point: ScreenPoint) -> None:
+    def _warp(self, point: ScreenPoint) -> None:
         self._display.xtest_fake_input(X.MotionNotify, x=point[0], y=point[1])
         self._display.flush()
 
@@ -299,8 +267,3 @@ class X11Input(DisplayInput):
     def _send(self, kind: int, codes: Sequence[int]) -> None:
         for code in codes:
             self._display.xtest_fake_input(kind, code)
-
-
-def nearby(point: ScreenPoint, box: PixelBox) -> ScreenPoint:
-    """A little way from the point, toward the middle of its window."""
-    return point[0] + (DRAG_START_PIXELS if point[0] < box.middle[0] else -DRAG_START_PIXELS), point[1]

@@ -7,11 +7,12 @@ from contextlib import asynccontextmanager, closing, contextmanager, suppress
 import anyio.abc
 from Xlib import error
 
+from cu_core.clipboard.x11 import X11Board
 from cu_core.desktop.engine import NO_SURFACE, Window, WindowGone
 from cu_core.desktop.identity import Identities
 from cu_core.desktop.linux.display import DisplaySystem
+from cu_core.desktop.linux.pasting import BoardClipboard
 from cu_core.desktop.linux.x11.capture import X11Capture
-from cu_core.desktop.linux.x11.clipboard import X11Clipboard
 from cu_core.desktop.linux.x11.focus import X11Focus
 from cu_core.desktop.linux.x11.guard import InputGuard
 from cu_core.desktop.linux.x11.input import X11Input
@@ -21,9 +22,6 @@ from cu_core.desktop.private import how_to_start
 from cu_core.errors import CuError
 from cu_core.system.tasks import background
 from cu_core.system.x11 import CONNECTION_ERRORS
-from cu_core.ui.keys import Chord
-
-MAX_MENU_LEVELS = 4
 
 
 class X11System(DisplaySystem):
@@ -37,12 +35,15 @@ class X11System(DisplaySystem):
         tasks: anyio.abc.TaskGroup,
         notes: list[str],
     ) -> None:
+        async def open_board() -> X11Board:
+            return X11Board(environment)
+
         self._server = server
         self._guard = InputGuard(environment)
         self.windows = X11Windows(server, identities)
-        self.focus = self._focus = X11Focus(server, self._guard, tasks, notes)
-        self.input = self._input = X11Input(server, self._focus, self._guard, notes)
-        self.clipboard = self._clipboard = X11Clipboard(environment)
+        self.focus = focus = X11Focus(server, self._guard, tasks, notes)
+        self.input = self._input = X11Input(server, focus, self._guard, notes)
+        self.clipboard = self._clipboard = BoardClipboard(open_board)
         self.capture = X11Capture(server)
 
     def close(self) -> None:
@@ -67,18 +68,8 @@ class X11System(DisplaySystem):
             raise CuError(f"{NO_SURFACE} The display has closed.") from None
 
     async def end_turn(self) -> None:
-        # Escape can be refused for any reason that a key can. The turn must end anyway, and the menu stays open.
         with suppress(CuError, error.XError, *CONNECTION_ERRORS):
-            self._input.put_pointer_back()
-            if hovered := self._focus.hovered:
-                self._focus.hovered = None
-                await self.focus.give_back(hovered)
-            for _ in range(MAX_MENU_LEVELS):
-                if window := self._focus.with_menu:
-                    if self._server.popups(window.pid):
-                        await self.input.press(window, Chord((), "Escape"))
-                    else:
-                        await self.focus.give_back(window)
+            await self._input.tidy_up()
 
 
 def connect_server(environment: Mapping[str, str]) -> XServer:
