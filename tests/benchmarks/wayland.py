@@ -26,7 +26,7 @@ def compare(rounds):
         }
         print(f"\n| Median ms, and times X11's | {' | '.join(desktops)} |\n|---|{'--:|' * len(desktops)}")
         for title, code in steps.items():
-            if title == "Screenshot":  # sway 1.7 can picture only a window under XWayland.
+            if title == "Screenshot" and not desktops["sway"].session.pictures_wayland_windows:
                 desktops["sway"].clear()
                 desktops["sway"].open("GTK on X11")
             times = {name: [] for name in desktops}

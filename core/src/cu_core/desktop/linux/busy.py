@@ -41,12 +41,16 @@ class FrameWaiter:
 async def wait_while_busy(pid: int, seconds: float) -> bool:
     deadline, quiet, working = anyio.current_time() + seconds, 0, 0
     while quiet < (QUIET_SAMPLES_AFTER_WORK if working >= WORK_SAMPLES else QUIET_SAMPLES):
-        is_running = any(map(_is_running, _threads(pid)))
+        is_running = is_at_work(pid)
         quiet, working = 0 if is_running else quiet + 1, working + is_running
         if anyio.current_time() > deadline:
             break
         await anyio.sleep(SAMPLE_SECONDS * (1 if working < WORK_SAMPLES else 2))
     return working >= WORK_SAMPLES
+
+
+def is_at_work(pid: int) -> bool:
+    return any(map(_is_running, _threads(pid)))
 
 
 def _threads(pid: int) -> list[str]:

@@ -7,7 +7,7 @@ from contextlib import asynccontextmanager, suppress
 import anyio
 
 from cu_core.desktop.engine import Click, FocusNotice, Window
-from cu_core.desktop.linux.busy import wait_while_busy
+from cu_core.desktop.linux.busy import is_at_work, wait_while_busy
 from cu_core.desktop.linux.display import (
     DELETE,
     DisplayClipboard,
@@ -40,6 +40,8 @@ PASTE_SECONDS = 5
 FOLLOW_SECONDS = 3
 WORK_SECONDS = 1
 """How long an app may work on input before the focus goes back. That would close a menu that it is opening."""
+TYPING_SECONDS = 0.05
+"""The same after a character, from the app's first pause. What follows is mostly its frame fading in with the focus."""
 POINTER_LEFT = FocusNotice(
     "The pointer was moved for this input. This desktop does not say where it was before."
 )
@@ -75,7 +77,8 @@ class WaylandInput(RealInput):
         async def has_lost_focus() -> bool:
             return not has_focus(await self._windows.scene(), window)
 
-        async with self._in_use(window):
+        is_typing = len(chord.key) == 1 and chord.key != " " and set(chord.modifiers) <= {"shift"}
+        async with self._in_use(window, is_typing=is_typing):
             *modifiers, codes = await self._seat.codes(
                 [*chord.modifiers, chord.key], for_chord=bool(chord.modifiers)
             )
@@ -271,24 +274,29 @@ class WaylandInput(RealInput):
             )
 
     @asynccontextmanager
-    async def _in_use(self, window: Window, *, awaits_effect: bool = True) -> AsyncIterator[None]:
+    async def _in_use(
+        self, window: Window, *, awaits_effect: bool = True, is_typing: bool = False
+    ) -> AsyncIterator[None]:
         await self._await_free_hands()
         async with self._focus.borrowed(window):
             try:
                 yield
             finally:
                 if awaits_effect:
-                    await self._finish(window)
+                    await self._finish(window, is_typing)
 
-    async def _finish(self, window: Window) -> None:
+    async def _finish(self, window: Window, is_typing: bool = False) -> None:
         with anyio.CancelScope(shield=True), suppress(AppNotResponding):
             await self._seat.release_all()
-            await self._await_effect(window)
+            await self._await_effect(window, is_typing)
 
-    async def _await_effect(self, window: Window) -> None:
+    async def _await_effect(self, window: Window, is_typing: bool = False) -> None:
         await self._seat.flush()
         await self._windows.wait_for_app(window)
         # To show a menu, an app waits for the compositor's answer and then works again.
-        if await wait_while_busy(window.pid, WORK_SECONDS):
+        if is_typing:
+            await wait_until(lambda: not is_at_work(window.pid), WORK_SECONDS)
+            await wait_while_busy(window.pid, TYPING_SECONDS)
+        elif await wait_while_busy(window.pid, WORK_SECONDS):
             await self._windows.scene()
             await wait_while_busy(window.pid, WORK_SECONDS / 2)
