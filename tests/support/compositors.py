@@ -285,6 +285,7 @@ echo "$DISPLAY $WAYLAND_DISPLAY $SWAYSOCK" >"$XDG_RUNTIME_DIR/display"
         self.spawn("sway", "--config", config, user=user, **headless)
         x11, wayland, self._socket = _read_line(self.folder / "display", self.log).split()
         self.variables.update(DISPLAY=x11, WAYLAND_DISPLAY=wayland, QT_QPA_PLATFORM="wayland")
+        self._tell("focus output HEADLESS-1")
         self.touch_keyboard()  # A seat with no keyboard gives no window the focus.
 
     def touch_keyboard(self):
@@ -324,7 +325,11 @@ echo "$DISPLAY $WAYLAND_DISPLAY $SWAYSOCK" >"$XDG_RUNTIME_DIR/display"
         )
         try:
             # sway moves windows out of its way as it comes.
-            until(lambda: json.loads(self._tell("-t", "get_workspaces"))[0]["rect"]["y"] > 220)
+            until(
+                lambda: any(
+                    each["rect"]["y"] > 220 for each in json.loads(self._tell("-t", "get_workspaces"))
+                )
+            )
             self._tell(f"[pid={pid}] move absolute position 100 0")
             yield
         finally:
