@@ -150,7 +150,9 @@ def test_a_sheet_shows_its_cells_and_takes_exact_text_by_keys(desk, agent):
         timeout_ms=85_000,
     )
     tree = sheet.wait_for("A9, Value: pasted é]")
-    assert all(cell in tree for cell in ("B2, Value: v]", "C3, Value: 안녕 😀 :#@ yz]", "E3, Value: 42]"))
+    assert all(cell in tree for cell in ("B2, Value: v]", "C3, Value: 안녕 😀 :#@ yz]", "E3, Value: 42]")), (
+        tree
+    )
     agent.js(f"await app.setValue({sheet.find('v777x3', 'cell D778')}, 'Far')")
     agent.js("await app.pressKey('ctrl+s')")
     wanted = ("안녕 😀 :#@ yz", many, "pasted é", "Far")
