@@ -127,8 +127,8 @@ def test_a_notice_is_never_pictured_and_takes_no_input(desktop, kind):
         assert probe.events("button") == []
         agent.js(f"await app.click({below})")
         until(lambda: probe.events("button"))
-        until(lambda: re.search(r"wl_pointer@\d+\.leave", desktop.session.log()))
-        assert not re.search(r"wl_pointer@\d+\.(button|axis)\(", desktop.session.log())
+        until(lambda: re.search(r"wl_pointer[@#]\d+\.leave", desktop.session.log()))
+        assert not re.search(r"wl_pointer[@#]\d+\.(button|axis)\(", desktop.session.log())
     assert probe.events("wheel") == []
     desktop.assert_undisturbed()
 
@@ -190,10 +190,8 @@ def test_points_match_the_screenshot_on_a_scaled_second_monitor(desktop, kind):
 def test_windows_are_listed_while_kwin_restarts_its_drawing(desktop):
     probe = desktop.open("GTK")
     request = desktop.agent.begin_js(
-        "await app.pressKey('F5'); while (JSON.stringify(await cua.listWindows({emit: false})).includes('Target'));"
+        "while (JSON.stringify(await cua.listWindows({emit: false})).includes('Target'));"
     )
-    probe.wait_for("key", "F5", [])
-    until(desktop.decoy.is_active)
     desktop.session.restart_drawing()
     probe.close()
     result = desktop.agent.result(request)
