@@ -1,6 +1,7 @@
 import json
 import os
 import subprocess
+import sys
 import time
 
 from cu_core import activity
@@ -92,6 +93,12 @@ def test_saved_files_expire(home):
     os.utime(old, (0, time.time() - 8 * 86400))
     Client(home).js("1")
     assert new.exists() and not old.exists()
+
+
+def test_a_long_name_in_the_log_stays_apart_from_its_target(home):
+    record = "from cu_core import log_activity; log_activity('operation', 'playwright.setViewportSize', outcome='ok')"
+    assert home.run(sys.executable, "-c", record).returncode == 0
+    assert home.cu("log").stdout.split()[-2:] == ["playwright.setViewportSize", "ok"]
 
 
 def test_the_log_gives_as_many_entries_as_are_asked_for(home):

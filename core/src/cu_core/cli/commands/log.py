@@ -87,5 +87,5 @@ def _readable(entry: Entry) -> str:
     what = entry.kind if entry.event == "operation" else f"{entry.event} {entry.kind}"
     took = None if entry.ms is None else f"{entry.ms:.0f} ms"
     return as_text(
-        f"{when}  {who:<13}  {what:<22}" + "  ".join(filter(None, [entry.target, took, entry.outcome]))
+        f"{when}  {who:<13}  {what:<20}  " + "  ".join(filter(None, [entry.target, took, entry.outcome]))
     ).rstrip()
