@@ -13,7 +13,12 @@ from support.desktop import NO_TIP, Desk
 from support.home import ROOT
 from support.manual import SHOP, in_a_terminal
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md")), ROOT / "CONTRIBUTING.md"]
+PAGES = [
+    ROOT / "README.md",
+    *sorted((ROOT / "docs").glob("*.md")),
+    ROOT / "CONTRIBUTING.md",
+    ROOT / "CHANGELOG.md",
+]
 
 
 def examples(page, language):
@@ -54,6 +59,16 @@ def test_the_js_examples(home, site):
     for example in examples("docs/js-api.md", "js"):
         client.js(example.replace("example.com", site.page(SHOP)))
     assert site.all_hits() == ["Ada"] and "Your basket is empty" in client.js("await tab.find('basket')")
+
+
+def test_the_readme_s_task_and_the_recipe_for_a_web_app(home, site):
+    client = Client(home, CU_POLICY="auto")
+    client.js(examples("README.md", "js")[0].replace("example.com", site.page(SHOP)), timeout_ms=80_000)
+    form = site.page(
+        "<label>Email <input id=to></label><button onclick=\"hit([to.value, innerWidth]); fetch('/api')\">Sign up</button>"
+    )
+    seen = client.js(examples("docs/recipes.md", "js")[0].replace("localhost:3000", form), timeout_ms=80_000)
+    assert site.all_hits() == ["Ada", "ada@example.com,375"] and "Failed: GET /api → 404" in seen
 
 
 @pytest.mark.timeout(300)

@@ -28,9 +28,9 @@ async def get_table(
     *,
     next_page: Annotated[str, "the name of what to click for each further page"] = "",
 ) -> list[dict[str, str]]:
-    """The rows of a table or a grid, each an object by the columns' headers, or else as `Column 1` and so on. `at` is the
-    table or anything in it, and may be left out if the page has one table. A grid that draws only the rows on screen is
-    scrolled to its end and back. With `nextPage`, the tab is left on the last page.
+    """The rows of a table or a grid, each an object by the columns' headers, or else as `Column 1` and so on. Name the
+    table or anything in it, unless the page has only one. A grid that draws only the rows on screen is scrolled to its
+    end and back. If you name the button for the next page, the tab is left on the last page.
     """
     page, declared = await _rows_at(access, at)
     rows = [*page]

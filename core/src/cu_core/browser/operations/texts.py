@@ -32,8 +32,8 @@ async def get_text(
     start: Annotated[int, Meta(ge=0), "the first character"] = 0,
     length: Annotated[Count, "how many characters"] = PART,
 ) -> Matches:
-    """The page or the PDF as Markdown. A part ends by saying where the next starts. With `{emit: false}` all of it is
-    returned.
+    """The page or the PDF as Markdown. A part ends by saying where the next starts. In a cell, `{emit: false}` returns
+    all of it.
     """
     gaps: set[str] = set()
     document = await (access.enter() if within is None else access.element(within))

@@ -37,7 +37,8 @@ async def set_value(
     pick: Annotated[bool, Mark.JS_ONLY] = True,
 ) -> None:
     """Replace the text of a field, a code editor or a grid's cell, commit it, and read it back. It also sets check
-    boxes, dates and sliders, and picks an option, or several from an array. With `pick: false`, text is only typed in.
+    boxes, dates and sliders, and picks an option, or several from an array. In a cell, `pick: false` only types
+    the text in.
     """
     async with access.acting():
         await _set(access, await access.element(index), index, value, commits=not submit, picks=pick)
