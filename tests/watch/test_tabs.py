@@ -110,6 +110,21 @@ def test_a_take_over_is_saved_as_a_question_and_what_a_form_sent_is_masked(share
     assert "digits=817345" not in results and "digits=902611" not in results
 
 
+def test_what_a_person_sent_to_a_new_tab_stays_out_of_a_flow(worker, remote, site):
+    site.page("<body onload=hit('loaded')><button>Go</button>", "/next")
+    worker.open(site.page(f"<form action=/next target=_blank><input name=digits {WHOLE}></form>"))
+    remote.look()
+    remote.take_over()
+    remote.click(50, 50)
+    remote.do("text", text="550123")
+    remote.press("Enter")
+    assert site.next_hit() == "loaded"
+    remote.give_back()
+    saved = worker.js(f"""const found = (await cua.listTabs()).find(each => each.url.startsWith('{site.origin}/next'))
+        await (await cua.getTab(found.id)).click('Go'); await cua.flows.save('beside')""")
+    assert 'tab2.click("Go")' in saved and "digits=[masked]" in saved and "digits=550123" not in saved
+
+
 def test_pictures_leave_the_page_as_it_is_and_go_on_at_a_dialog(worker, remote, site):
     moving = "<style>@keyframes fade { to { background: #00f } } html { background: #f00; animation: fade 99s }</style>"
     worker.open(site.page(f"{moving}<button onclick=\"hit(innerWidth); confirm('Sure?')\">Go</button>"))

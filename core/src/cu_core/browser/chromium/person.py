@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 LEAVE_SECONDS = 2
 SHORTEST_SENT = 4
 """A shorter value of a form is a switch or a page's number."""
-_NAVIGATING = "Page.frameRequestedNavigation"
+_NAVIGATING = ("Page.frameRequestedNavigation", "Page.windowOpen")
 _UNHEARD = (
     "Runtime.consoleAPICalled",
     "Runtime.exceptionThrown",
@@ -68,7 +68,7 @@ class PersonAtTab:
             session.diverted = {
                 **dict.fromkeys(_UNHEARD, lambda event: None),
                 "Network.requestWillBeSent": self._tab.follow_navigation,
-                _NAVIGATING: partial(self._note_form, session),
+                **{each: partial(self._note_form, session, each) for each in _NAVIGATING},
             }
             _run_everywhere(session, _script(), partial(self._keep, session))
 
@@ -90,11 +90,13 @@ class PersonAtTab:
             tab.person._sent = []
         return sent
 
-    def _note_form(self, session: CdpSession, event: Params) -> None:
-        if event["reason"] == "formSubmissionGet":
+    def _note_form(self, session: CdpSession, method: str, event: Params) -> None:
+        """Chrome gives no reason for a new tab, so any may be a form's."""
+        if event.get("reason") in (None, "formSubmissionGet"):
             fields = (each.partition("=") for each in urlsplit(event["url"]).query.split("&"))
             self._sent += [(name, value) for name, _, value in fields if len(value) >= SHORTEST_SENT]
-        session.listeners[_NAVIGATING](event)
+        if listener := session.listeners.get(method):
+            listener(event)
 
     def _stop_listening(self) -> None:
         self.is_there, self.popups = False, []

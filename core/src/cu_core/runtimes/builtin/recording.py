@@ -92,6 +92,8 @@ class Recording:
         self, cell: "Cell", declared: Declaration, sent: list[Any], trace: Trace, result: object, since: int
     ) -> None:
         self.note_visits()
+        if cell.agent.withheld.mask(trace.url) != trace.url:
+            trace.url = shown_origin(trace.url)
         name, is_opener = declared.name, declared.name in _OPENERS
         if not is_opener and name.startswith(("cua.", "nodeRepl.", "flow.")):
             return
