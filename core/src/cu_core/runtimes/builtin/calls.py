@@ -16,7 +16,6 @@ from cu_core.contract.operation import Operation
 from cu_core.desktop import operations as app_operations
 from cu_core.desktop.app_window import AppWindow
 from cu_core.errors import BadInput, CuError, Gone, Refused
-from cu_core.flows.trace import is_replaying
 from cu_core.operations.declaration import Declaration, declared_in
 from cu_core.operations.parameters import BadArgument, Mark, Parameter, Parameters
 from cu_core.operations.reporting import OperationReport, site_at
@@ -90,8 +89,6 @@ async def call(cell: Cell, name: str, sent: list[object]) -> object:
         handed = cell.agent.person.visits[-1].handle
         read = "app.getAXState" if is_window(handed) else "tab.getAXState"
         cell.unseen[handed] = partial(call, cell, read, [handed])
-    if declared.function is tabs.create_tab and not emit and is_replaying():
-        return result  # A flow goes by names, so it needs no tree.
     if isinstance(result, Picture):
         return _shown_picture(cell, handle, result, emit=emit, save=save)
     return await _shown(cell, handle, result, emit=emit, diff=diff)
