@@ -97,6 +97,15 @@ def test_a_link_that_is_the_parameter_and_a_field_in_its_row_follow_it(agent, si
     assert site.all_hits() == ["Aegir", "Aegir 7", "Ran", "Ran 7"]
 
 
+def test_a_drop_on_a_page_that_was_never_read_goes_to_the_box_and_not_its_label(agent, site):
+    day = "<div role=gridcell aria-labelledby=day style=height:200px><a id=day aria-label='March 20'>20</a></div>"
+    url = site.page(
+        f"<p>Dentist</p>{day}<body onmouseup=\"hit(event.target.tagName); document.body.append('Moved')\">"
+    )
+    agent.js(f"await (await (await cua.getBrowser()).tabs.new('{url}')).drag('Dentist', 'March 20')")
+    assert site.all_hits() == ["DIV"]
+
+
 def test_a_secret_that_the_page_repeats_is_masked_from_then_on(shared_home, site):
     site.page(
         "<script>document.write('Wrong: ' + new URLSearchParams(location.search).get('w'))</script>", "/next"

@@ -94,6 +94,9 @@ function meantBy(candidate, purpose, role) {
   // A table of contents repeats each heading.
   if (purpose === 'read') return [{ ...candidate, fit: element.closest(`${HEADING}, caption, legend`) || (element === candidate.node && givenName(element) && !control) ? FIT.name - 1 : fit }];
   if (purpose === 'drop' && element.closest(HEADING)) return movedTo(candidate, sectionOf(element).findLast(each => boxOf(each).height) ?? element);
+  // A day's number is in a corner of its cell, and a calendar may take a drop there for the next day.
+  const labelled = purpose === 'drop' && element.id && around.find(each => attributeOf(each, 'aria-labelledby')?.split(' ').includes(element.id));
+  if (labelled) return movedTo(candidate, labelled);
   if (label?.control && !control && isOffered(label.control)) return movedTo(candidate, label.control, fit - 1);
   // The words in an editor are a place of their own.
   if (control && !control.isContentEditable) return movedTo(candidate, control, control === element && fit !== FIT.text && fit !== FIT.coreText ? fit : fit - 1);
