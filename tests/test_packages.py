@@ -110,6 +110,7 @@ def core_alone(environment, checkout, *extra):
 
 @pytest.mark.install
 @pytest.mark.timeout(900)
+@pytest.mark.heavy
 def test_an_adapter_installs_from_the_folder_of_wheels_and_leaves_core_whole(home, checkout, tmp_path):
     checked(sys.executable, checkout / "scripts/wheels.py", tmp_path / "dist")
     shutil.rmtree(checkout)
@@ -137,6 +138,7 @@ def test_an_adapter_installs_from_the_folder_of_wheels_and_leaves_core_whole(hom
 @pytest.mark.install
 @pytest.mark.harness
 @pytest.mark.timeout(900)
+@pytest.mark.heavy
 def test_the_tutorial_s_adapter_passes_the_kit_and_drives_the_real_qwen_code(home, site, checkout, tmp_path):
     programs, example = (
         core_alone(tmp_path / "env", checkout, "pytest"),

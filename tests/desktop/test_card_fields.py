@@ -41,7 +41,7 @@ def assert_hidden_from_every_read(app, secrets, shown):
     assert all(each in tree for each in shown) and tree.count("Value: ••••") == len(secrets), tree
 
 
-@pytest.mark.parametrize("browser", ["chromium", "firefox"])
+@pytest.mark.parametrize("browser", ["chromium", pytest.param("firefox", marks=pytest.mark.heavy)])
 def test_a_field_of_a_page_is_masked_by_the_text_before_it(bare_desk, agent, browser):
     start_afresh(bare_desk)
     command = {

@@ -136,6 +136,7 @@ def test_an_index_is_not_re_aimed_when_a_table_is_sorted(desk, agent):
     assert listing.answer() == "pears"
 
 
+@pytest.mark.heavy
 def test_a_sheet_shows_its_cells_and_takes_exact_text_by_keys(desk, agent):
     path = write_sheet(desk.home, "project/sheet.fods", 1000)
     desk.run("setxkbmap", "de,ru")
@@ -162,6 +163,7 @@ def test_a_sheet_shows_its_cells_and_takes_exact_text_by_keys(desk, agent):
     desk.assert_undisturbed()
 
 
+@pytest.mark.heavy
 def test_a_real_click_finds_its_cell_wherever_the_sheets_window_has_moved(desk, agent):
     path = write_sheet(desk.home, "project/small.fods", 10)
     sheet = desk.open(*CALC, path, titled=path.name).bind(agent, "cell A9")

@@ -2,6 +2,8 @@
 
 import re
 
+import pytest
+
 from support.client import index_of
 from support.office import start_afresh, write_database
 
@@ -21,6 +23,7 @@ def test_a_save_dialog_names_its_files_on_one_line(desk, agent):
     editor.wait_for("Name:, Value: b.txt")
 
 
+@pytest.mark.heavy
 def test_a_crowded_window_names_its_buttons_and_shows_its_content(bare_desk, agent):
     start_afresh(bare_desk)
     write_database(bare_desk.home, "stock.db")

@@ -69,6 +69,7 @@ def test_a_launched_chromium_has_its_tree(bare_desk, asker):
     assert "Plain words\nFar down" in asker.js("await app.getText()")
 
 
+@pytest.mark.heavy
 def test_firefox_takes_every_kind_of_text_call(bare_desk, asker):
     bare_desk.home.write(
         "page.html",
@@ -91,6 +92,7 @@ def test_firefox_takes_every_kind_of_text_call(bare_desk, asker):
     )
 
 
+@pytest.mark.heavy
 def test_gimps_export_dialog_is_gimps_own(bare_desk, asker):
     path = write_picture(bare_desk.home, "photo.png").with_suffix(".jpg")
     asker.js(

@@ -9,6 +9,7 @@ from support.client import Client
 from support.office import clause, start_afresh, write_document, write_pdf
 
 LONG = {"timeout_ms": 85_000}
+pytestmark = pytest.mark.heavy
 
 
 @pytest.fixture(scope="module")

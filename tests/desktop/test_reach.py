@@ -96,6 +96,7 @@ def test_a_far_row_is_scrolled_to_for_the_pointer(desk, agent):
     desk.assert_undisturbed()
 
 
+@pytest.mark.heavy
 def test_a_qt_table_lists_the_rows_that_it_shows(bare_desk, agent):
     start_afresh(bare_desk)
     write_database(bare_desk.home, "stock.db")

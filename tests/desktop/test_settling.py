@@ -34,6 +34,7 @@ def test_a_dialog_that_closes_a_moment_after_its_question_is_not_shown_again(bar
     assert 'Window: "' in seen and "dialog" not in seen
 
 
+@pytest.mark.heavy
 def test_a_browser_is_returned_with_its_page_and_a_drop_down_s_options(bare_desk, agent, site):
     """The page's server is slow, so Firefox has shown its window and gone to rest before the page comes."""
     start_afresh(bare_desk)

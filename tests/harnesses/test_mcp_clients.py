@@ -14,7 +14,8 @@ from support.site import FORM
 from support.terminal import Terminal
 from support.waiting import until
 
-pytestmark = [pytest.mark.harness, pytest.mark.timeout(900)]  # OpenClaw is slow to install and to start.
+# OpenClaw is slow to install and to start.
+pytestmark = [pytest.mark.harness, pytest.mark.heavy, pytest.mark.timeout(900)]
 
 
 @pytest.fixture

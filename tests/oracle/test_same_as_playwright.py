@@ -134,6 +134,7 @@ def latest():
     return SimpleNamespace(is_spoilt=True)
 
 
+@pytest.mark.heavy
 @pytest.mark.parametrize(("page", "code"), list(snippets()))
 def test_a_snippet_does_what_it_does_in_playwright(agent, playwright, sites, latest, page, code):
     ours, theirs = sites

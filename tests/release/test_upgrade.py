@@ -10,6 +10,7 @@ from types import SimpleNamespace
 
 import pytest
 
+from cu_core import __version__
 from support.browser_cli import BrowserCli
 from support.client import Client
 from support.home import ROOT, Home
@@ -205,6 +206,18 @@ def test_the_refreshed_files_are_those_of_a_new_setup_and_uninstall_byte_for_byt
     assert files_of_harnesses(user.home) == user.own_files != refreshed
     set_up_everything(user.home)
     assert files_of_harnesses(user.home) == refreshed
+
+
+def test_the_example_adapter_is_added_again_and_updated_though_it_asks_for_an_older_cu(user, update):
+    adapter = user.home.path / "cu-adapter-qwen"
+    assert "<0.2" in (adapter / "pyproject.toml").read_text()
+    succeeding(user.home, "adapters", "add", adapter, timeout=300)
+    with open(adapter / "cu_adapter_qwen.py", "a") as source:
+        source.write("# Newer.\n")
+    assert "Installing cu-adapter-qwen" in succeeding(user.home, "update", timeout=300)
+    [installed] = (user.home.path / "env").rglob("cu_adapter_qwen.py")
+    assert installed.read_text().endswith("# Newer.\n")
+    assert succeeding(user.home, "--version").startswith(f"cu {__version__}")
 
 
 def test_a_checkout_without_the_release_fails_and_says_what_to_do(tmp_path):

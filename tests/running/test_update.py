@@ -3,6 +3,7 @@ import sys
 
 import pytest
 
+from cu_core import __version__
 from support.client import Client
 from support.home import ROOT
 from support.installs import checked
@@ -12,12 +13,13 @@ pytestmark = [pytest.mark.install, pytest.mark.timeout(900)]
 MOD = "adapters/claude_code/src/cu_adapter_claude_code/mod/hooks/register.js"
 
 
+@pytest.mark.heavy
 @pytest.mark.parametrize("installer", ["uv tool from git", "pip from paths"])
 def test_update_follows_the_source_and_never_a_decoy(home, tmp_path, installer):
     checkout = copy_checkout(tmp_path / "checkout")
     third_party = write_wheel(tmp_path / "mine", "audit", "1", "", "[cu.adapters]\naudit = audit\n")
     for name in ("cu-core", "cu-adapter-claude-code"):
-        write_wheel(tmp_path / "decoys", name, "0.1.9", "raise SystemExit('decoy')")
+        write_wheel(tmp_path / "decoys", name, "0.2.9", "raise SystemExit('decoy')")
     home.env.update(installer_environment(home))
     if installer == "uv tool from git":
         constraints = ("--constraints", ROOT / "constraints.txt")
@@ -78,7 +80,8 @@ def test_update_follows_the_source_and_never_a_decoy(home, tmp_path, installer):
     assert "audit" in home.run(cu, "adapters").stdout and home.run(cu, "run", "6 * 7").stdout == "42\n"
 
     shutil.rmtree(checkout)
-    assert home.run(cu, "update").returncode == 1 and home.run(cu, "--version").stdout.startswith("cu 0.1.0")
+    assert home.run(cu, "update").returncode == 1
+    assert home.run(cu, "--version").stdout.startswith(f"cu {__version__}")
 
 
 def test_a_checkout_is_told_to_update_itself(home):

@@ -2,6 +2,8 @@
 
 import itertools
 
+import pytest
+
 from cu_core.contract.known_harnesses import SHIPPED
 from cu_core.plugins.loading import load_plugins
 from cu_core.testing import AdapterKit
@@ -62,6 +64,7 @@ class TestHermes(TestPi):
         return {"decision": decision} if method == "cu/ask" else None
 
 
+@pytest.mark.heavy
 class Hooked(AdapterKit):
     """A harness with command hooks. Each payload has the fields that its documentation gives."""
 

@@ -7,6 +7,8 @@ import sys
 
 import pytest
 
+from cu_core import __version__
+from cu_core.setup.packages import Package
 from support.home import ROOT
 from support.installs import UV, checked, python_install
 from support.packages import commit_all, copy_checkout, installer_environment, write_wheel
@@ -71,6 +73,7 @@ class Installed:
 @pytest.mark.install
 @pytest.mark.timeout(900)
 @pytest.mark.parametrize("installer", ["uv tool", "pipx", "venv"])
+@pytest.mark.heavy
 def test_adapters_are_added_and_removed_one_at_a_time(home, tmp_path, installer):
     cu = Installed(home, installer, ROOT / "core")
     assert "setup --agent first" in cu("adapters", "add", adapter_wheel(tmp_path, "first"))
@@ -87,6 +90,7 @@ def test_adapters_are_added_and_removed_one_at_a_time(home, tmp_path, installer)
 
 @pytest.mark.install
 @pytest.mark.timeout(900)
+@pytest.mark.heavy
 def test_update_upgrades_each_adapter_from_its_source_and_says_that_the_clone_is_behind(home, tmp_path):
     remote, clone, index = copy_checkout(tmp_path / "remote"), tmp_path / "clone", tmp_path / "index"
     checked("git", "clone", remote, clone)
@@ -107,7 +111,7 @@ def test_update_upgrades_each_adapter_from_its_source_and_says_that_the_clone_is
     assert (
         "1 commit(s) behind" in printed and f"git -C {clone} pull" in printed and "up to date" not in printed
     )
-    assert cu.versions() == {"local": "1", "named": "2", "pi": "0.1.0"}
+    assert cu.versions() == {"local": "1", "named": "2", "pi": __version__}
     assert "newer" in (home.path / "local.json").read_text()
 
 
@@ -115,7 +119,7 @@ def test_update_upgrades_each_adapter_from_its_source_and_says_that_the_clone_is
 def test_a_new_adapter_passes_the_kit_by_the_commands_that_are_printed(home):
     printed = home.cu("adapters", "new", "my-agent").stdout
     install, test = map(shlex.split, re.search(r"(pip install .*) && (.*)", printed).groups())
-    write_wheel(decoys := home.path / "index", "cu-core", "0.1.9", "raise SystemExit('decoy')")
+    write_wheel(decoys := home.path / "index", "cu-core", "0.2.9", "raise SystemExit('decoy')")
     checked(UV, "venv", "--no-project", "--python", sys.executable, venv := home.path / "venv")
     options = ["--python", venv, "--find-links", decoys, "-c", ROOT / "constraints.txt", "--compile-bytecode"]
     checked(UV, *install, *options, cwd=home.project)
@@ -137,3 +141,16 @@ def test_a_new_adapter_passes_the_kit_by_the_commands_that_are_printed(home):
 def test_a_wrong_name_is_refused_with_its_cause(home, words, cause):
     done = home.cu("adapters", *words.split())
     assert done.returncode == 2 and cause in done.stderr
+
+
+@pytest.mark.parametrize(
+    ("needs", "resolved"),
+    [
+        (("cu-core<0.2,>=0.1", "rich<14"), ["cu-core>=0.1", "rich<14"]),
+        (("CU_Core (>=0.1, <=0.1.5) ; python_version < '4'",), ["cu-core>=0.1; python_version < '4'"]),
+        (("cu-core>=0.9; python_version < '4'",), ["mine[extra]"]),
+        (("cu-core-helpers<2",), ["mine[extra]"]),
+    ],
+)
+def test_only_an_upper_limit_on_cu_is_dropped(needs, resolved):
+    assert Package("mine", "1", None, False, True, frozenset(), needs).to_resolve("mine[extra]") == resolved

@@ -15,6 +15,7 @@ def desk(shared_home):
         yield desk
 
 
+@pytest.mark.heavy
 @pytest.mark.parametrize("name", ["calc_sort", "firefox_form", "thunar_drag_a_copy", "tk_form"])
 def test_the_task_leaves_the_right_files(desk, name):
     outcome = play(desk, name)

@@ -1,6 +1,6 @@
 """Computer use for any agent harness. `__init__.pyi` lists the names that plugins may import from here."""
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 
 def __getattr__(name: str) -> object:

@@ -35,7 +35,8 @@ def add(spec: str) -> Package:
         raise CuError(
             f"{package.name} is not an adapter: it has no entry point of its own in the group cu.adapters"
         )
-    installer.add(package.name, f"{package.name} @ {package.source}" if package.source else spec)
+    requirement = f"{package.name} @ {package.source}" if package.source else spec
+    installer.add(package.name, requirement, package.to_resolve(requirement))
     if not package.source and package.name not in OWN_PACKAGES:
         paths.private_dir()
         with index_store().editing() as stored:

@@ -33,9 +33,9 @@ def install(requirements: Sequence[str], options: Sequence[str] = (), *, afresh:
     _run([*command, *options, *requirements])
 
 
-def add(name: str, requirement: str) -> None:
+def add(name: str, requirement: str, dependencies: Sequence[str]) -> None:
     """Install one more package. It cannot replace cu-core with something of that name from an index."""
-    install([requirement, f"cu-core=={metadata.version('cu-core')}"])
+    install([*dependencies, f"cu-core=={metadata.version('cu-core')}"])
     if _is_pipx():
         _pipx("inject", "--force", "--pip-args=--no-deps", Path(sys.prefix).name, requirement)
     else:

@@ -1,6 +1,7 @@
 """cu's own packages and the adapters beside them, with where each came from."""
 
 import json
+import re
 import sys
 from importlib import metadata
 
@@ -25,6 +26,15 @@ class Package(Struct, frozen=True):
     is_editable: bool
     is_plugin: bool
     contents: frozenset[str]
+    needs: tuple[str, ...]
+
+    def to_resolve(self, requirement: str) -> list[str]:
+        """What to ask the installer for, to get its dependencies.
+
+        Each cu runs the plugins of earlier ones. So an upper limit on cu-core is dropped, and holds no update back.
+        """
+        uncapped = tuple(map(_without_cap, self.needs))
+        return [requirement] if self.name in OWN_PACKAGES or uncapped == self.needs else list(uncapped)
 
     @property
     def requirement(self) -> str | None:
@@ -79,4 +89,13 @@ def _describe(distribution: metadata.Distribution) -> Package:
         bool(recorded.get("dir_info", {}).get("editable")),
         bool(distribution.entry_points.select(group=GROUP)),
         contents,
+        tuple(distribution.requires or ()),
     )
+
+
+def _without_cap(requirement: str) -> str:
+    named = re.fullmatch(r"(?i)cu[-_.]core(?![\w.-])([^;@]*<[^;]*)(;.*)?", requirement)
+    if not named:
+        return requirement
+    limits = re.findall(r"[>=!~]=?\s*[\w.*+]+", re.sub(r"<=?[^,]*", "", named[1]))
+    return f"cu-core{','.join(limits)}{named[2] or ''}"

@@ -6,6 +6,7 @@ import subprocess
 import tempfile
 from collections.abc import Sequence
 from contextlib import suppress
+from itertools import chain
 from pathlib import Path
 from urllib.parse import urlsplit
 from urllib.request import url2pathname
@@ -37,9 +38,9 @@ def reinstall(packages: Sequence[Package]) -> None:
     requirements = [
         str(each.requirement) if each.source else f"{each.name}=={each.version}" for each in packages
     ]
-    installer.install(
-        requirements, afresh=names
-    )  # New dependencies first. If that fails, nothing has changed.
+    # New dependencies first. If that fails, nothing has changed.
+    needed = (package.to_resolve(each) for package, each in zip(packages, requirements, strict=True))
+    installer.install(list(chain.from_iterable(needed)), afresh=names)
     installer.install(requirements, ["--no-deps"], afresh=names)
 
 

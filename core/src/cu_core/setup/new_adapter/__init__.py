@@ -17,14 +17,14 @@ def write_package(name: str, parent: Path) -> Path:
     folder, word = parent / f"cu-adapter-{name}", name.replace("-", "_")
     if folder.exists():
         raise UsageError(f"{folder} already exists")
-    major, minor = map(int, __version__.split(".")[:2])
+    major, minor = __version__.split(".")[:2]
     title = name.replace("-", " ").title()
     fields = {
         "name": name,
         "module": f"cu_adapter_{word}",
         "title": title,
         "class_name": title.replace(" ", ""),
-        "versions": f">={major}.{minor},<{major}.{minor + 1}",
+        "versions": f">={major}.{minor}",
     }
     files = {"pyproject.toml": "pyproject", f"cu_adapter_{word}.py": "adapter", f"test_{word}.py": "test"}
     folder.mkdir()
