@@ -187,6 +187,22 @@ def test_points_match_the_screenshot_on_a_scaled_second_monitor(desktop, kind):
 
 
 @on(["KDE"])
+def test_no_click_goes_astray_in_an_x11_window_that_was_open_as_the_scale_changed(desktop):
+    def x11_screen():
+        return desktop.session.home.run("xwininfo", "-root", **desktop.session.variables).stdout
+
+    probe, before = desktop.open("Qt on X11", monitor=1), x11_screen()
+    try:
+        desktop.session.scale_second_monitor(1.5)
+        until(lambda: x11_screen() != before)
+        result = desktop.agent.result(desktop.agent.begin_js(f"await app.click({probe.square()})"))
+        clicks = probe.events("button") if result.is_error else until(lambda: probe.events("button"))
+        assert [is_near(each[1:3], SQUARE_MIDDLE, 2) for each in clicks] == [True] * (not result.is_error)
+    finally:
+        desktop.session.scale_second_monitor(1)
+
+
+@on(["KDE"])
 def test_windows_are_listed_while_kwin_restarts_its_drawing(desktop):
     probe = desktop.open("GTK")
     request = desktop.agent.begin_js(

@@ -1,5 +1,6 @@
 """Real key and pointer events. They go wherever the focus or the pointer is, so both are checked before each."""
 
+import math
 import re
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager, suppress
@@ -46,6 +47,12 @@ POINTER_LEFT = FocusNotice(
     "The pointer was moved for this input. This desktop does not say where it was before."
 )
 COVERED = "a notification, a bar or the like is over that point, so no more input was sent. Try again when it has gone."
+MISPLACED = (
+    "the desktop gives this app the pointer at another point, as it can once a monitor's scale has changed, "
+    "so no input was sent. Use keys, or open the app again."
+)
+X11_POINTER_SLACK = 5
+"""In X11's pixels, of which a scaled monitor has several to each of the compositor's units."""
 _BUTTONS: dict[Button, int] = {"left": 0x110, "right": 0x111, "middle": 0x112}
 _LEFT = Control("button", _BUTTONS["left"])
 
@@ -220,8 +227,19 @@ class WaylandInput(RealInput):
                 await self._check_keyboard(window)
                 if not (self._seat.points_into(window.id) or await self._is_in_x11_popup(window, place)):
                     raise CuError(COVERED)
+                await self._check_x11_pointer(window, point)
                 return place
         raise CuError(NOT_ON_WINDOW)
+
+    async def _check_x11_pointer(self, window: Window, point: ScreenPoint) -> None:
+        """KWin 5.27 can draw an X11 window in one place and send it the pointer as if it were in another."""
+
+        def is_there() -> bool:
+            pointer = self._windows.server.root.query_pointer()
+            return math.dist((pointer.root_x, pointer.root_y), point) <= X11_POINTER_SLACK
+
+        if (await self._windows.find(window))[1].is_x11 and not await wait_until(is_there, FOLLOW_SECONDS):
+            raise CuError(MISPLACED)
 
     async def _is_in_x11_popup(self, window: Window, place: ScreenPoint) -> bool:
         """Such a menu is no window to the compositor. XWayland follows the pointer only while it gets the events."""
