@@ -2,6 +2,7 @@
 
 import ctypes
 import os
+import runpy
 import sys
 from types import SimpleNamespace
 
@@ -9,11 +10,11 @@ import psutil
 import pytest
 
 from cu_core.desktop.cua_driver.layouts import Place, current_layout
-from cu_core.runtimes.codex import service
+from cu_core.runtimes.codex import checks, layout, service
 from support.home import ROOT
 from support.installs import checked
 
-A_KEY, M_KEY, Q_KEY, ONE_KEY, BRACKET_KEY = 0, 46, 12, 18, 33
+A_KEY, M_KEY, Q_KEY, ONE_KEY, BRACKET_KEY, SPACE_KEY = 0, 46, 12, 18, 33, 49
 """Key codes, by what a US keyboard has there."""
 
 
@@ -55,9 +56,23 @@ def test_an_input_source_with_no_layout_places_nothing(library, monkeypatch):
     assert ctypes.c_int.in_dll(library, "sources_held").value == 0
 
 
+def test_the_ascii_that_no_key_types_is_printed_for_the_codex_runtime(library, capsys):
+    plain, shifted, with_command = (ctypes.c_uint16 * 51 * 3).in_dll(library, "layout")
+    plain[A_KEY], shifted[A_KEY], with_command[A_KEY] = map(ord, "фФa")
+    plain[ONE_KEY], shifted[ONE_KEY], plain[SPACE_KEY] = map(ord, "1! ")
+    ctypes.c_uint16.in_dll(library, "with_option").value = ord("@")
+    runpy.run_path(layout.__file__, run_name="__main__")
+    assert set(map(chr, range(32, 127))) ^ set(capsys.readouterr().out) == set("1! @")
+    ctypes.c_bool.in_dll(library, "has_layout").value = False
+    with pytest.raises(SystemExit, match="no layout"):
+        layout.keyless_characters()
+
+
 def test_only_the_service_s_taps_that_can_change_input_are_counted(library, monkeypatch):
     install = SimpleNamespace(entry=SimpleNamespace(env={}))
     ctypes.c_int32.in_dll(library, "service_pid").value = os.getpid()
-    assert service.active_input_taps(install) == 0
+    monkeypatch.setattr(checks, "native_client", lambda install: "client")
+    assert "input taps" not in [check.name for check in checks._mac(install)]
     monkeypatch.setattr(service, "_running", lambda install: [psutil.Process()])
-    assert service.active_input_taps(install) == 2
+    [warning] = [check for check in checks._mac(install) if check.name == "input taps"]
+    assert warning.status == "warn" and "holds 2." in warning.detail

@@ -67,3 +67,7 @@ if IS_MAC:
         from cu_core.desktop.cua_driver.layouts import current_layout
 
         assert current_layout("c", True) and current_layout("+", False)
+
+    def test_the_codex_runtime_s_question_about_the_layout_is_answered(home):
+        done = home.run(sys.executable, "-m", "cu_core.runtimes.codex.layout")
+        assert done.returncode == 0 and "1" not in done.stdout, done.stderr

@@ -2,6 +2,7 @@
 
 import json
 import shutil
+import string
 import subprocess
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -148,6 +149,28 @@ def test_text_that_the_keyboard_lacks_is_pasted_and_return_is_still_pressed(app,
     sent = [(each["how"], each["text"]) for each in app.events("text")]
     assert sent[:2] == [("typed", "plain"), ("pasted", "한글 é😀")]
     assert sent[2:] == [("typed", "\n"), ("typed", "abc"), ("typed", "\n")]
+
+
+def test_ascii_is_pasted_while_the_layout_has_no_key_for_it(app, home):
+    layout = home.write("keyless", "")
+    asking = f"pasting.LAYOUT_COMMAND, pasting.LAYOUT_SECONDS = ['/bin/cat', '{layout}'], {PATIENCE}"
+    add_plugin(home, "layout", f"from cu_core.runtimes.codex import pasting; {asking}")
+    client = Client(home)
+    client.js(NOTES)
+
+    def type_under(keyless, text):
+        layout.write_text(keyless)
+        app.behave(keyless=keyless)
+        before = len(app.events("text"))
+        assert "may drop" not in client.js(f"await app.typeText({json.dumps(text)})")
+        return [(each["how"], each["text"]) for each in app.events("text")[before:]]
+
+    russian = string.ascii_letters + "$'`"
+    assert type_under(russian, "Room 4\r\n12") == [("pasted", "Room 4"), ("typed", "\r\n"), ("typed", "12")]
+    assert type_under(russian, "$4") == [("pasted", "$4")]
+    assert type_under("", "Room 4\n") == [("typed", "Room 4\n")]
+    layout.unlink()
+    assert "may drop characters" in client.js("await app.typeText('Room')")
 
 
 def test_the_runtime_s_own_warning_is_shown(app, home):

@@ -4,6 +4,7 @@
 
 // What the keys from code 0 on type: plain, with Shift and with Command. Tests fill it in; 0 is a dead key.
 uint16_t layout[3][51];
+uint16_t with_option; // What key 0 types with Option.
 bool has_layout = true;
 int sources_held;
 
@@ -25,9 +26,10 @@ uint8_t LMGetKbdType(void) { return 198; }
 int32_t UCKeyTranslate(const void *table, uint16_t code, uint16_t action, uint32_t modifiers, uint32_t keyboard,
                        uint32_t options, uint32_t *dead_keys, unsigned long room, unsigned long *length,
                        uint16_t *units) {
-  enum { command = 0x100 >> 8, shift = 0x200 >> 8 };
+  enum { command = 0x100 >> 8, shift = 0x200 >> 8, option = 0x800 >> 8 };
   if (table != layout || code > 50 || action || keyboard != 198 || options || *dead_keys || !room) return -50;
   units[0] = layout[modifiers == shift ? 1 : modifiers == command ? 2 : 0][code];
+  if (modifiers == option && !code) units[0] = with_option;
   *length = units[0] != 0;
   return 0;
 }

@@ -84,7 +84,8 @@ export class Services {
     this.surface = { kind: 'computerUse', app: { kind: 'appId', appId: app } }
     while (quirks().appIsBusy) await sleep(50)
     if (tool_name === 'click') note('click', { app, at })
-    if (tool_name === 'type_text') note('text', { how: 'typed', text: at.replace(/\P{ASCII}/gu, '') })
+    const hasKey = character => character <= '\x7f' && !quirks().keyless?.includes(character)
+    if (tool_name === 'type_text') note('text', { how: 'typed', text: [...at].filter(hasKey).join('') })
     if (tool_name === 'paste') note('text', { how: 'pasted', text: at })
   }
 

@@ -6,7 +6,6 @@ import re
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from functools import partial
-from pathlib import Path
 from typing import Any, TypeVar
 
 import anyio
@@ -38,6 +37,7 @@ from cu_core.runtimes.codex import advice, choosing, journal, locations, metadat
 from cu_core.runtimes.codex.host_guard import refuse_if_host_is_allowed
 from cu_core.runtimes.codex.install import Install
 from cu_core.runtimes.codex.journal import OpenTurn
+from cu_core.runtimes.codex.pasting import with_pasting
 from cu_core.runtimes.codex.results import Result
 from cu_core.runtimes.codex.surface import live_surface
 
@@ -60,13 +60,6 @@ _SERVICE_ENDED = (
     "The Computer Use service was left over from before an app update, so cu has ended it. "
     "Make the call that failed again, before you follow any advice below."
 )
-
-
-def _with_pasting(code: str) -> str:
-    if "getApp" not in code:
-        return code
-    lines = Path(__file__).with_name("pasting.js").read_text("utf-8").splitlines()
-    return " ".join(line.strip() for line in lines if not line.startswith("//")) + code
 
 
 class _RunningCell:
@@ -139,9 +132,9 @@ class CodexDriver(Driver):
         await refuse_if_host_is_allowed()
         if metadata.IS_UNGATED:
             await self.gate.broker.require(build_request(WHOLE_DESKTOP, "the Codex runtime", turn=turn))
+        arguments = {**call.arguments, "code": await with_pasting(call.arguments["code"])}
         ids = (self._open or await self._open_turn(call, turn)).ids
         meta = metadata.stamped(call.meta, ids.session, ids.turn, self._sandbox)
-        arguments = {**call.arguments, "code": _with_pasting(call.arguments["code"])}
         cell = _RunningCell(self.link, {"name": call.name, "arguments": arguments, "_meta": meta})
         is_app_call = bool(_MAY_USE_APPS.search(call.arguments["code"]))
         try:
