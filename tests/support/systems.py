@@ -34,6 +34,9 @@ FILES = {
 TESTS = {
     # Windows promises that each append lands whole. Under Wine 8, several writers lose a few lines.
     "windows/test_commands.py::test_the_log_loses_nothing*3]": WINDOWS,
+    # A Mac has no 127.0.0.2.
+    "browser/test_load_errors.py::test_a_certificate_error*": LINUX,
+    "adapters/test_hermes.py::test_the_newer_tui_asks_with_deny_first*": LINUX,
     "test_operations.py::*recipe*": POSIX,
     "setup/test_formats.py::test_a_syntax_error*": POSIX,
 }
