@@ -2,13 +2,14 @@
 
 import os
 import sys
+from unittest.mock import Mock
 
 import anyio
 import pytest
 
 from cu_core.approvals import dialog
 from cu_core.approvals.kinds import build_request
-from cu_core.browser.chromium import attach, locate, mac_launch
+from cu_core.browser.chromium import attach, launch, locate, mac_launch
 from cu_core.browser.chromium.options import AttachOptions
 from cu_core.browser.chromium.profile import make_profile
 from cu_core.contract.approval import Target
@@ -57,6 +58,14 @@ def test_a_new_profile_needs_no_keychain_and_takes_a_browser_of_its_own_but_an_o
     for _ in range(2):
         assert mac_launch.keychain_flags(profile) == ["--use-mock-keychain"]
         (profile / "Local State").touch()
+
+
+@pytest.mark.parametrize("system", ["darwin", "linux"])
+def test_only_a_mac_s_browser_is_started_without_the_keychain(tmp_path, monkeypatch, system):
+    with monkeypatch.context() as patch:
+        patch.setattr(sys, "platform", system)
+        command = launch.browser_command(Mock(), tmp_path)
+    assert ("--use-mock-keychain" in command) == (system == "darwin")
 
 
 def test_a_closed_data_folder_names_the_permission(tmp_path, monkeypatch):

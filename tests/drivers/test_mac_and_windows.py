@@ -203,6 +203,29 @@ async def test_each_refusal_is_retried_in_front_or_explained_in_cu_s_own_terms(c
         )
 
 
+@pytest.mark.parametrize(
+    ("code", "words"),
+    [
+        ("off_space_or_ax_unresolved", "another Space"),
+        ("minimized_or_hidden_window", "minimized or hidden"),
+        ("no_focused_text_input", "no text field has the focus"),
+    ],
+)
+async def test_a_mac_s_refusal_names_its_cause(code, words):
+    app = await App.open("darwin")
+    app.driver.refusals["type_text"] = code
+    with pytest.raises(CuError, match=words):
+        await app.engine.type_text(app.front, "a")
+
+
+@pytest.mark.parametrize("code", ["window_not_key", "browser_field_needs_keystrokes"])
+async def test_text_that_a_mac_takes_only_in_front_arrives(code):
+    app = await App.open("darwin")
+    app.driver.refusals["type_text"] = code
+    await app.engine.type_text(app.front, "a")
+    assert app.driver.effects == ["a"]
+
+
 async def test_a_locked_screen_and_a_click_with_no_effect_are_named():
     app = await App.open("darwin", Element("AXGroup", "Card"))
     app.driver.extra["click"] = {"effect": "suspected_noop"}

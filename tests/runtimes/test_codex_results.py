@@ -1,10 +1,14 @@
 """What the model gets from the Codex runtime."""
 
 import base64
+from contextlib import suppress
 from pathlib import Path
+from unittest.mock import Mock
 
+import anyio
 import pytest
 
+from cu_core.runtimes.codex import driver
 from cu_core.runtimes.codex.advice import advice_for
 from support.client import Client
 from support.codex_app import VERSION
@@ -100,6 +104,21 @@ def test_a_first_app_call_that_blocks_is_given_up_and_the_next_one_works(app, ho
     app.wait_for("turn ended")
     app.behave()
     assert "App: com.apple.Notes" in client.js("await cua.getApp('com.apple.Notes')")
+
+
+def test_a_cold_service_gets_a_minute_for_the_first_app_call(monkeypatch):
+    waits = iter(range(round(60 / driver.WATCH_SECONDS)))
+
+    async def reply_after_a_minute():
+        if next(waits, None) is not None:
+            raise TimeoutError
+
+    # Each wait runs out at once, and the driver counts waits and not the clock.
+    monkeypatch.setattr(driver, "anyio", Mock(move_on_after=lambda _: suppress(TimeoutError)))
+    cold = Mock(_reached_an_app=False, gate=Mock(is_asking=False), restart_note=lambda: None)
+    cold._install.entry.tool_timeout_sec = None
+    cell, call = Mock(done=Mock(wait=reply_after_a_minute)), Mock(arguments={})
+    anyio.run(lambda: driver.CodexDriver._watch(cold, cell, call, is_app_call=True))
 
 
 def test_a_slow_cell_is_not_taken_for_a_blocked_first_app_call(app, home):
