@@ -28,6 +28,10 @@ def always(home, noun):
         ("example.com:8443", "https://example.com:8443"),
         ("localhost:3000", "http://localhost:3000"),
         ("Bücher.de", "https://xn--bcher-kva.de"),
+        ("col·legi.cat", "https://xn--collegi-xma.cat"),
+        ("i❤.ws", "https://xn--i-7iq.ws"),
+        ("例え。テスト", "https://xn--r8jz45g.xn--zckzah"),
+        ("\u200ba.example", "https://a.example"),
         ("*.Example.com", "https://*.example.com"),
         ("http://*.example.com/", "http://*.example.com"),
         ("*.localhost:3000", "http://*.localhost:3000"),
@@ -55,6 +59,27 @@ def test_sites_as_people_type_them(typed, stored):
 def test_what_is_not_a_site(typed):
     with pytest.raises(CuError):
         parse_site(typed)
+
+
+@pytest.mark.parametrize(
+    ("typed", "cause"),
+    [
+        ("“a.example”", "character '“'"),
+        ("“https://a.example”", "character '“'"),
+        ("*.a.example’", "character '’'"),
+        ("«a.example»", "character '«'"),
+        ("my–shop.example", "U+2013"),
+        ("•a.example", "character '•'"),
+        ("a.example、b.example", "character '、'"),
+        ("a.example\nb.example", "not a site"),
+        ("u:Pw123456@a.example", "no user name or password. Write a.example"),
+        ("a.example:80a", "not a port"),
+    ],
+)
+def test_a_mistyped_site_is_refused_with_the_cause(typed, cause):
+    with pytest.raises(CuError) as refusal:
+        parse_site(typed)
+    assert cause in str(refusal.value) and "Pw123456" not in str(refusal.value)
 
 
 def test_a_change_reaches_a_running_session_at_its_next_operation(home, site):

@@ -63,6 +63,17 @@ def test_an_entry_that_means_no_one_site_grants_nothing_and_is_named(asking_home
     assert json.loads(file.read_text())["allowed"] == []
 
 
+def test_a_site_in_curly_quotes_is_named_and_what_the_first_release_made_of_one_still_opens(home):
+    encoded = "https://xn--a-ohn.xn--example-b46c"
+    file = home.write("cu/grants.json", grants(encoded, "“b.example”", denied=["“c.example”"]))
+    listed = home.cu("sites").stdout
+    assert listed.startswith(f"Always allowed:\n  {encoded}\nStored, but with no effect:")
+    assert listed.count("no host has the character '“'") == 2
+    for entry in (encoded, "“b.example”"):
+        assert home.cu("sites", "revoke", entry).returncode == 0
+    assert json.loads(file.read_text("utf-8"))["allowed"] == []
+
+
 def test_what_is_listed_as_denied_is_refused_under_any_policy(asking_home):
     home = asking_home
     home.write("cu/grants.json", grants("*.a.test", denied=["bank.a.test/", "*.co.uk"]))

@@ -4,11 +4,15 @@ import re
 from functools import cache
 
 from cu_core.approvals.public_suffixes import public_suffix_within
+from cu_core.contract.approval import as_name
 from cu_core.errors import BadInput
 from cu_core.ui.urls import destination
 
 _WILDCARD = "://*."
 _PLAINLY_AN_ORIGIN = r"https?://(\*\.)?([a-z0-9-]+\.)*[a-z]+(:(?!80$|443$)[1-9][0-9]{0,3})?"
+
+_INSIDE_WORDS = "\u00b7\u0375\u05f3\u05f4\u0f0b\u200c\u200d\u30fb"
+"""The punctuation and joiners that IDNA allows in a host, since some languages spell with them."""
 
 
 def parse_site(typed: str) -> str:
@@ -72,12 +76,35 @@ def is_whole_wildcard(written: str) -> bool:
 
 def _spelled_out(typed: str) -> str:
     plain, wildcards = re.subn(r"^(\w+://)?\*\.", r"\1", typed.strip())
-    origin = destination(plain)[1]
+    if found := re.match(r"[^/:@]*:[^/]*@([^/?#]*)", plain):  # The address parser would see a scheme.
+        raise BadInput(f"a site has no user name or password. Write {as_name(found[1])}")
+    if re.match(r"([\w-]+\.[\w.-]+|localhost):(?!\d+([/?#]|$))", plain):
+        raise BadInput(f"{typed!r} is not a site: what follows its colon is not a port's number")
+    # The address parser drops these, and would join two lines into one host.
+    origin = None if re.search(r"[\t\r\n]", plain) else destination(plain)[1]
     if origin is None:
         raise BadInput(f"{typed!r} is not a site")
     if not re.fullmatch(r"\w+://(([\w-]+\.)*[\w-]+\.?|\[.*\])(:\d+)?", origin):
         raise BadInput(f"{typed!r} is not a site. Name one, as in example.com or *.example.com.")
+    if stray := _stray_character(origin, plain):
+        raise BadInput(f"{typed!r} is not a site: no host has the character {stray!r} (U+{ord(stray):04X})")
     return origin.replace("://", _WILDCARD) if wildcards else origin
+
+
+def _stray_character(origin: str, typed: str) -> str | None:
+    """Punctuation that came with a pasted host, which the address parser encodes as if it were a letter.
+
+    A label that was written as `xn--…` is taken at its word, as cu stores every label so.
+    """
+    import unicodedata
+
+    for label in re.findall(r"(?<=[/.])xn--([\w-]+)", origin):
+        for each in "" if f"xn--{label}" in typed.lower() else label.encode().decode("punycode", "ignore"):
+            kind = unicodedata.category(each)
+            # A few hosts have emoji, some of which are newer than this Python.
+            if not (each.isascii() or kind[0] in "LMN" or kind in ("So", "Cn") or each in _INSIDE_WORDS):
+                return each
+    return None
 
 
 def _is_more_than_a_site(written: str) -> bool:
