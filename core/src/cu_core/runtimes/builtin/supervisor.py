@@ -13,6 +13,7 @@ from cu_core.errors import CuError, Refused, report_fault
 from cu_core.operations.results import Opened, Picture
 from cu_core.runtimes.builtin.calls import OPERATIONS, call
 from cu_core.runtimes.builtin.cell import Cell
+from cu_core.runtimes.builtin.lost_values import Path, refuse_lost
 from cu_core.runtimes.builtin.progress import Progress
 from cu_core.system.launching import clean_environment, module_command
 from cu_core.system.tasks import PausableDeadline, background
@@ -152,19 +153,22 @@ class Kernel:
                 self._cell.output.write(text, item)
             case ["warn", str(text)]:
                 self._cell.output.advise(f"Warning: {text}")
-            case ["call", int(number), str(name), list(arguments)] if name in OPERATIONS:
-                self._tasks.start_soon(self._perform, self._cell, number, name, arguments)
+            case ["call", int(number), str(name), list(arguments), list(lost)] if name in OPERATIONS:
+                self._tasks.start_soon(self._perform, self._cell, number, name, arguments, lost)
             case ["done", str() | None as error, str() | None as last_value]:
                 self._ending = (error, last_value)
                 self._settled.set()
             case _:
                 self.kill("the cell broke the kernel's built-in objects")
 
-    async def _perform(self, cell: Cell, number: int, name: str, arguments: list[object]) -> None:
+    async def _perform(
+        self, cell: Cell, number: int, name: str, arguments: list[object], lost: list[tuple[Path, str]]
+    ) -> None:
         progress = self._progress
         label = progress.start(name, arguments)
         began, asked_before, outcome = time.monotonic(), len(cell.required), "cancelled"
         try:
+            refuse_lost(OPERATIONS[name], lost)
             with cell.agent.recording.step(cell, OPERATIONS[name], arguments) as results:
                 results.append(await call(cell, name, arguments))
             self._send("resolve", number, results[0])

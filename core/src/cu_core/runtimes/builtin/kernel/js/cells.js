@@ -1,6 +1,6 @@
 // A cell's life: its bindings, its calls to the runtime, its timers and its end.
 // Model code runs only while a cell does: a timer that falls due between cells waits for the next one.
-import { ArrayBuffer, Boolean, Error, InternalError, Map, Math, Number, Object, Promise, ReferenceError, Reflect, Set, String, TypeError, parse, performance, stringify } from './builtins.js';
+import { Array, ArrayBuffer, Boolean, Date, Error, InternalError, Map, Math, Number, Object, Promise, ReferenceError, Reflect, Set, String, TypeError, parse, performance, stringify } from './builtins.js';
 import { inspect } from './inspect.js';
 import { WatchedPromise, caught, then, thrown } from './rejections.js';
 
@@ -49,6 +49,38 @@ export const write = (text, item = null) => cell && send('write', text, item);
 /** @param {string} text */
 export const warn = text => cell && send('warn', text);
 
+/**
+ * What to call a value that JSON drops, or turns into `null` or `{}`. Nothing for any other.
+ * @param {unknown} value @param {unknown} original It as it was before `toJSON`.
+ */
+function lostAs(value, original) {
+  if (value === undefined || (typeof value === 'number' && !Number.isFinite(value))) return String(value);
+  if (typeof value === 'function' || typeof value === 'symbol') return `a ${typeof value}`;
+  if (value === null && original instanceof Date) return 'an invalid Date';
+  if (value instanceof Promise) return 'a Promise that was not awaited';
+  return value instanceof Map ? 'a Map' : value instanceof Set ? 'a Set' : undefined;
+}
+
+/**
+ * The runtime is also told what the arguments lose as JSON, and where, since it would take that for something left out.
+ * @param {string} name @param {unknown[]} args
+ */
+function sendCall(name, args) {
+  /** @type {Map<unknown, (string | number)[]>} */
+  const paths = new Map([[args, []]]);
+  /** @type {unknown[]} */
+  const lost = [];
+  const text = stringify(args, function note(key, value) {
+    const above = paths.get(this), what = lostAs(value, this[key]);
+    if (!above || !(what || typeof value === 'object')) return value;
+    const path = [...above, Array.isArray(this) ? Number(key) : key];
+    if (what) lost.push([path, what]);
+    else paths.set(value, path);
+    return value;
+  });
+  host(`["call",${++lastNumber},${stringify(name)},${text},${stringify(lost)}]`);
+}
+
 /** By a tab's id: what each call on that tab goes through. @type {Map<unknown, (name: string, begin: () => Promise<any>) => Promise<any>>} */
 export const aroundCalls = new Map();
 
@@ -80,7 +112,7 @@ const errorOf = (message, code) => Object.assign(new Error(message), code == nul
  */
 export function callNow(name, ...args) {
   if (!cell) throw new Error('no cell is running');
-  send('call', ++lastNumber, name, args);
+  sendCall(name, args);
   const [kind, , value, code] = parse(replyTo(lastNumber));
   if (kind === 'reject') throw errorOf(value, code);
   return value;
@@ -109,7 +141,7 @@ function isHeld(cell) {
 function beginCall(kind, name, args) {
   const { promise, resolve, reject } = Promise.withResolvers();
   if (calls.size >= MAX_OPEN_CALLS) throw new Error(`more than ${MAX_OPEN_CALLS} calls are waiting: await each one`);
-  send('call', ++lastNumber, name, args);
+  sendCall(name, args);
   calls.set(lastNumber, { kind, resolve, reject });
   return promise;
 }

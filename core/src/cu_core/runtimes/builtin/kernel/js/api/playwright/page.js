@@ -140,7 +140,7 @@ class Page extends Scriptable {
   /** @param {string} url @param {NavigationOptions} [options] */
   async goto(url, options) {
     only(options, ...WAITING, 'waitUntil');
-    await call('tab.goto', this.id, /^(\.{0,2}\/(?!\/)|[?#])/.test(url) ? String(new URL(url, this.url())) : String(url));
+    await call('tab.goto', this.id, /^(\.{0,2}\/(?!\/)|[?#])/.test(url) ? String(new URL(url, this.url())) : url && String(url));
     return arrival(this.#tab, options);
   }
   /** @param {NavigationOptions} [options] */
