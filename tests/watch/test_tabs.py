@@ -175,7 +175,7 @@ def test_ask_user_waits_for_done_with_its_clock_stopped(shared_home, worker, rem
     worker.answer = "deny"  # Done was not stored, and neither is Cancel.
     for _ in range(2):
         assert "The user cancelled" in worker.js_error("await cua.askUser('Again')")
-    assert len(worker.asked) == 3
+    assert len(worker.asked) == 3 and "is yours again" in worker.js("await tab.title()")
     log = [json.loads(line) for line in shared_home.cu("log", "--json").stdout.splitlines()]
     own = [each for each in log if each["pid"] == worker.process.pid and each["kind"] == "handover"]
     assert [each["outcome"] for each in own] == ["done", "cancel", "cancel"]
@@ -189,11 +189,13 @@ def test_ask_user_fails_when_there_is_nobody_or_nothing(shared_home, site):
         assert "bad message" in alone.js_error("await cua.askUser(' ', tab)")
         assert "tab nothing is not open" in alone.js_error("await cua.askUser('Sign in', 'nothing')")
         assert "Nobody could be asked" in alone.js_error("await cua.askUser('Sign in', tab)")
-        alone.js(f"await tab.click({index_of(page, 'button Go')})")
-        assert site.next_hit() == "1"
+        assert "<= 300" in alone.js_error("await cua.askUser('x'.repeat(301), tab)")
+        after = alone.js(f"await tab.click({index_of(page, 'button Go')}); await cua.flows.save('alone')")
+        assert site.next_hit() == "1" and "handed" not in after and "askUser" not in after
     with closing(Client(shared_home, elicits=True, CU_POLICY="safe")) as unasked:
         unasked.open("about:blank")
         assert 'policy = "safe"' in unasked.js_error("await cua.askUser('Sign in')") and not unasked.asked
+        assert "handed" not in unasked.js("await tab.title()")
 
 
 def test_the_watch_page_is_never_an_agents_target(watch, worker, site):

@@ -9,7 +9,7 @@ import msgspec
 from msgspec import Meta, Struct
 
 from cu_core.approvals.elicitation import handover_elicitation
-from cu_core.approvals.handover import NOBODY
+from cu_core.approvals.handover import NOBODY, UNASKED
 from cu_core.contract.approval import MAX_REQUEST
 from cu_core.desktop.person import with_a_person
 from cu_core.errors import BadInput, CuError, Gone, Refused
@@ -49,8 +49,9 @@ async def ask_user(
     if is_window(handle):
         async with apps.approved_window(cell, handle):
             pass
+    visit = Visit(handle, message)
     with cell.deadline.paused():
-        async with agent.person.visiting(Visit(handle, message), handed_over(agent, handle)) as place:
+        async with agent.person.visiting(visit, handed_over(agent, handle)) as place:
             agent.timeline.handle = handle
             command = "" if place.is_seen else spoken_command("watch")
             try:
@@ -58,9 +59,11 @@ async def ask_user(
                     "elicitation/create", handover_elicitation(place.name, message, command)
                 )
             except RpcError:
-                raise Refused(NOBODY) from None
-    if reply.get("action") != "accept":
-        raise Refused(reply.get("_meta", {}).get(REFUSAL_REASON, NOBODY))
+                reply = {}
+            if reply.get("action") != "accept":
+                reason = reply.get("_meta", {}).get(REFUSAL_REASON, NOBODY)
+                visit.is_void = reason in (NOBODY, UNASKED)  # One who cancels may have been there first.
+                raise Refused(reason)
 
 
 def _handle_of(agent: AgentState, target: TabOrApp | str | None) -> str:

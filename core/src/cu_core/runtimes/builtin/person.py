@@ -29,6 +29,8 @@ class Visit:
         self.request = request
         """The words of `cua.askUser`, or None if the person took over unasked."""
         self.is_ready = False
+        self.is_void = False
+        """Whether it turned out that nobody could be asked, so that nobody had it."""
         self.over = anyio.Event()
 
 
@@ -56,9 +58,8 @@ class Person:
                 with cell.deadline.paused():
                     await self.visit.over.wait()
             while self._untold:
-                cell.output.advise(
-                    CAME_BACK.format("window" if is_window(self._untold.pop().handle) else "tab")
-                )
+                if not (past := self._untold.pop()).is_void:
+                    cell.output.advise(CAME_BACK.format("window" if is_window(past.handle) else "tab"))
             with anyio.CancelScope() as scope:
                 self._running[scope], token = effect, _enclosing.set(scope)
                 try:

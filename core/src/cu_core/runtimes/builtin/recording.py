@@ -69,7 +69,7 @@ class Recording:
     def note_visits(self) -> None:
         """A replay asks for the person where they stepped in. Nothing is known of what they did."""
         visits, self._visits_noted = self._person.visits[self._visits_noted :], len(self._person.visits)
-        for visit in visits:
+        for visit in (each for each in visits if not each.is_void):
             place = self._place(visit.handle, Trace(url=self._addresses.get(visit.handle, BLANK)))
             self._add(FlowStep("cua.askUser", place, {"message": visit.request or TOOK_OVER}))
 
