@@ -133,6 +133,7 @@ def test_an_end_that_the_next_turn_s_call_overtook_leaves_that_turn_open(home):
 def test_it_never_fails(home, words, payload):
     done = home.cu("hook", *words.split(), stdin=payload)
     assert (done.returncode, done.stdout) == (0, "{}\n")
+    assert ("cu hook HARNESS EVENT" in done.stderr) == (len(words.split()) < 2)
 
 
 def test_it_ends_although_its_input_stays_open_or_the_relay_is_frozen(home):

@@ -43,6 +43,10 @@ def pass_on(words: list[str]) -> NoReturn:
             os._exit(0)
         os._exit(0)
 
+    if len(words) < 2:
+        with suppress(OSError):
+            os.write(2, b"cu: this hook was not passed on. Write: cu hook HARNESS EVENT [HOME]\n")
+        finish()
     _thread.start_new_thread(finish, (LIMIT_SECONDS,))
     try:
         from cu_core.relay.sockets import hook_prefix, replies
