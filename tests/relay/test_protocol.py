@@ -118,6 +118,8 @@ def test_nothing_outlives_the_relay(home, ending):
     [
         ("policy = ", "line 1"),
         ('polcy = "safe"', "Did you mean policy?"),
+        ("policy = “safe”", "curly quote “"),
+        ('policy = "safe”', "curly quote ”"),
         ('policy = "yes"', "Choose from ask, auto, safe"),
         ('runtime = "other"', "names 'other'"),
         ("version = 2", "newer cu"),

@@ -11,6 +11,7 @@ import msgspec
 
 from cu_core.errors import CuError
 from cu_core.system import paths
+from cu_core.system.quotes import curly_quote_advice
 from cu_core.system.shared_files import WatchedFile, locked, write_atomically
 from cu_core.system.versioned_json import refuse_newer
 
@@ -76,7 +77,9 @@ def parse_config(path: Path, raw: bytes) -> dict[str, Any]:
     except UnicodeDecodeError:
         raise CuError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
     except tomllib.TOMLDecodeError as error:
-        raise CuError(f"{path} is not valid TOML: {error}") from None
+        text, place = raw.decode("utf-8-sig"), re.search(r"\(at line (\d+)", str(error))
+        advice = curly_quote_advice(text, int(place[1]) if place else text.rstrip().count("\n") + 1)
+        raise CuError(f"{path} is not valid TOML: {error}{advice}") from None
     version = _convert(values.pop("version", FORMAT_VERSION), int, f"version in {path}")
     refuse_newer(path, version, FORMAT_VERSION)
     for key in values:

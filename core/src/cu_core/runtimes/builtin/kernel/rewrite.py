@@ -14,6 +14,8 @@ import quickjs
 import tree_sitter_javascript
 from tree_sitter import Language, Node, Parser
 
+from cu_core.system.quotes import curly_quote_advice
+
 _PARSER = Parser(Language(tree_sitter_javascript.language()))
 _FUNCTIONS = ("function_declaration", "generator_function_declaration")
 _SCOPES = (
@@ -36,8 +38,8 @@ _UNSUPPORTED = "this syntax is not supported in a cell. Try ending each statemen
 class CellSyntaxError(Exception):
     """A cell cannot be parsed. The message gives the line and column in the model's own code."""
 
-    def __init__(self, problem: str, line: int, column: int) -> None:
-        super().__init__(f"SyntaxError: {problem} (line {line}, column {column})")
+    def __init__(self, problem: str, line: int, column: int, advice: str = "") -> None:
+        super().__init__(f"SyntaxError: {problem} (line {line}, column {column}){advice}")
         self.line = line
 
 
@@ -64,7 +66,10 @@ def _as_function(body: str, compile_source: Callable[[str], quickjs.Object]) -> 
         lines = body.split("\n")
         if line > len(lines):
             problem, line, column = "unexpected end of input", len(lines), len(lines[-1]) + 1
-        raise CellSyntaxError(problem.removeprefix("SyntaxError: "), line, column) from None
+        else:  # QuickJS counts bytes.
+            column = len(lines[line - 1].encode()[: column - 1].decode(errors="replace")) + 1
+        advice = curly_quote_advice(body, line)
+        raise CellSyntaxError(problem.removeprefix("SyntaxError: "), line, column, advice) from None
 
 
 class _Rewriter:
