@@ -123,6 +123,18 @@ def test_a_secret_that_the_page_repeats_is_masked_from_then_on(shared_home, site
     assert "s3cret" not in (page + later).lower() and "s3cret" in site.requests[-1]
 
 
+def test_a_secret_that_the_agent_passes_is_masked_and_is_not_saved(shared_home, site):
+    url = site.page("<label>Word <input oninput=\"said.innerText = 'Got ' + value\"></label><p id=said>")
+    script = (
+        f"const tab = await cua.createBrowserTab('chrome', '{url}'); await tab.fill({{Word: params.word}})"
+    )
+    shared_home.write("cu/flows/given.js", f"// cu flow, format 1\n// @secret word\n{script}")
+    with closing(Client(shared_home, CU_POLICY="auto")) as agent:
+        code = "await cua.flows.run('given', {word: 'tide  Table-77 '}); await cua.flows.save('given-again')"
+        shown = agent.js(code, timeout_ms=COLD_START_MS)
+    assert "Got [masked]" in shown and "// @secret word" in shown and "Table-77" not in shown
+
+
 def test_tabs_that_replays_left_do_not_pile_up(home, site):
     url = site.page("<button>Go</button>")
     opening = f"await cua.createBrowserTab('chrome', '{url}?' + n, {{emit: false}})"

@@ -12,13 +12,17 @@ from msgspec import Struct
 from cu_core.contract.approval import Target, as_name
 from cu_core.errors import BadInput, CuError
 from cu_core.system import paths
+from cu_core.system.quotes import curly_quote_advice
 from cu_core.system.shared_files import locked, write_atomically
 
 FORMAT = 1
 PARAMETER = re.compile(r"[A-Za-z][A-Za-z0-9_]{0,39}")
-_NAME = re.compile(r"(?=.{1,60}$)[a-z0-9]+(?:-[a-z0-9]+)*")
+_DEVICE = re.compile(r"con|prn|aux|nul|(?:com|lpt)[0-9]")
+"""Windows takes a file with such a name for a device. They are refused everywhere, so that flows can be copied."""
+_NAME = re.compile(rf"(?!(?:{_DEVICE.pattern})$)(?=.{{1,60}}$)[a-z0-9]+(?:-[a-z0-9]+)*")
 _FIRST_LINE = re.compile(r"// *cu flow, format (\d{1,9})")
 _TAG = re.compile(r"//\s*@(\w+)\s*(.*)")
+_UNPRINTABLE = re.compile("[\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
 class Flow(Struct):
@@ -42,11 +46,16 @@ class Flow(Struct):
         }
 
 
+def readable_json(value: object) -> str:
+    """Letters of any script stay as they are. What could break a line or reorder it is escaped."""
+    return _UNPRINTABLE.sub(lambda found: f"\\u{ord(found[0]):04x}", json.dumps(value, ensure_ascii=False))
+
+
 def flow_of(name: str, uses: list[Target], params: dict[str, Any], secrets: list[str], script: str) -> Flow:
     header = [
         f"// cu flow, format {FORMAT}",
-        *(f"// @{each.kind} {json.dumps(each.id)}" for each in uses),
-        *(f"// @param {key} {json.dumps(example)}" for key, example in params.items()),
+        *(f"// @{each.kind} {readable_json(each.id)}" for each in uses),
+        *(f"// @param {key} {readable_json(example)}" for key, example in params.items()),
         *(f"// @secret {each}" for each in secrets),
     ]
     return Flow(name, "\n".join([*header, "", script, ""]), uses, params, secrets)
@@ -54,10 +63,14 @@ def flow_of(name: str, uses: list[Target], params: dict[str, Any], secrets: list
 
 def path_of(name: str) -> Path:
     if not _NAME.fullmatch(name):
-        raise BadInput(
-            f"{as_name(name)!r} cannot name a flow. Use up to 60 small letters, digits and hyphens, as in order-tea."
-        )
+        raise BadInput(f"{as_name(name)!r} cannot name a flow. {naming_advice(name)}")
     return paths.flows_dir() / f"{name}.js"
+
+
+def naming_advice(name: str) -> str:
+    if _DEVICE.fullmatch(name):
+        return "Windows reserves that name for a device."
+    return "Use up to 60 small letters, digits and hyphens, as in order-tea."
 
 
 def flow_names() -> list[str]:
@@ -106,16 +119,22 @@ def load_flow(name: str) -> Flow:
         if tag := _TAG.fullmatch(line):
             try:
                 _add_tag(flow, tag[1], tag[2])
+            except BadInput as error:
+                raise CuError(f"{path}, line {number}: {error}") from None
             except ValueError:
                 raise CuError(
                     f'{path}, line {number}: write @site "ORIGIN", @app "ID", @param NAME EXAMPLE or @secret NAME. '
-                    "An example is JSON."
+                    f"An example is JSON{curly_quote_advice(line) or '.'}"
                 ) from None
     return flow
 
 
 def _add_tag(flow: Flow, tag: str, rest: str) -> None:
     key, example = (*rest.split(maxsplit=1), "", "")[:2]
+    # Secrets whose names differ only in case would be read from one variable.
+    is_same_secret = tag == "secret" and key.upper() in map(str.upper, flow.secrets)
+    if is_same_secret or (tag in ("param", "secret") and key in (*flow.params, *flow.secrets)):
+        raise BadInput(f"{key} is declared twice. Remove one, or rename it.")
     if tag in ("site", "app") and isinstance(target := json.loads(rest), str):
         flow.uses.append(Target(tag, target))
     elif tag == "param" and PARAMETER.fullmatch(key):

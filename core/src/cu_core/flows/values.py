@@ -1,20 +1,18 @@
 """Values as JavaScript, with a flow's parameters and secrets in place of what was recorded."""
 
-import json
 import re
 from collections.abc import Mapping
 from typing import Any, Literal
 from urllib.parse import quote, quote_plus
 
 from cu_core.errors import BadInput
-from cu_core.flows.files import PARAMETER
+from cu_core.flows.files import PARAMETER, readable_json
 from cu_core.operations.parameters import STEP
 
 SHORT = 3
 """A shorter value, or a number, is looked for inside other texts only if it stands alone nowhere."""
 DISTINCTIVE = 8
 """A shorter password may be a plain word such as `admin`, so it is replaced only where it was typed as one."""
-_UNPRINTABLE = re.compile("[\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 Where = Literal["text", "name", "url"]
 """Where a value stands: in what a step enters, in a target's name, or in an address."""
 
@@ -31,7 +29,7 @@ def literal(value: Any) -> str:
         return f"[{', '.join(map(literal, value))}]"
     if isinstance(value, dict):
         return f"{{{', '.join(f'{_key(key)}: {literal(each)}' for key, each in value.items())}}}"
-    return _UNPRINTABLE.sub(lambda found: f"\\u{ord(found[0]):04x}", json.dumps(value, ensure_ascii=False))
+    return readable_json(value)
 
 
 def _key(key: str) -> str:

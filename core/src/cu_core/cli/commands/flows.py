@@ -17,7 +17,7 @@ from argparse import ArgumentParser, Namespace
 from cu_core.cli import terminal
 from cu_core.contract.approval import as_name, as_text
 from cu_core.errors import CuError, UsageError, warn
-from cu_core.flows.files import existing_path, flow_names, load_flow, misnamed_files, text_of
+from cu_core.flows.files import existing_path, flow_names, load_flow, misnamed_files, naming_advice, text_of
 from cu_core.settings import load_settings
 from cu_core.system.launching import module_command
 from cu_core.ui.untrusted import is_marker, mark_untrusted
@@ -66,7 +66,7 @@ def _list(*, as_json: bool) -> None:
         except CuError as error:
             warn(str(error))
     for path in misnamed_files():
-        warn(f"{as_name(str(path))} is left out. A flow's name has only small letters, digits and hyphens.")
+        warn(f"{as_name(str(path))} is left out. Rename it. {naming_advice(path.stem)}")
     if as_json:
         print(json.dumps([each.summary() for each in flows]))
     elif not flows:
@@ -92,7 +92,12 @@ def _run(arguments: Namespace) -> int:
         raise UsageError("a parameter is given twice")
     options = {"waitMs": arguments.wait_ms, "timeoutMs": arguments.timeout_ms}
     try:
-        load_flow(arguments.name)
+        flow = load_flow(arguments.name)
+        for secret in values.keys() & flow.secrets:
+            raise CuError(
+                f"{secret} is a secret, and other programs and your shell's history can see an argument. "
+                f"Set it in the environment variable {flow.variable_of(secret)}."
+            )
         result, error, page = anyio.run(_replay, json.dumps([arguments.name, values, options]))
     except CuError as failure:
         result, error, page = None, str(failure), ""

@@ -1,6 +1,8 @@
 """Runs a flow as a cell, in a kernel of its own. The agent's code can neither read its secrets nor change its steps."""
 
 import json
+import re
+from decimal import Decimal
 from functools import partial
 from typing import Any
 
@@ -8,11 +10,14 @@ import msgspec
 from msgspec import Struct
 
 from cu_core.errors import BadInput, CuError, Refused
-from cu_core.flows.files import Flow
+from cu_core.flows.files import Flow, readable_json
 from cu_core.runtimes.builtin.cell import Cell, Look
 from cu_core.runtimes.builtin.person import is_window
 
 MAX_STEP_SHOWN = 200
+MAX_EXACT = 2**53 - 1
+_LINE_NOTE = re.compile(r";__cuLine = \d+; ")
+_PLACE = re.compile(r"\(line (\d+), column (\d+)\)")
 
 
 class Ending(Struct):
@@ -49,8 +54,9 @@ async def replay(
     cell = agent.cell = FlowCell(outer, seconds)
     # Or a parameter, or a changed page, could lead the user's password to another site.
     cell.confined_to = flow.uses if kept else None
-    recording.secrets |= {key: params[key] for key in kept if params[key] not in recording.secrets.values()}
-    for key in kept:
+    for key in flow.secrets:
+        if params[key] not in recording.secrets.values():
+            recording.secrets[key] = params[key]
         agent.withheld.add_secret(params[key])
     recording.patience_seconds, recording.last_handle = wait_seconds, ""
     code = _as_cell(flow.text, params)
@@ -69,6 +75,8 @@ async def replay(
         outer.unseen[handle] = partial(call, outer, read, [handle, {"disableDiffing": True}])
     if not error:
         return ending.value
+    if cell.ending is None:
+        error = _PLACE.sub(partial(_place_in_file, code), error, count=1)
     error = agent.withheld.mask(error)
     step = flow.text.split("\n")[ending.line - 1].strip()[:MAX_STEP_SHOWN] if ending.line else ""
     where = f" at line {ending.line}, after the steps above it:\n  {step}\n" if step else ": "
@@ -108,15 +116,15 @@ def _values(
     for key, example in flow.params.items():
         if given.get(key) is None:
             raise BadInput(
-                f"the flow {flow.name} needs a value for {key}, such as {json.dumps(example)[:100]}"
+                f"the flow {flow.name} needs a value for {key}, such as {readable_json(example)[:100]}"
             )
         values[key] = _like(example, given[key], key)
         # A shell makes an unset variable empty, and a name that lacks its parameter may fit another element.
         if not str(values[key]).strip() and str(example).strip():
             raise BadInput(f'{key} is empty. If it may be, make its example "" in the flow {flow.name}.')
-    kept = [key for key in flow.secrets if key not in given]
+    kept = [key for key in flow.secrets if given.get(key) is None]
     for key in flow.secrets:
-        values[key] = environment.get(flow.variable_of(key)) if key in kept else given[key]
+        values[key] = environment.get(flow.variable_of(key)) if key in kept else _like("", given[key], key)
         if not values[key]:
             raise BadInput(
                 f"the flow {flow.name} needs its {key} in the environment variable {flow.variable_of(key)}. "
@@ -128,15 +136,37 @@ def _values(
 def _like(example: object, value: object, key: str) -> object:
     """A command line has only text, so a number, a switch or a list may come as JSON."""
     if isinstance(example, str) and type(value) in (str, int, float):
+        _refuse_rounded(json.dumps(value), key)
         return str(value)
     kinds: dict[type, Any] = {int: int | float, float: int | float, bool: bool, list: list, str: str}
     kind = kinds.get(type(example), Any)
     try:
-        return (
-            msgspec.json.decode(value, type=kind) if isinstance(value, str) else msgspec.convert(value, kind)
-        )
+        text = value if isinstance(value, str) else json.dumps(value)
+        converted = msgspec.json.decode(text, type=kind)
     except msgspec.DecodeError:
-        raise BadInput(f"{key} must be a value like {json.dumps(example)[:100]}") from None
+        raise BadInput(f"{key} must be a value like {readable_json(example)[:100]}") from None
+    _refuse_rounded(text, key)
+    return converted
+
+
+def _refuse_rounded(text: str, key: str) -> None:
+    """`text` is JSON. A long id or an amount must not be entered with other digits."""
+
+    def check(number: str) -> None:
+        if abs(float(number)) > MAX_EXACT or Decimal(number) != Decimal(repr(float(number))):
+            raise BadInput(
+                f"{key} has a number with more digits than JavaScript keeps. "
+                "Give it as text, and put its example in the flow's header in quotes."
+            )
+
+    json.loads(text, parse_int=check, parse_float=check)
+
+
+def _place_in_file(code: str, place: re.Match[str]) -> str:
+    """A syntax error's column, without what `_as_cell` has put before it."""
+    line, column = int(place[1]), int(place[2])
+    before = "".join(code.split("\n")[line - 1 : line])[: column - 1]
+    return f"(line {line}, column {column - sum(map(len, _LINE_NOTE.findall(before)))})"
 
 
 def _as_cell(script: str, params: dict[str, Any]) -> str:

@@ -11,10 +11,11 @@ from cu_core.operations.results import Opened, Picture
 from cu_core.ui.credentials import MASKED
 
 _VALUE_ENDS = r"""(?![^&#\s"'<>])"""
+_ANY_SPACE = r"[\s+]|%20|%0[9AD]|\\[nrt]"
 
 
 class WithheldTexts:
-    """A replay's secrets from the environment, and what a person's forms sent in an address."""
+    """A replay's secrets, and what a person's forms sent in an address."""
 
     def __init__(self) -> None:
         self._patterns: dict[str, None] = {}
@@ -22,7 +23,8 @@ class WithheldTexts:
 
     def add_secret(self, secret: str) -> None:
         """A short one may be a plain word or number, so it is masked only as a value in an address."""
-        spelled = "".join(map(_in_any_spelling, secret))
+        parts = re.findall(r"(\s+)|(.)", secret) if secret.strip() else [("", each) for each in secret]
+        spelled = "".join(_white_space(run) if run else _in_any_spelling(other) for run, other in parts)
         self._add(spelled if len(secret) >= DISTINCTIVE else f"(?<==){spelled}{_VALUE_ENDS}")
 
     def add_sent(self, name: str, value: str) -> None:
@@ -47,6 +49,12 @@ class WithheldTexts:
     def _add(self, pattern: str) -> None:
         self._patterns[pattern] = None
         self._any = re.compile("|".join(sorted(self._patterns, key=len, reverse=True)))
+
+
+def _white_space(run: str) -> str:
+    """A page collapses it and trims it, a field drops line breaks, and a form sends each of those as two characters."""
+    others = [_in_any_spelling(each) for each in sorted(set(run) - set(" \t\r\n"))]
+    return f"(?:{'|'.join([_ANY_SPACE, *others])}){{0,{len(run) + run.count(chr(10))}}}"
 
 
 def _in_any_spelling(character: str) -> str:
