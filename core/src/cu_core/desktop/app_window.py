@@ -125,11 +125,7 @@ class AppWindow:
         return await self._pixels.screenshot(await self.front.find(), clip)
 
     async def click(self, at: At, click: Click) -> None:
-        # Two clicks in one place must not become a double click, or one press of a button that is still down.
-        if at == self._last_clicked:
-            await anyio.sleep_until(
-                self.settler.acted_at + (RECLICK_SECONDS if isinstance(at, int) else ANY_EFFECT.seconds)
-            )
+        await self._await_release(at, RECLICK_SECONDS if isinstance(at, int) else ANY_EFFECT.seconds)
         self._last_clicked = at
         use = use_of_button(click.button) if click.button == "middle" else use_of_control(self._command(at))
         async with self._acting(at, self._effect_of_click(at), use) as front:
@@ -137,12 +133,18 @@ class AppWindow:
         if is_done:
             self.settler.expect(NO_EFFECT)
 
+    async def _await_release(self, at: At, seconds: float) -> None:
+        """Two presses in one place must not become a double click, or one press of a button that is still down."""
+        if at == self._last_clicked:
+            await anyio.sleep_until(self.settler.acted_at + seconds)
+
     async def hover(self, at: At) -> None:
         async with self._acting(at, TOOL_TIP) as front:
             await self._pixels.remember(front)  # No tree has tool tips.
             await self._engine.hover(front, await self._target(front, at))
 
     async def drag(self, start: At, end: At, into: "AppWindow", modifiers: tuple[Modifier, ...]) -> None:
+        await self._await_release(start, ANY_EFFECT.seconds)
         await into.settler.settle()
         async with self._acting(start) as front:
             other = front if into is self else await into.front.find()
@@ -182,11 +184,12 @@ class AppWindow:
             await self._engine.set_value(front, node, value)
             deadline = anyio.current_time() + READ_BACK_SECONDS
             while (now := await self._refresh(front, node)) and not _holds(now, value):
-                if _shown(now) != _shown(node):
+                if _shown(now) not in (_shown(node), ""):
                     self._engine.notes.append(f"The app changed the value that element {index} was given.")
                     break
                 if anyio.current_time() > deadline:
-                    raise CuError(f"element {index} did not take that value")
+                    advice = ". For an option that is a command, click the box and then the option."
+                    raise CuError(f"element {index} did not take that value{advice * (node.role == 'combo box')}")
                 await anyio.sleep(0.02)
 
     async def set_checked(self, index: int, wanted: bool) -> None:

@@ -73,11 +73,20 @@ class FrontFinder:
         chain = [self.window]
         while True:
             front, left = chain[-1], [each for each in dialogs if each not in chain]
-            owned = [each for each in left if each.pid == front.pid and each.owner in (front.id, None)]
+            owned = [each for each in left if each.pid == front.pid and self._comes_after(each, chain)]
             of_helpers = [each for each in left if each.pid not in {passed.pid for passed in chain}]
             if not (owned or of_helpers):
                 return chain
             chain.append((owned or of_helpers)[0])
+
+    def _comes_after(self, dialog: Window, chain: Sequence[Window]) -> bool:
+        """A modal dialog also blocks the dialogs that were open before it, even one that is drawn over it."""
+        front = chain[-1]
+        is_newer = self._openings[dialog.id] > self._openings[front.id]
+        if dialog.owner is None:
+            return dialog.is_modal or is_newer or not front.is_modal
+        is_beside = dialog.owner in (each.id for each in chain)
+        return dialog.owner == front.id or (is_beside and dialog.is_modal and is_newer)
 
     async def _successor(self) -> Window:
         with anyio.move_on_after(SUCCESSOR_SECONDS if self.awaits_document else 0):

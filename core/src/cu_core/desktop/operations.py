@@ -15,7 +15,7 @@ from cu_core.desktop.lines import one_line
 from cu_core.desktop.names import is_toggle, plain
 from cu_core.desktop.pixels import Clip
 from cu_core.desktop.targets import Place, Target, element, index_of, place_of
-from cu_core.desktop.text import documents_in, text_of
+from cu_core.desktop.text import documents_in, long_texts_in, text_of
 from cu_core.errors import BadInput, CuError, TimedOut
 from cu_core.flows.trace import note_field_set
 from cu_core.operations.declaration import operation
@@ -84,10 +84,13 @@ async def get_text(
     """The text of the window's document, or of one element, with what is out of sight. A part ends by saying where
     the next starts. With `{emit: false}` all of it is returned.
     """
+    others: list[int] = []
     if within is None:
-        indexes = [
-            window.indexes.of(node) for node in documents_in((await window.look(to_show=True))[1].root)
-        ]
+        root = (await window.look(to_show=True))[1].root
+        documents = documents_in(root)
+        indexes = [window.indexes.of(node) for node in documents]
+        covered = {each for node in documents for each in node.walk()}
+        others = [window.indexes.of(node) for node in long_texts_in(root) if node not in covered]
     else:
         indexes = [await index_of(window, within, "read")]
     trees = [await window.read_within(index) for index in indexes]
@@ -95,6 +98,7 @@ async def get_text(
     remarks = [
         *dict.fromkeys(tree.remark for tree in trees if tree.remark),
         *["The app gives no text here. A screenshot may show some."] * (not text.strip()),
+        *[f"This is element {indexes[0]}. For the window's other texts, give within: {others}."] * bool(others),
     ]
     return Matches(part_of(text, start, length, remarks))
 

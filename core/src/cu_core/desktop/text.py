@@ -18,8 +18,11 @@ def documents_in(root: Node) -> list[Node]:
             found.append(node)
         else:
             pending += reversed(node.children)
-    texts = [node for node in root.walk() if node.role in _EDITORS and "\n" in (node.value or "")]
-    return found or [max(texts, key=lambda node: len(node.value or ""), default=root)]
+    return found or [max(long_texts_in(root), key=lambda node: len(node.value or ""), default=root)]
+
+
+def long_texts_in(root: Node) -> list[Node]:
+    return [node for node in root.walk() if node.role in _EDITORS and "\n" in (node.value or "")]
 
 
 def text_of(root: Node) -> str:

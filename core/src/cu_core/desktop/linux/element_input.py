@@ -1,5 +1,6 @@
 """Real keys and clicks, aimed at an element or at a point of a window."""
 
+import math
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
@@ -24,6 +25,7 @@ NOTCH_PIXELS = 60
 ROWS_A_NOTCH = 3
 PASTE_SECONDS = 3
 OFFICE_TRIES = 20
+DOUBLE_CLICK_SECONDS, DOUBLE_CLICK_PIXELS = 0.5, 8
 
 
 class ElementInput:
@@ -35,10 +37,18 @@ class ElementInput:
         self._display = display
         self._locator = ElementLocator(atspi, display.windows)
         self._revealer = Revealer(trees, display, self._locator)
+        self._last_click: tuple[ScreenPoint, float] | None = None
 
     async def click(self, window: Window, at: Node | Point, click: Click) -> None:
         async with self._aiming(window, at) as point:
+            await self._await_single_press(point)
             await self._display.input.click(window, point, click)
+            self._last_click = point, anyio.current_time()
+
+    async def _await_single_press(self, point: ScreenPoint) -> None:
+        """A press that soon follows a click in the same place would make a double click of it."""
+        if self._last_click and math.dist(self._last_click[0], point) <= DOUBLE_CLICK_PIXELS:
+            await anyio.sleep_until(self._last_click[1] + DOUBLE_CLICK_SECONDS)
 
     async def hover(self, window: Window, at: Node | Point) -> None:
         async with self._aiming(window, at) as point:
@@ -50,6 +60,7 @@ class ElementInput:
         async with self._aiming(window, drag.start) as start:
             if drag.into.id == window.id:  # Scrolling to the start may have moved the end.
                 end = (await self._locator.visible_box(window, drag.end)).middle
+            await self._await_single_press(start)
             carries = isinstance(drag.start, Node) or drag.into.id != window.id
             await self._display.input.drag(window, ScreenDrag(start, end, drag.into, drag.modifiers, carries))
 

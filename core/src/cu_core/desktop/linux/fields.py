@@ -23,6 +23,7 @@ from cu_core.ui.keys import Chord
 ARRIVING_SECONDS = 2
 MAX_TYPED = 2000
 """Longer text is pasted."""
+PATH_STARTS = "/~"
 GTK_CHOOSER_SECONDS = 0.2
 """GTK's file chooser ignores Return for 150 ms after the file name has changed."""
 
@@ -54,8 +55,14 @@ class FieldEditor:
                 field = await self._field(window, borrowing)
                 if field is None or field.handle.place.in_sheet:
                     await borrowing.enter_async_context(self.keyboard(window))
-                    await self._type_blind(window, field, text)
-                    return
+                    if field or not (window.owner or window.is_dialog) or text[0] not in PATH_STARTS:
+                        await self._type_blind(window, field, text)
+                        return
+                    # That key opens a file chooser's field, which drops the keys that come while it loads.
+                    await self._input.type(window, text[0])
+                    await wait_while_busy(window.pid, ARRIVING_SECONDS)
+                    text = text[1:]
+                    continue
                 # In a field of one line, Return submits and Tab goes on to the next.
                 part = text if field.handle.takes_line_breaks else re.split("(?=[\n\t])", text, maxsplit=1)[0]
                 if not (part and await self._edit(window, field, controls.insert, part)):

@@ -29,7 +29,8 @@ class Sheet:
         tables = [each for each in root.walk() if each.role == "table" and each.handle.place.in_sheet]
         if not tables:
             raise CuError(
-                "this window shows no sheet. If a dialog is in front, close it. For a table, use getText()."
+                "this window publishes no sheet. If a dialog is in front, close it. For a table, use getText(), "
+                "and for a sheet that is not in the tree, keys and screenshots."
             )
         self._window = window
         self._root = root

@@ -59,6 +59,7 @@ class State(IntEnum):
     ENABLED = 1 << 8
     EXPANDABLE = 1 << 9
     EXPANDED = 1 << 10
+    FOCUSABLE = 1 << 11
     FOCUSED = 1 << 12
     MODAL = 1 << 16
     MULTI_LINE = 1 << 17

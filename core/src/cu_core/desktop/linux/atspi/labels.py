@@ -1,6 +1,7 @@
 """Names the fields that their app left nameless, after the label that a person would read for each."""
 
 import asyncio
+from itertools import pairwise
 
 from cu_core.desktop.engine import Node
 from cu_core.desktop.linux.atspi.constants import State
@@ -8,6 +9,7 @@ from cu_core.desktop.linux.atspi.element import FIELDS, box_of
 from cu_core.desktop.linux.display import PixelBox
 
 _NAMED = FIELDS | {"combo box", "slider"}
+_SIDES = {2: ("Left pane", "Right pane"), 3: ("Left pane", "Middle pane", "Right pane")}
 LEVELS = 4
 """How far up the tree a field's label is looked for."""
 MAX_GAP_LEFT, MAX_GAP_ABOVE = 250, 14
@@ -45,6 +47,18 @@ async def name_fields(root: Node) -> None:
                     return
 
     await asyncio.gather(*map(name, nameless))
+    await _name_panes([node for node in parents if node.role == "text" and not node.name])
+
+
+async def _name_panes(texts: list[Node]) -> None:
+    """Editors that stand side by side, as in a comparison, may be listed in any order."""
+    panes = [each for each in texts if each.handle.state & State.MULTI_LINE]
+    if sides := _SIDES.get(len(panes)):
+        found = [(await box_of(each.handle.proxy, each.handle.ref), each) for each in panes]
+        row = sorted(((box, pane) for box, pane in found if box), key=lambda each: each[0].x)
+        if len(row) == len(panes) and all(one.x + one.width <= other.x for (one, _), (other, _) in pairwise(row)):
+            for (_, pane), side in zip(row, sides, strict=True):
+                pane.name = side
 
 
 def _gap(label: PixelBox | None, field: PixelBox) -> int | None:

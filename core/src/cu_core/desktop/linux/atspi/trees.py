@@ -1,6 +1,6 @@
 """Finds a window among the accessibility bus's apps, and reads it with its open popups."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 from cu_core.desktop.engine import NO_TREE, USE_PIXELS, Advice, Node, Tree, Window
 from cu_core.desktop.identity import Identities, flatpak_id
@@ -19,6 +19,9 @@ TURNING_ON = Advice(
     "libgail-common and libatk-adaptor, and Tk has no tree."
 )
 EMPTY_VIEW = "A view of files here does not publish them. Switch it to a list, or use getScreenshot()."
+DRAWN_PART = "A large part of this window is only drawn, and is not in the tree. Use getScreenshot()."
+DRAWN_SHARE = 0.25
+_SURFACES = frozenset({"drawing area", "canvas", "panel", "layered pane", "unknown"})
 OPEN_TO_READ = Advice(
     "A drop-down whose value is unread tells it once it has been opened: getText({within: index})."
 )
@@ -125,6 +128,8 @@ class TreeReader:
             for node in nodes
         ):
             remarks.append(EMPTY_VIEW)
+        elif root.children and await _has_drawn_part(proxy, frame, nodes):
+            remarks.append(DRAWN_PART)
         await name_fields(root)
         if dialog := await self._windows.foreign_dialog(window):
             remarks.append(
@@ -183,6 +188,23 @@ class TreeReader:
         chosen = best[twins.index(window.id) if len(twins) == len(best) and window.id in twins else 0]
         self._atspi.set_frame(window, proxy, chosen)
         return chosen
+
+
+async def _has_drawn_part(proxy: AppProxy, frame: Ref | None, nodes: Sequence[Node]) -> bool:
+    """An empty part that takes the keyboard is the app's own drawing, and not spare room."""
+    blank = [
+        each.handle.ref
+        for each in nodes
+        if each.role in _SURFACES
+        and each.handle.state & State.FOCUSABLE
+        and not any(inner.name or inner.value or inner.role == "table" for inner in each.walk())
+    ]
+    whole = await box_of(proxy, frame) if blank and frame else None
+    for ref in blank if whole else ():
+        box = await box_of(proxy, ref)
+        if whole and box and box.width * box.height >= DRAWN_SHARE * whole.width * whole.height:
+            return True
+    return False
 
 
 def _without_tree(window: Window, remark: str, *, is_changing: bool = False) -> Tree:
