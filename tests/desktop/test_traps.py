@@ -13,7 +13,9 @@ def traps(bare_desk, agent):
 
 def test_a_drag_that_follows_a_click_is_no_double_click(traps, agent):
     area = traps.index("drawing area")
-    agent.js(f"await app.click({area}); await app.drag({{role: 'drawing area'}}, [20, 20]); await app.click('Quit')")
+    agent.js(
+        f"await app.click({area}); await app.drag({{role: 'drawing area'}}, [20, 20]); await app.click('Quit')"
+    )
     assert traps.answer().split() == ["button-press", "button-press"]
 
 
@@ -29,7 +31,9 @@ def test_a_path_arrives_whole_in_a_chooser_that_shows_no_field(traps, agent):
 
 
 def test_an_option_that_empties_its_box_did_not_hold(traps, agent):
-    assert "did not take that value" in agent.js_error(f"await app.setValue({traps.index('combo box')}, 'Other')")
+    assert "did not take that value" in agent.js_error(
+        f"await app.setValue({traps.index('combo box')}, 'Other')"
+    )
 
 
 def test_a_read_tells_of_the_drawn_part_and_the_other_pane(traps, agent):

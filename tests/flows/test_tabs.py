@@ -7,6 +7,7 @@ from contextlib import closing
 import pytest
 
 from support.client import COLD_START_MS, Client, index_of
+from support.reports import by, report
 
 SECRET = "tide-Table-77"
 SIGN_IN = """<form onsubmit="hit(user.value + '/' + word.value); return false"><label>User <input id=user></label>
@@ -25,6 +26,17 @@ def begin(agent, url):
 
 def flow_file(home, name):
     return home.cu_home / "flows" / f"{name}.js"
+
+
+def test_an_earlier_prompt_s_task_is_not_saved_unasked(home, site, other_site):
+    with closing(Client(home, "--harness", "claude-code", CU_POLICY="auto")) as agent:
+        for each in (other_site, site):
+            agent.open(each.page("<button onclick=hit(1)>Pay</button>"), meta=by(agent))
+            agent.js("await tab.click('Pay')", meta=by(agent))
+            report(agent, "turn.complete", reason="answer")
+        assert "{skip: [1, 2]}" in agent.js_error("await cua.flows.save('weekly')", meta=by(agent))
+        saved = agent.js("await cua.flows.save('weekly', {skip: [1, 2]})", meta=by(agent))
+    assert site.origin in saved and other_site.origin not in saved
 
 
 def test_an_index_is_saved_by_its_row_and_survives_a_new_layout(agent, site):

@@ -9,6 +9,7 @@ import pytest
 from cu_core.plugins.loading import load_plugins
 from cu_core.setup.plans import reapply
 from cu_core.setup.record import installations
+from support.browser_cli import BrowserCli
 from support.plugins import add_plugin
 
 # Two harnesses that share a file of ours, a passage and a list item.
@@ -120,6 +121,15 @@ def test_the_profile_and_the_grants_go_only_when_asked(home):
     assert home.cu("uninstall", "--purge").returncode == 2 and cookies.exists()
     home.cu("uninstall", "--yes", "--purge")
     assert not cookies.parent.exists() and "example.test" not in home.cu("sites").stdout
+
+
+def test_a_purge_closes_the_browser_and_says_what_stays(home, site):
+    browser = BrowserCli(home, CU_POLICY="auto")
+    browser("open", site.page("Hello"))
+    browser("screenshot")
+    done = home.cu("uninstall", "--yes", "--purge")
+    assert done.returncode == 0 and "screenshots." in done.stdout, done.stderr
+    assert not (home.cu_home / "state/browser-profile").exists()
 
 
 @pytest.mark.parametrize("order", [("codex", "gemini"), ("gemini", "codex")])

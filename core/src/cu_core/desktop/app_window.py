@@ -189,7 +189,9 @@ class AppWindow:
                     break
                 if anyio.current_time() > deadline:
                     advice = ". For an option that is a command, click the box and then the option."
-                    raise CuError(f"element {index} did not take that value{advice * (node.role == 'combo box')}")
+                    raise CuError(
+                        f"element {index} did not take that value{advice * (node.role == 'combo box')}"
+                    )
                 await anyio.sleep(0.02)
 
     async def set_checked(self, index: int, wanted: bool) -> None:

@@ -29,7 +29,12 @@ async def check_desktop() -> list[Check]:
             if not windows:
                 return [
                     *checks,
-                    Check("desktop", "warn", f"{where} has no window to try", "Open an app there."),
+                    Check(
+                        "desktop",
+                        "warn",
+                        f"{where} has no window to try",
+                        "Open an app there. On the private desktop: cu desktop exec -- PROGRAM",
+                    ),
                 ]
             tried = sorted(windows, key=lambda window: is_protected(window.app.id))[:WINDOWS_TRIED]
             checks.append(Check("desktop", "ok", f"{where} has {len(windows)} window(s)"))

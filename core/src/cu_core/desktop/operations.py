@@ -98,7 +98,8 @@ async def get_text(
     remarks = [
         *dict.fromkeys(tree.remark for tree in trees if tree.remark),
         *["The app gives no text here. A screenshot may show some."] * (not text.strip()),
-        *[f"This is element {indexes[0]}. For the window's other texts, give within: {others}."] * bool(others),
+        *[f"This is element {indexes[0]}. For the window's other texts, give within: {others}."]
+        * bool(others),
     ]
     return Matches(part_of(text, start, length, remarks))
 

@@ -46,6 +46,7 @@ class FlowStep(Struct):
     """Of what a read gave."""
     unwritten: set[str] = set()
     """The words that it entered and that no cell's code holds. The code must have worked them out."""
+    turn: int = 0
 
 
 def digest_of(value: object) -> str:

@@ -35,7 +35,7 @@ def run(arguments: Namespace) -> None:
     if sum(answers.given):
         from cu_core.system.launching import spoken_command
 
-        print(f"To let them go on, run: {spoken_command('resume')}", file=sys.stderr)
+        print(f"To let them go on, send a new prompt or run: {spoken_command('resume')}", file=sys.stderr)
     if answers.silent:
         raise CuError(_unanswered(answers.silent))
 

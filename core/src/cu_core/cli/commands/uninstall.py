@@ -6,6 +6,7 @@ examples:
   cu uninstall --yes --purge
 """
 
+import sys
 from argparse import ArgumentParser, Namespace
 from contextlib import suppress
 from pathlib import Path
@@ -18,6 +19,8 @@ from cu_core.setup import changes, chooser, commit, missing_adapters
 from cu_core.setup.leftovers import leftovers
 from cu_core.setup.plans import make_plan
 from cu_core.setup.record import Installation, installations, record_store
+from cu_core.system import paths
+from cu_core.system.launching import spoken_command
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -99,7 +102,34 @@ def _offer_to_delete(*, purge: bool, asking: bool) -> None:
         if purge or (
             asking and chooser.confirm(f"Delete {leftover.title}?", str(leftover.path), default=False)
         ):
+            if leftover.path in paths.browser_profiles():
+                _stop_browser()
             leftover.delete()
             print(f"Deleted {leftover.title}.")
         else:
             print(f"Kept {leftover.title}, in {leftover.path}. --purge deletes it.")
+    if kept := [
+        name for name in ("log", "downloads", "screenshots") if any((paths.state_dir() / name).glob("*"))
+    ]:
+        print(f"These folders stay in {paths.state_dir()}: {', '.join(kept)}.")
+    if _has_private_desktop():
+        print(f"The private desktop is still running. To end it: {spoken_command('desktop', 'stop')}")
+
+
+def _stop_browser() -> None:
+    """It may have no window that a person could close."""
+    import anyio
+
+    from cu_core.browser.clients.connection import stop_service
+    from cu_core.browser.clients.starting import socket_path
+
+    anyio.run(stop_service, socket_path())
+
+
+def _has_private_desktop() -> bool:
+    if sys.platform == "linux":
+        from cu_core.desktop import private
+
+        return private.recorded() is not None
+    else:
+        return False

@@ -81,6 +81,7 @@ class AgentState:
             return [False] * len(targets)  # A client other than cu's relay.
 
     async def end_turn(self) -> None:
+        self.recording.turn += 1
         await self.browser.release()
         if desktop := self.desktop.current:
             await desktop.end_turn()

@@ -50,6 +50,12 @@ async def save(
         )
     if not recording.steps:
         raise BadInput("there is nothing to save: no step has been done since the last save or start()")
+    if skip is None and not recording.is_started and (others := recording.steps_of_other_tasks()):
+        used = dict.fromkeys(each.id for number in others for each in recording.steps[number - 1].uses)
+        raise BadInput(
+            f"some steps answered an earlier prompt, on {', '.join(used)}, and may be another task. "
+            f"Leave them out with {{skip: {others}}}, or keep them with {{skip: []}}."
+        )
     secrets = secrets or {}
     replayed = {key: value for key, value in recording.secrets.items() if value not in secrets.values()}
     values = Substitution(params or {}, {**replayed, **secrets}, inside)

@@ -38,6 +38,7 @@ class Recording:
         self.steps: list[FlowStep] = []
         self.is_started = False
         self.has_overflowed = False
+        self.turn = 0
         self.patience_seconds: float | None = None
         """Set while a flow is being replayed."""
         self.last_handle = ""
@@ -60,6 +61,15 @@ class Recording:
     def start(self, *, is_asked_for: bool) -> None:
         self.steps, self._places, self.has_overflowed = [], {}, False
         self.is_started, self._visits_noted = is_asked_for, len(self._person.visits)
+
+    def steps_of_other_tasks(self) -> list[int]:
+        """The numbers of the steps of each turn that acted, and on no site or app that the last such turn used."""
+        uses: dict[int, set[Target]] = {step.turn: set() for step in self.steps if step.is_action}
+        for step in self.steps:
+            uses.get(step.turn, set()).update(step.uses)
+        latest = uses.pop(max(uses, default=0), set())
+        others = {turn for turn, used in uses.items() if not used & latest}
+        return [number for number, step in enumerate(self.steps, 1) if step.turn in others]
 
     def note_code(self, code: str) -> None:
         if len(self._written) > MAX_WORDS:
@@ -160,6 +170,7 @@ class Recording:
     def _add(self, step: FlowStep) -> None:
         self.has_overflowed |= len(self.steps) >= MAX_STEPS
         if not self.has_overflowed:
+            step.turn = self.turn
             self.steps.append(step)
 
     def _mention_flows(self, cell: "Cell", uses: list[Target]) -> None:

@@ -56,7 +56,9 @@ async def _name_panes(texts: list[Node]) -> None:
     if sides := _SIDES.get(len(panes)):
         found = [(await box_of(each.handle.proxy, each.handle.ref), each) for each in panes]
         row = sorted(((box, pane) for box, pane in found if box), key=lambda each: each[0].x)
-        if len(row) == len(panes) and all(one.x + one.width <= other.x for (one, _), (other, _) in pairwise(row)):
+        if len(row) == len(panes) and all(
+            one.x + one.width <= other.x for (one, _), (other, _) in pairwise(row)
+        ):
             for (_, pane), side in zip(row, sides, strict=True):
                 pane.name = side
 
