@@ -181,3 +181,17 @@ def test_a_picture_of_a_very_long_page_stays_small(agent, site):
     picture = Image.open(io.BytesIO(data))
     red, _, blue = picture.getpixel((9, 1560))
     assert picture.height == 1568 and blue > 200 > red
+
+
+def test_a_popup_that_closes_itself_is_no_failure(agent, site):
+    popup = site.page("<button onclick=window.close()>Apply</button>")
+    agent.open(
+        site.page(f"<button onclick=window.open('{popup}')>Pick</button><button onclick=hit(1)>Save</button>")
+    )
+    opened = agent.js("await tab.click('Pick')").partition("opened: ")[2][:8]
+    said = agent.js(
+        f"""const popup = await cua.getTab('{opened}', {{emit: false}}); await popup.click('Apply')
+        while ((await cua.listTabs({{emit: false}})).some(each => each.id === '{opened}'));
+        await tab.click('Save')"""
+    )
+    assert f"Tab {opened} has closed." in said and "could not be read" not in said

@@ -84,7 +84,7 @@ async def call(cell: Cell, name: str, sent: list[object]) -> object:
         raise
     result = cell.agent.withheld.mask(result)
     if declared.shows_effect and handle:
-        cell.unseen[handle] = partial(_look, cell, declared, handle)
+        cell.unseen[handle] = partial(_look_unless_closed, cell, declared, handle)
     elif declared.function is handing_over.ask_user:
         handed = cell.agent.person.visits[-1].handle
         read = "app.getAXState" if is_window(handed) else "tab.getAXState"
@@ -96,6 +96,17 @@ async def call(cell: Cell, name: str, sent: list[object]) -> object:
 
 async def _look(cell: Cell, declared: Declaration, handle: str) -> None:
     await call(cell, "tab.getAXState" if declared.works_on is TabAccess else "app.getAXState", [handle])
+
+
+async def _look_unless_closed(cell: Cell, declared: Declaration, handle: str) -> None:
+    """A popup that closes itself has not failed."""
+    try:
+        await _look(cell, declared, handle)
+    except Gone:
+        listed = await cell.browser.look_up("tabs") if declared.works_on is TabAccess else None
+        if not listed or any(tab["id"] == handle for tab in listed):
+            raise
+        cell.output.show(f"Tab {handle} has closed.")
 
 
 async def _look_if_possible(cell: Cell, declared: Declaration, handle: str) -> None:
