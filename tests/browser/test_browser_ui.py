@@ -244,14 +244,14 @@ def test_a_request_that_is_asked_for_a_password(browser, site):
         site,
         f"<button onclick=\"fetch('{path}').then(reply => reply.text()).then(hit, () => hit('failed'))\">Load</button>",
     )
-    assert "asks for a user name" in click(browser, "button Load")
-    assert "password dialog covers the page" in browser.js_error(
-        f"await tab.click({index_of(browser.tree, 'button Probe')})"
-    )
+    said = browser.js_error("await tab.click('Load'); await tab.click('Probe')")
+    assert "password dialog covers the page" in said
+    assert said.count("asks for a user name") == 1 and "Not final" not in said
     browser.js("await tab.deny()")
     assert site.next_hit() == "failed"
     assert_alive(browser, site)
     click(browser, "button Load")
-    assert "repeat the step" in browser.js("await tab.authenticate('ann', 'päss')")
+    said = browser.js("await tab.authenticate('ann', 'päss')")
+    assert "repeat the step" in said and "Do not repeat" not in said
     click(browser, "button Load")
     assert [site.next_hit(), site.next_hit()] == ["failed", "figures"]

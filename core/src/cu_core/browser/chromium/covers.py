@@ -115,7 +115,9 @@ class Covers:
         if not self.is_covered:
             return
         if challenge := self._tab.interception.challenge:
-            raise Blocked(f"the browser's password dialog covers the page. {challenge.describe()}")
+            is_news = self._tab.interception.withdraw_notice()
+            advice = challenge.describe() if is_news else "Use authenticate(username, password), or deny."
+            raise Blocked(f"the browser's password dialog covers the page. {advice}")
         if self.wants_certificate:
             raise Blocked(f"the browser's dialog covers the page. {WANTS_CERTIFICATE}")
         if self.follows_app_link:
@@ -127,6 +129,8 @@ class Covers:
         """This closes a password dialog. Chrome has no way to end just the one request."""
         if self.holds_request:
             await self._tab.session.call("Page.stopLoading")
+            self._tab.requests.forget()
+            self._tab.settling.unsettled = ""
             self.on_new_page()
             self._looked_at = -math.inf
         self._tab.interception.forget_challenge()

@@ -123,7 +123,13 @@ class Interception:
 
     def forget_challenge(self) -> None:
         self.challenge = None
-        self._tab.notices = [each for each in self._tab.notices if not isinstance(each, PasswordNotice)]
+        self.withdraw_notice()
+
+    def withdraw_notice(self) -> bool:
+        """Says whether the agent had yet to be told of the challenge."""
+        before = self._tab.notices
+        self._tab.notices = [each for each in before if not isinstance(each, PasswordNotice)]
+        return len(self._tab.notices) < len(before)
 
     def _apply(self, session: CdpSession) -> None:
         if self._patterns:

@@ -73,6 +73,10 @@ class OpenRequests:
         self.ended = 0
         self._due_again.clear()
 
+    def forget(self) -> None:
+        """They have been stopped, which Chrome reports only later."""
+        self._open.clear()
+
     def unfinished(self) -> list[OpenRequest]:
         """Those that this action caused, and an earlier one's unless they are streams."""
         now = anyio.current_time()

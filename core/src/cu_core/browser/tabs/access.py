@@ -161,6 +161,8 @@ class TabAccess:
         settling, requests = self.tab.settling, self.tab.requests.unfinished()
         if not (requests or settling.unsettled) or self.tab.dialog:
             return
+        if self.tab.covers.is_covered and self.tab.interception.challenge:
+            return  # They wait for a password, after which the action does have to be repeated.
         if anyio.current_time() < settling.told_at + RETELL_SECONDS:
             return
         allowed = await granted_sites(self.approvals, (site for each in requests for site in each.sites))
