@@ -80,6 +80,28 @@ def test_an_editor_is_read_and_replaced_whole(agent, site, name):
     agent.js("await tab.close()")
 
 
+@pytest.mark.parametrize("name", [*EDITORS, "wrapped"])
+def test_text_is_selected_anywhere_in_an_editor(agent, site, name):
+    wrapped = MONACO.format("wordWrap: 'wordWrapColumn', wordWrapColumn: 12")
+    editor = index_of(opened(agent, site, EDITORS.get(name, wrapped)), "textbox")
+    assert "200 times" in agent.js_error(f"await tab.selectText({editor}, 'return')")
+    for text, options, typed in [
+        ("x + 187", {}, "42"),
+        ("f3", {"suffix": "(", "selectionType": "cursor_after"}, "_"),
+        ("def f0", {"selectionType": "cursor_before"}, "7"),
+    ]:
+        agent.js(f"await tab.selectText({editor}, '{text}', {json.dumps(options)})")
+        agent.js(f"await tab.typeText(null, '{typed}')")
+    assert held(agent) == "7" + CODE.replace("x + 187", "42").replace("f3(", "f3_(")
+    agent.js("await tab.close()")
+
+
+def test_text_is_selected_in_an_editor_that_is_only_markup(agent, site):
+    agent.open(site.page("<pre contenteditable id=code>one\ntwo\nthree</pre>"))
+    agent.js("await tab.selectText({role: 'textbox'}, 'two'); await tab.typeText(null, '2')")
+    assert returned(agent, "tab.getValue({role: 'textbox'})") == "one\n2\nthree"
+
+
 def test_a_read_only_editor_and_a_terminal_are_left_as_they_are(agent, site):
     editor = index_of(opened(agent, site, MONACO.format("readOnly: true")), "textbox")
     assert "its old text" in agent.js_error(f"await tab.setValue({editor}, 'x = 1')") and held(agent) == CODE

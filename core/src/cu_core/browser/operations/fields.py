@@ -98,7 +98,9 @@ async def select_text(
 ) -> None:
     """Select text that occurs once in an element, or put the caret beside it."""
     async with access.acting():
-        await (await access.element(index)).call("selectText", index, text, prefix, suffix, selection_type)
+        document = await access.element(index)
+        if not await editors.select_text(access, document, index, (prefix, text, suffix), selection_type):
+            await document.call("selectText", index, text, prefix, suffix, selection_type)
 
 
 @operation("tab.answerDialog", "act", not_in_commands="`dialog accept` and `dialog dismiss` do this")

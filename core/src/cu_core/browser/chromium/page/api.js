@@ -6,7 +6,7 @@ import { hasUnsavedChanges } from './edits.js';
 import { forcedPoint, frameName, giveFiles, isControlFocused, isFieldFocused, moveFocus } from './elements.js';
 import { Refusal, StaleIndex } from './errors.js';
 import { checkChoice, choose, chooseOption, focusSelect, isListOpen, optionForNumber } from './choices.js';
-import { copyFromEditor } from './editors.js';
+import { copyFromEditor, isEditorMarkup } from './editors.js';
 import { beginEditing, beginFill, fileField, focusOn, focusPicker, kindOfField, paste, plainValue, selectText, setDirectly, wasEdited } from './fields.js';
 import { beginCell, cellEditor, cellShows, fieldsTaking, heldBy, shapeOfField, ticksIn, toggleState, wouldPass } from './forms.js';
 import { beginGathering, endGathering, gatherMore, hasTable, howGridIsDrawn, turnsPage } from './grids.js';
@@ -33,7 +33,7 @@ const functions = {
   controlNear, dropShift, frameAt, frameMatrix, isUnderMouse, pointOf, box: boxAt, hit: whatIsAt, reveal: revealAt,
   addWheeled, beginWheel, endWheel, nextTurn, scroll: scrollFrom,
   afterPress, checkClick, checkWidget, dragOutcome, expectDrag, expectKey, expectMove, expectNoPress, expectPress, expectWheel, stopJudging,
-  beginEditing, beginFill, copyFromEditor, fileField, focusPicker, kindOfField, paste, plainValue, selectText, setDirectly, wasEdited, focus: focusOn,
+  beginEditing, beginFill, copyFromEditor, isEditorMarkup, fileField, focusPicker, kindOfField, paste, plainValue, selectText, setDirectly, wasEdited, focus: focusOn,
   beginTyping, checkGuard, guardField, commit, leaveField, readBack, returnToField,
   checkChoice, choose, chooseOption, focusSelect, isListOpen, optionForNumber, beginSliding, slideNear, sliderValue,
   describeMatches, elementsAt, query, queryOnly, showsText, whyUnfit,

@@ -1,16 +1,26 @@
 // Code editors keep their text out of the page, and show only some of it. All of them answer a copy and a paste.
 import { boxOf, focusedElement } from './dom.js';
+import { elementAt } from './indexes.js';
+import { isSecret } from './names.js';
+import { refreshStyles } from './styles.js';
 import { editorOf } from './widgets.js';
 
 const MAX_LINES = 2000;
 const MAX_BLANK_LINES = 5;
 
+/** Null for what is no code editor. Otherwise, whether it is editable markup, which may hold all of its text. @param {number} index */
+export function isEditorMarkup(index) {
+  const element = elementAt(index);
+  refreshStyles();
+  return editorOf(element) && !isSecret(element) ? element.isContentEditable : null;
+}
+
 /** What the focused editor would copy, or null if it does not say. The system's clipboard is not touched. */
-export function copyFromEditor() {
+export function copyFromEditor(mayReadMarkup = true) {
   const field = focusedElement(), clipboardData = new DataTransfer();
   field.dispatchEvent(new ClipboardEvent('copy', { clipboardData, bubbles: true, cancelable: true, composed: true }));
   if (clipboardData.types.includes('text/plain')) return clipboardData.getData('text/plain');
-  if (field.isContentEditable) return field.innerText;
+  if (field.isContentEditable) return mayReadMarkup ? field.innerText : null;
   // An older kind puts the text in its text area, for the browser to copy.
   const selected = field instanceof HTMLTextAreaElement ? field.value.slice(field.selectionStart, field.selectionEnd) : '';
   return selected || (/\p{L}/u.test(linesShown(editorOf(field) ?? field)) ? null : '');
