@@ -51,6 +51,16 @@ RIGHT = "onclick=hit('right')"
         ("<iframe srcdoc=\"<button onclick=parent.hit('right')>In</button>\"></iframe>", "'In'"),
         (f"<button {RIGHT}>A > B</button>", "'A > B'"),
         (MENU, "'File > Save'"),
+        (f"<a href=# {RIGHT}>credit▼</a> <a href=# {WRONG}>Edit</a>", "'credit'"),
+        (
+            f"<table><tr><th>Owner<td><a href=#a {WRONG}>(list)</a><th>Nosy<td><a href=#b {RIGHT}>(list)</a></table>",
+            "'Nosy > (list)'",
+        ),
+        (
+            f"<table><tr><td>Owner:<td><button {RIGHT}>Pick</button><td>Nosy:<td><button {WRONG}>Pick</button></table>",
+            "'Owner > Pick'",
+        ),
+        (f"<table><tr><th>Name<td>Ada<th>Actions<td><button {RIGHT}>Edit</button></table>", "'Ada > Edit'"),
         (
             f"""<div role=tree><p role=treeitem aria-level=1 aria-expanded=true>Old<p
   role=treeitem aria-level=2 {WRONG}>a.txt
@@ -105,6 +115,19 @@ def test_a_missing_name_lists_the_nearest(agent, site):
     agent.open(site.page("<button onclick=hit(1)>Delete all</button><button>Cancel</button>"))
     error = agent.js_error("await tab.click('Delete')")
     assert "1 button Delete all" in error and "Cancel" not in error and not site.all_hits()
+
+
+def test_a_name_that_each_row_repeats_does_not_hide_a_nearer_one(agent, site):
+    agent.open(
+        site.page("<a href=#>credit limit</a>" + "<p><a href=#>Edit</a> <button>credits</button>" * 99)
+    )
+    nearest = agent.js_error("await tab.click('credit')").partition("The nearest:")[2]
+    assert nearest.index("credit limit") < nearest.index("Edit")
+
+
+def test_another_caption_s_button_is_never_taken(agent, site):
+    agent.open(site.page(f"<table><tr><th>Owner<td>Ada<th>Nosy<td><button {WRONG}>Pick</button></table>"))
+    assert "nothing fits" in agent.js_error("await tab.click('Owner > Pick')") and not site.all_hits()
 
 
 def test_a_name_tells_nothing_of_an_unapproved_frame_or_a_secret(asked, site, other_site):

@@ -30,6 +30,8 @@ TREES = [
         ["menu (clickable) Markup: div svg.octicon-kebab.svg"]),
     (f"{DRAWN}<a href=#><i class='fa fa-trash'></i></a><a href=# title=Add>&#xf067;</a>",
         ["link Markup: a i.fa-trash.fa", "link Add"]),
+    ("<a href=# title='New calendar'>\u2795</a><button title=About>\u2139</button><a href=# title=More>Go</a>",
+        ["link \u2795, Title: New calendar", "button \u2139, Title: About", "link Go"]),
     ("<button><svg width=9 height=9><use href=#bin /></svg></button>", ["button Markup: button bin"]),
     ("<table><tr><th aria-sort=ascending>A<th aria-sort=none>B<th aria-sort=descending><button>C</button></table>",
         ["row [columnheader (sorted ascending) A]|[columnheader B]|(sorted descending) [button C]"]),

@@ -85,3 +85,22 @@ def test_a_folder_is_one_question_and_what_is_unusual_in_it_is_another(asked, sh
     link.hardlink_to(shared_home.write("cu/state/note.json", "x"))
     assert "never uploads" in asked.result(upload("site")).text
     assert "as a folder" in asked.result(upload("b.txt")).text and not site.all_hits()
+
+
+@pytest.mark.parametrize(
+    "page, name",
+    [
+        ("<table><tr><th>Photo<td>{wrong}<tr><th>File<td>{right}</table>", "File"),
+        ("<p>Photo: {wrong}<p>File: {right}", "File"),
+        ("<table><tr><th>Who<th>Scan<tr><td>Ann<td>{wrong}<tr><td>Bo<td>{right}</table>", "Bo > Scan"),
+        ("<div ondragover='return false' ondrop='tell(event.dataTransfer.files); return false'>Drop here</div><p>Photo {wrong}", "Drop here"),
+    ],
+)  # fmt: skip
+def test_a_file_field_is_named_by_the_words_before_it(agent, site, page, name):
+    fields = {
+        "right": "<input type=file onchange=tell(files)>",
+        "wrong": "<input type=file onchange=hit('wrong')>",
+    }
+    agent.open(site.page(TELL + page.format(**fields)))
+    agent.js(f"await tab.upload('{name}', 'a.txt')")
+    assert site.next_hit() == "a.txt=a"

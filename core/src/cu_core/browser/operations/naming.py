@@ -19,7 +19,7 @@ from cu_core.operations.parameters import STEP, Mark, Named, Parameter
 APPEARING_SECONDS = 2
 """For this long after an action, or while what it set off goes on, an element that is not there yet is waited for."""
 PENDING_SECONDS = 8
-Purpose = Literal["click", "drop", "fill", "read"]
+Purpose = Literal["click", "drop", "fill", "read", "upload"]
 _PURPOSES: dict[Mark, Purpose] = {Mark.DROP: "drop", Mark.FIELD: "fill", Mark.AREA: "read"}
 
 
@@ -57,6 +57,8 @@ class _Found(Struct):
 
 
 def purpose_of(element: Parameter) -> Purpose:
+    if Mark.FIELD in element.parts and Mark.DROP in element.parts:
+        return "upload"
     return next((_PURPOSES[mark] for mark in _PURPOSES if mark in element.parts), "click")
 
 

@@ -18,14 +18,16 @@ from cu_core.browser.tabs.access import TabAccess
 from cu_core.browser.tabs.file_access import approved_files, approved_folder, check_spelling
 from cu_core.errors import BadInput, CuError
 from cu_core.operations.declaration import Command, operation
-from cu_core.operations.parameters import Filled, Index, Mark
+from cu_core.operations.parameters import Field, Filled, Mark
 
 CHOOSER_SECONDS = 2
 Paths = Annotated[Filled | Annotated[list[str], Meta(min_length=1, max_length=100)], Mark.PATH]
+Receiver = Annotated[Field, Mark.DROP]
+"""Named as for a click, or by the caption of a file field."""
 
 
 @operation("tab.upload", "act", Command(says="uploaded {paths}"))
-async def upload(access: TabAccess, index: Index | None, paths: Paths) -> None:
+async def upload(access: TabAccess, index: Receiver | None, paths: Paths) -> None:
     """Give files to a file field, to a button that opens a chooser, to a drop zone, or with no element to the open
     chooser. One that asks for a folder takes a folder.
     """

@@ -45,6 +45,15 @@ export function openedBy(opener, candidates) {
   return beside.length ? beside : others.filter(each => floats(each.element) && !isWithin(opener, each.element.closest('[role=menu], [role=listbox], [role=dialog]') ?? each.element));
 }
 
+/** A form may put several captions in one row, each before its value. @param {AnyElement} cell @param {AnyElement} caption @param {AnyElement} row */
+function isInOtherPair(cell, caption, row) {
+  const isCaption = (/** @type {AnyElement} */ each) => each.textContent.trim() !== '' && !each.querySelector('input, select, textarea, button')
+    && (matches(each, 'th, [role=rowheader], :has(> label:only-child)') || each.textContent.trim().endsWith(':'));
+  const cells = [...row.children], starts = cells.filter((each, at) => isCaption(each) && cells[at + 1] && !isCaption(cells[at + 1]));
+  if (starts.length < 2 || !starts.includes(caption) || cells.filter(isCaption).length > starts.length) return false;
+  return starts.findLast(start => cells.indexOf(start) <= cells.indexOf(cell)) !== caption;
+}
+
 /**
  * Whether an element in a box that holds the anchor goes with something else there: an inner row, a later heading, or
  * a text of the anchor's kind that is nearer to it.
@@ -55,7 +64,8 @@ export function isAnothers(element, anchor, box) {
   const [toAnchor, toElement] = [anchor, element].map(pathTo), [own, branch] = [toAnchor.at(-1), toElement.at(-1)];
   const isWorded = (/** @type {AnyElement} */ each) => hasOwnText(each) && !outwards(each).take(3).some(isControl);
   if (anchor.closest(ITEM) && toElement.some(each => each !== element && matches(each, ITEM) && [each, ...drawnIn(each)].some(isWorded))) return true;
-  if (!own || !branch || matches(box, 'tr, [role=row]')) return false;
+  if (!own || !branch) return false;
+  if (matches(box, 'tr, [role=row]')) return isInOtherPair(branch, own, box);
   if (own === anchor.closest(HEADING) && branch.compareDocumentPosition(own) & Node.DOCUMENT_POSITION_PRECEDING) return !sectionOf(own).some(part => isWithin(element, part)) && nextElementOf(own) !== branch;
   const shapeOf = (/** @type {AnyElement} */ each) => `${tagOf(each)} ${attributeOf(each, 'class')} ${firstElementOf(each) && tagOf(firstElementOf(each))}`;
   if (firstElementOf(own) && branch !== element && shapeOf(branch) === shapeOf(own)) return true;

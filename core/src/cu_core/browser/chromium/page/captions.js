@@ -9,20 +9,26 @@ export const FIELD_GROUP = 'fieldset, [role=group], [role=radiogroup]';
 const ANY_BUTTON = 'a[href], button, input, [role=button], [role=link]';
 const CAPTION_LEVELS = 5;
 const MAX_COMPARED_LETTERS = 80;
+const ARROWS = String.raw`(?: ?[▲△▴▵▼▽▾▿↑↓↕⇅⇵⬆⬇⬍🔼🔽]\ufe0f?)+`;
+const SORT_ARROW = new RegExp(`(?<=[\\p{L}\\p{N}\\p{P}\\p{Sc}])${ARROWS}$|^${ARROWS} ?(?=[\\p{L}\\p{N}])`, 'gu');
+
+/** @param {string} text */
+export const withoutSortArrow = text => text.replace(SORT_ARROW, '');
 
 /** A name without what a reader would not repeat: case, kinds of dash and quote, a closing colon or asterisk. @param {string} text */
 export const plainName = text => tidy(text.normalize('NFKC').replace(GLYPHS, '').replace(/[‐‑‒–—−]/g, '-').replace(/[‘’]/g, "'").replace(/[“”]/g, '"')
   .toLowerCase()).replace(/^\* ?(?=.)|(?<=.)(?: ?[:*]| ?\.\.\.)+$/g, '');
 
 /** Also without symbols at its ends, and a closing count, shortcut or remark in brackets. @param {string} plain */
-export const coreName = plain => plain.replace(/(?<=.) ?\((?:\d+|optional|required|(?:ctrl|alt|shift|cmd|esc|enter|f\d|[⌘⇧⌥])[^()]*)\)$| (?:(?:ctrl|alt|shift|cmd)\+\S+|f\d\d?)$/, '')
+export const coreName = plain => withoutSortArrow(plain).replace(/(?<=.) ?\((?:\d+|optional|required|(?:ctrl|alt|shift|cmd|esc|enter|f\d|[⌘⇧⌥])[^()]*)\)$| (?:(?:ctrl|alt|shift|cmd)\+\S+|f\d\d?)$/, '')
   .replace(/^[^\p{L}\p{N}]+ (?=.)|(?<=.) [^\p{L}\p{N}]+$|(?<=\p{L})[.!?]$/gu, '');
 
 /** How alike two names are, from 0 to 2, by their pairs of letters. @param {string} wanted @param {string} name */
 export function nearness(wanted, name) {
   const pairsOf = (/** @type {string} */ text) => new Set(Array.from(text.slice(0, MAX_COMPARED_LETTERS), (_, at) => text.slice(at, at + 2)));
   const [these, those] = [pairsOf(wanted), pairsOf(name)];
-  const holds = name.includes(wanted) || (name.length > 2 && wanted.includes(name));
+  // "Edit" is no part of "credit".
+  const start = wanted.indexOf(name), holds = name.includes(wanted) || (name.length > 2 && start >= 0 && !/[a-z]/.test(wanted[start - 1] ?? ''));
   return Number(holds) + (2 * [...these].filter(pair => those.has(pair)).length) / (these.size + those.size);
 }
 
@@ -85,6 +91,15 @@ export function fieldCaptioned(caption, text = caption) {
     if (matches(box, 'form, body, tr, li, [role=row]')) break;
   }
   return undefined;
+}
+
+/** The file field that comes straight after some words. One further on is not a drop zone's. @param {AnyElement} caption @param {AnyNode} text */
+export function fileFieldCaptioned(caption, text) {
+  const field = fieldCaptioned(caption, text), gap = new Range();
+  if (field?.type !== 'file' || text.getRootNode() !== field.getRootNode()) return undefined;
+  gap.setStartAfter(text);
+  gap.setEndBefore(field);
+  return caption.closest('label') || !/\p{L}/u.test(String(gap)) ? field : undefined;
 }
 
 /** @param {AnyElement} box @param {AnyNode} caption @param {AnyElement[]} fields Those after the caption. */

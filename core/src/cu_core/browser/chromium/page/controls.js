@@ -111,6 +111,9 @@ export function controlOf(element, tag, role, withUrl, uncut = false) {
     const shown = tidy((element instanceof HTMLElement ? withoutSecrets(element, 'innerText') : '').replace(GLYPHS, ''));
     if (!name.toLowerCase().includes(shown.toLowerCase())) more += `, Text: ${shown}`;
   }
+  const title = name && attributeOf(element, 'title');
+  // A symbol or an emoji does not say what it does.
+  if (title && !/(?!\p{Extended_Pictographic})[\p{L}\p{N}]/u.test(name) && tidy(title) !== name) more += `, Title: ${tidy(title).slice(0, MAX_HINT).toWellFormed()}`;
   const hint = name || (value && role === 'combobox') ? '' : hintOf(element, tag, computed);
   if (isCode) more += `, Whole text: getValue(${indexOf(element)})`;
   else if (hint) more += `, Markup: ${hint}`;

@@ -93,7 +93,7 @@ function columnWith(row, text) {
 export function describeTarget(index, purpose, isThorough) {
   refreshStyles();
   const node = nodeAt(index), given = elementAt(index);
-  const control = purpose === 'click' ? outwards(given).take(LEVELS_AROUND).find(isControl) : null;
+  const control = purpose === 'click' || purpose === 'upload' ? outwards(given).take(LEVELS_AROUND).find(isControl) : null;
   const element = control && !control.isContentEditable ? control : given, names = ownNames(element, node, purpose);
   // A control's role and whole name are the best fit that there is, so nothing further away can win over it.
   const isInPart = !isThorough && isControl(element) && names.length > 0 && sizeOf(document.documentElement) > QUICKLY_SEARCHED;

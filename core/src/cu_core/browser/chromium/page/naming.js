@@ -1,6 +1,6 @@
 // Finds the element that a name stands for. A name is matched whole, so "Delete" is never "Delete all".
 import { ITEM, isAnothers, isInBranch, isOpener, openedBy, rowAround } from './belonging.js';
-import { FIELD_GROUP, coreName, fieldCaptioned, fieldsIn, isOffered, nearness, plainName, takesValue } from './captions.js';
+import { FIELD_GROUP, coreName, fieldCaptioned, fieldsIn, fileFieldCaptioned, isOffered, nearness, plainName, takesValue } from './captions.js';
 import { controlOf, isDisabled, wordsFor } from './controls.js';
 import { attributeOf, boxOf, descendantsOf, drawnIn, firstChildOf, firstElementOf, hasAttributes, isWithin, matches, nextOf, parentOf, tagOf, tidy, typeOf } from './dom.js';
 import { inFront } from './foreground.js';
@@ -25,7 +25,7 @@ const NEAR_ENOUGH = 0.4;
 const FIT = { name: 0, shown: 1, text: 2, core: 3, coreText: 4, start: 5 };
 
 /**
- * @typedef {'click' | 'drop' | 'fill' | 'read'} Purpose
+ * @typedef {'click' | 'drop' | 'fill' | 'read' | 'upload'} Purpose
  * @typedef {{node: AnyNode, element: AnyElement, fit: number, name: string, isStart?: boolean, isRecounted?: boolean}} Candidate
  *   The name that was asked for may be only the start of its own, or differ from it by a count.
  * @typedef {{isStrict?: boolean, counted?: boolean, inRow?: boolean, column?: string}} Rules
@@ -91,6 +91,8 @@ function meantBy(candidate, purpose, role) {
     if (control) return takesValue(control) && !control.isContentEditable ? movedTo(candidate, control, fit + FIT.start) : [];
     return movedTo(candidate, fieldCaptioned(element, candidate.node), label ? Math.min(fit, fit - 1) : fit);
   }
+  const files = purpose === 'upload' && !control && fileFieldCaptioned(element, candidate.node);
+  if (files && !around.some(each => tagOf(each) !== 'body' && isClickable(each, getComputedStyle(each)))) return movedTo(candidate, files, fit - FIT.text);
   // A table of contents repeats each heading.
   if (purpose === 'read') return [{ ...candidate, fit: element.closest(`${HEADING}, caption, legend`) || (element === candidate.node && givenName(element) && !control) ? FIT.name - 1 : fit }];
   if (purpose === 'drop' && element.closest(HEADING)) return movedTo(candidate, sectionOf(element).findLast(each => boxOf(each).height) ?? element);
@@ -170,6 +172,7 @@ function beside(anchor, candidates, held, purpose) {
     if (own.length || (inside.length && !matches(box, ITEM))) return own;
     if (!matches(box, ITEM)) continue;
     const cells = candidates.flatMap(each => movedTo(each, cellUnder(each.element, box), FIT.name));
+    if (purpose === 'upload') return cells.flatMap(each => movedTo(each, fieldsIn(each.element).find(field => field.type === 'file') ?? each.element));
     return purpose === 'fill' ? cells.flatMap(each => movedTo(each, fieldsIn(each.element)[0] ?? each.element)) : cells;
   }
   return [];
@@ -189,8 +192,10 @@ function nearestTo(scope, name, purpose) {
   const wanted = plainName(name);
   const named = [...namesIn(scope, '')].filter(each => each.name.trim() && (purpose !== 'fill' || takesValue(each.element) || tagOf(each.element) === 'label'));
   const rated = named.map(each => ({ ...each, fit: -nearness(wanted, plainName(each.name)) })).filter(each => purpose === 'fill' || -each.fit > NEAR_ENOUGH)
-    .sort((one, other) => one.fit - other.fit).slice(0, MAX_LISTED * 10);
-  const shown = inFront(rated.flatMap(each => meantBy(each, purpose, '').map(meant => ({ ...meant, fit: each.fit }))));
+    .sort((one, other) => one.fit - other.fit);
+  // A name that each row repeats must not crowd out the others.
+  const few = Map.groupBy(rated, each => each.name).values().flatMap(same => same.slice(0, MAX_LISTED)).take(MAX_LISTED * 10).toArray();
+  const shown = inFront(few.flatMap(each => meantBy(each, purpose, '').map(meant => ({ ...meant, fit: each.fit }))));
   const distinct = [...Map.groupBy(shown, each => plainName(each.name)).values()].map(([first]) => lineFor(first));
   return [...new Set(distinct)].slice(0, MAX_LISTED);
 }
