@@ -117,7 +117,6 @@ def test_no_read_shows_a_secret(agent, site, html):
         ),
         ("<td><s>10</s> 8<td>10<sup>2</sup>", ["~~10~~ 8", "10^2"]),
         ("<td><x-a><template shadowrootmode=open>In</template></x-a><th>Fruit", ["In", "Fruit"]),
-        ("<th colspan=2>Fruit", ["Fruit", ""]),
     ],
 )
 def test_a_cell_keeps_its_meaning(agent, site, rows, data):
@@ -137,9 +136,8 @@ def test_a_cell_keeps_its_meaning(agent, site, rows, data):
 def test_a_table_that_grows_is_read_once_to_its_end(agent, site, holder, options):
     more = "n = 0; more = () => { for (let k = 0; k < 9 && n < 27; k++) rows.insertRow().insertCell().append(n++) }; more()"
     agent.open(site.page(f"{holder}<table id=rows><tr><th>N</table></div><script>{more}</script>"))
-    assert agent.js(f"(await tab.getTable(null, {options})).map(row => row.N).join()") == ",".join(
-        map(str, range(27))
-    )
+    agent.js(f"var found = await tab.getTable(null, {options})")
+    assert agent.js("found.map(row => row.N).join()") == ",".join(map(str, range(27)))
 
 
 @pytest.mark.parametrize(

@@ -175,7 +175,9 @@ def test_a_table_s_pages_are_turned_to_the_last(agent, site, last):
         url = site.page(table.format(number, f"<a href={url}>Next</a>"))
     agent.open(url)
     assert "nothing fits" in agent.js_error("await tab.getTable(null, {nextPage: 'More'})")
-    assert value_of(agent, "tab.getTable('Id', {nextPage: 'Next'})") == [{"Id": each} for each in "123"]
+    said = agent.js("var rows = await tab.getTable('Id', {nextPage: 'Next'})")
+    assert ("changed no row" in said) == ("href" in last)
+    assert value_of(agent, "rows") == [{"Id": each} for each in "123"]
 
 
 def test_a_virtual_list_with_no_roles_is_a_table(agent, site):
@@ -234,3 +236,25 @@ def test_commands_read_text_and_tables(shared_home, site):
     cli("open", site.page(SECTIONS + "<table><tr><th>A<tr><td>1</table>"))
     assert cli("get-text", "--within", "Intro") == "## Intro\n\nOne"
     assert json.loads(cli("get-table")) == [{"A": "1"}]
+
+
+@pytest.mark.parametrize(
+    "html, text",
+    [
+        ("<p>278<div style=position:absolute;opacity:0>118 USD</div>", "278\n\n[invisible: 118 USD]"),
+        ("<style>p i {opacity: 0}</style><p>A <i>b</i> <i>c</i> d", "A [invisible: *b* *c*] d"),
+        ("<div style=height:0;overflow:hidden>Shut</div>", "[invisible: Shut]"),
+        (
+            "<p style=height:3000px>Top</p><div style=opacity:0><h2>Plans</h2><p style=opacity:0>Free</div>",
+            "Top\n\n[invisible:\n## Plans\n\nFree\n]",
+        ),
+    ],
+)
+def test_text_that_cannot_be_seen_is_marked_and_kept(agent, site, html, text):
+    agent.open(site.page(html))
+    assert value_of(agent, "tab.getText({emit: false})").startswith(f"{text}\n[What is marked invisible")
+
+
+def test_a_drawn_check_box_is_not_invisible(agent, site):
+    agent.open(site.page("<label><input type=checkbox checked style=opacity:0>Yes</label>"))
+    assert value_of(agent, "tab.getText({emit: false})") == "[x] Yes"

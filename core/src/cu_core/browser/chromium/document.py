@@ -64,6 +64,7 @@ PAGE_SCRIPTS = (
     "lists",
     "sliders",
     "editors",
+    "bands",
     "grids",
     "captions",
     "belonging",

@@ -36,6 +36,7 @@ _GAPS = {
     "pdf": "This shows a PDF. getText() reads it.",
     "rows": "A list here may draw only the rows near the screen. For the others use getTable, scroll or filter.",
     "editor": "A code editor draws only the lines near its screen. `getValue` gives them all.",
+    "invisible": "What is marked invisible is not shown now. It may be left over, or appear on a scroll or a hover.",
     "canvas": "Text that is drawn on a canvas is not read. Take a screenshot.",
     "frames": "Some frames were not searched. Their lines in the tree say why.",
 }

@@ -5,11 +5,13 @@ from contextlib import suppress
 from typing import Annotated
 
 import anyio
+from msgspec import Struct
 
 from cu_core.browser.chromium.document import Document
 from cu_core.browser.errors import PAGE_OUT_OF_REACH, StaleIndex
 from cu_core.browser.notices import Notice
 from cu_core.browser.operations import mouse
+from cu_core.browser.operations.entering import quoted
 from cu_core.browser.operations.naming import NoSuchName, approved_documents, index_named
 from cu_core.browser.tabs.access import TabAccess
 from cu_core.errors import BadInput, CuError
@@ -18,7 +20,20 @@ from cu_core.operations.parameters import Area
 
 MAX_ROWS = 50_000
 MAX_LISTED = 8
+MAX_QUOTED = 3
 DRAWING_SECONDS = 5
+
+
+class _Page(Struct):
+    """What a table holds at one time."""
+
+    keys: list[str]
+    rows: list[dict[str, str]]
+    beside: list[list[str]]
+    """Each row's group and the text below it, which come from rows that span the table."""
+    unplaced: list[str]
+    """The texts of such rows that belong to no other."""
+    declared: int
 
 
 @operation("tab.getTable", "act", Command(gives="rows", flags=("at",)), shows_effect=False)
@@ -32,28 +47,54 @@ async def get_table(
     table or anything in it, unless the page has only one. A grid that draws only the rows on screen is scrolled to its
     end and back. If you name the button for the next page, the tab is left on the last page.
     """
-    page, declared = await _rows_at(access, at)
-    rows = [*page]
-    while next_page and page and await _turn_page(access, next_page, is_first=len(rows) == len(page)):
+    pages = [page := await _page_at(access, at)]
+    rows, beside = [*page.rows], [*page.beside]
+    while next_page and page.rows and await _turn_page(access, next_page, is_first=len(pages) == 1):
         if at is not None and not await _is_still_there(access, at):
-            at = await index_named(
-                access, max(page[0], key=lambda key: (not key.startswith("Column "), len(key))), "read"
+            header = max(page.keys, key=lambda key: (not key.startswith("Column "), len(key)))
+            at = await index_named(access, header, "read")
+        before, page = page, await _page_at(access, at)
+        if page.rows in (before.rows, pages[0].rows):
+            effect = "changed no row" if page.rows == before.rows else "led back to the first rows"
+            read = f"{len(rows)} rows from {len(pages)} page{'s' * (len(pages) > 1)}"
+            access.tab.tell(
+                Notice(f"{quoted(next_page)} is enabled, but {effect}. Check that these {read} are all.")
             )
-        before, (page, _) = page, await _rows_at(access, at)
-        if page == before:
             break
-        rows += (
-            page[len(before) :] if page[: len(before)] == before else page
-        )  # "Load more" keeps the earlier rows.
+        # "Load more" keeps the earlier rows.
+        kept = len(before.rows) if page.rows[: len(before.rows)] == before.rows else 0
+        pages.append(page)
+        rows += page.rows[kept:]
+        beside += page.beside[kept:]
         _refuse_if_too_many(len(rows))
-    if declared > len(rows):
-        counts = f"{len(rows)} rows, and says that it has {declared}"
+    if pages[0].declared > len(rows):
+        counts = f"{len(rows)} rows, and says that it has {pages[0].declared}"
         access.tab.tell(Notice(f"The table gave {counts}. If it has pages, pass nextPage."))
+    _tell_of_unplaced(access, [text for each in pages for text in each.unplaced])
+    _add_what_is_beside(rows, beside, [*dict.fromkeys(key for each in pages for key in each.keys)])
     return rows
 
 
-async def _rows_at(access: TabAccess, at: int | None) -> tuple[list[dict[str, str]], int]:
-    """Also gives how many rows the table declares."""
+def _add_what_is_beside(rows: list[dict[str, str]], beside: list[list[str]], keys: list[str]) -> None:
+    group_key, below_key = _keys([*keys, "Group", "Text below"])[-2:]
+    has_groups, has_texts = (any(each[part] for each in beside) for part in (0, 1))
+    latest = ""
+    for row, (group, below) in zip(rows, beside, strict=True):
+        latest = group or latest  # A group goes on over the end of a page.
+        if has_groups:
+            row[group_key] = latest
+        if has_texts:
+            row[below_key] = below
+
+
+def _tell_of_unplaced(access: TabAccess, texts: list[str]) -> None:
+    if distinct := [*dict.fromkeys(" ".join(text.split()) for text in texts)]:
+        listed = ", ".join(map(quoted, distinct[:MAX_QUOTED]))
+        more = f" and {len(distinct) - MAX_QUOTED} more" if distinct[MAX_QUOTED:] else ""
+        access.tab.tell(Notice(f"Rows that span the table were left out: {listed}{more}. getText has them."))
+
+
+async def _page_at(access: TabAccess, at: int | None) -> _Page:
     document = await (_document_with_table(access) if at is None else access.element(at))
     match await document.counting("beginGathering", at):
         case list(lines):
@@ -70,7 +111,8 @@ async def _rows_at(access: TabAccess, at: int | None) -> tuple[list[dict[str, st
             await document.call("gatherMore")
             found = await document.call("endGathering")
     keys = _keys(found["header"])
-    return [dict(zip(keys, row, strict=True)) for row in found["rows"]], found["declared"]
+    rows = [dict(zip(keys, row, strict=True)) for row in found["rows"]]
+    return _Page(keys, rows, found["beside"] or [["", ""]] * len(rows), found["unplaced"], found["declared"])
 
 
 async def _turn_page(access: TabAccess, name: str, *, is_first: bool) -> bool:

@@ -1,18 +1,19 @@
 // Renders a document, or a part of it, as Markdown for reading. It has no indexes.
 import { checkedState } from './controls.js';
-import { attributeOf, childrenOf, frameIds, isPdf, matches, tagOf, tidy, typeOf } from './dom.js';
+import { attributeOf, boxOf, childrenOf, frameIds, isPdf, matches, parentOf, tagOf, tidy, typeOf } from './dom.js';
 import { hasRoomForMore, lacksSiblings, rowsHeld } from './extent.js';
 import { FIELDS, GLYPHS, NOT_RENDERED, fieldValue, isSecretEditor, nativeName, withoutSecrets, words } from './names.js';
 import { sectionAt } from './sections.js';
 import { refreshStyles } from './styles.js';
 import { forgetTables, placesBefore } from './tables.js';
 import { MAX_CHARACTERS, scrolls } from './walker.js';
-import { editorOf } from './widgets.js';
+import { editorOf, outwards } from './widgets.js';
 
 // Unicode keeps these for a program's own use. They stand in for a line break and a space that must not be collapsed,
-// and enclose a frame's id.
+// and enclose a frame's id and text that cannot be seen.
 const [HARD_BREAK, HARD_SPACE, FRAME_MARK] = ['\ufdd2', '\ufdd3', '\ufdd4'];
-const STAND_INS = /[\ufdd2-\ufdd4]/g;
+const STAND_INS = /[\ufdd2-\ufdd6]/g;
+const UNSEEN = /\ufdd5([^\ufdd6]*)\ufdd6/g;
 const EMPHASIS = new Map(Object.entries({ strong: '**', b: '**', em: '*', i: '*', code: '`', kbd: '`' }));
 const SPACED_BLOCKS = words('p ul ol dl blockquote figure section article');
 const DEEPEST_MARKUP = 300;
@@ -28,23 +29,31 @@ const onItsLines = text => `\0${text}\0`;
 /** @param {string} text */
 const withBreaks = text => text.replace(/[\0 \n]*[\0\n][\0 \n]*/g, run => (run.includes('\n\n') ? '\n\n' : '\n'));
 
+/** It may be a tool tip that has gone, or yet fade in, so it is marked and kept. @param {string} text */
+function asUnseen(text) {
+  if (!/[\p{L}\p{N}]/u.test(text)) return text;
+  return text.replace(/[\ufdd5\ufdd6]/g, '').replace(/[^\s\0\ufdd2](?:.*[^\s\0\ufdd2])?/s, inner => `\ufdd5${inner}\ufdd6`);
+}
+
 /**
  * Gives a function that renders an element. `isPlain` is for data, which has no marks for emphasis or around a value.
  * @param {Set<string>} gaps It adds what it leaves out. @param {boolean} urls @param {boolean} isPlain
  */
-function renderer(gaps, urls, isPlain) {
+function renderer(gaps, urls, isPlain, hasFields = true) {
   let nesting = 0;
 
   /** @param {AnyElement} element @param {CSSStyleDeclaration} style */
   function inside(element, style) {
     if (nesting > DEEPEST_MARKUP) return withoutSecrets(element, 'innerText').replace(STAND_INS, '');
-    const keepsSpaces = style.getPropertyValue('white-space-collapse') !== 'collapse', isShown = style.visibility === 'visible';
+    /** Asked only where there is text, since each question about a style is slow. @type {boolean[]} */
+    let [keepsSpaces, isShown] = [];
     const children = tagOf(element) === 'details' && !element.open ? [...element.querySelectorAll(':scope > summary')] : childrenOf(element);
     let text = '';
     nesting++;
     for (const child of /** @type {AnyNode[]} */ (children)) {
       if (typeOf(child) === Node.ELEMENT_NODE) text += render(child);
-      else if (typeOf(child) === Node.TEXT_NODE && isShown) {
+      else if (typeOf(child) === Node.TEXT_NODE && (isShown ??= style.visibility === 'visible')) {
+        keepsSpaces ??= style.getPropertyValue('white-space-collapse') !== 'collapse';
         const data = child.data.replace(STAND_INS, '').replaceAll('\0', '');
         text += keepsSpaces ? asWritten(data) : data.replace(/\s+/g, ' ');
       }
@@ -78,6 +87,7 @@ function renderer(gaps, urls, isPlain) {
 
   /** @param {AnyElement} field @param {string} tag */
   function fieldText(field, tag) {
+    if (!hasFields) return ' ';
     if (editorOf(field)) gaps.add('editor');
     if (/^(checkbox|radio)$/.test(field.type)) return checkedState(field) === 'checked' ? '[x] ' : '[ ] ';
     const value = field.type === 'file' ? fieldValue(field) : nativeName(field, tag) || fieldValue(field);
@@ -88,8 +98,18 @@ function renderer(gaps, urls, isPlain) {
   function render(element) {
     const tag = tagOf(element);
     if (NOT_RENDERED.has(tag) || attributeOf(element, 'aria-hidden') === 'true') return '';
-    const style = getComputedStyle(element), { display } = style, role = attributeOf(element, 'role');
+    const style = getComputedStyle(element), { display } = style;
     if (display === 'none' || display === '' || style.contentVisibility === 'hidden') return '';
+    const isInline = display.startsWith('inline') || display === 'contents', overflow = isInline ? 'visible' : style.overflowY;
+    const text = markup(element, tag, style, display, overflow);
+    // A widget may draw its own picture of a field that is see-through.
+    if (!text || FIELDS.has(tag) || display === 'contents') return text;
+    return style.opacity === '0' || (overflow === 'hidden' && tag !== 'body' && boxOf(element).height < 1) ? asUnseen(text) : text;
+  }
+
+  /** @param {AnyElement} element @param {string} tag @param {CSSStyleDeclaration} style @param {string} display @param {string} overflow */
+  function markup(element, tag, style, display, overflow) {
+    const role = attributeOf(element, 'role');
     if (frameIds.has(element)) return style.visibility === 'visible' && element.clientWidth > 1 ? onItsLines(FRAME_MARK + frameIds.get(element) + FRAME_MARK) : '';
     if (tag === 'br') return HARD_BREAK;
     if (isPlain && tag === 'button' && element.parentElement.querySelector('input')) return ''; // It only steps the value beside it.
@@ -100,9 +120,9 @@ function renderer(gaps, urls, isPlain) {
     if (tag === 'img') return element.alt && !isPlain && style.visibility === 'visible' ? `![${tidy(element.alt).replace(STAND_INS, '')}]` : '';
     if (role && (lacksSiblings(element) || rowsHeld(element))) gaps.add('rows');
     const isInline = display.startsWith('inline') || display === 'contents';
-    if (!isInline && scrolls(style.overflowY) && hasRoomForMore(element)) gaps.add('rows');
+    if (scrolls(overflow) && hasRoomForMore(element)) gaps.add('rows');
     if (tag === 'tr' || role === 'row') return rowLine(element, style);
-    const state = role === 'checkbox' || role === 'switch' || role === 'radio' ? (checkedState(element) === 'checked' ? '[x] ' : '[ ] ') : '';
+    const state = hasFields && (role === 'checkbox' || role === 'switch' || role === 'radio') ? (checkedState(element) === 'checked' ? '[x] ' : '[ ] ') : '';
     const text = state + inside(element, style) + (tag === 'details' && !element.open ? ' [closed: click it for more]' : '');
     if (!/[^\s\0\ufdd2\ufdd3]/.test(text)) return isInline ? text : '\0';
     const level = role === 'heading' ? Number(element.ariaLevel ?? 2) : /^h[1-6]$/.test(tag) && Number(tag[1]);
@@ -124,8 +144,11 @@ function renderer(gaps, urls, isPlain) {
 /** @param {string} text */
 const finished = text => compact(withBreaks(text).replace(GLYPHS, '')).replace(/ ?\ufdd2 ?/g, '\n').replaceAll(HARD_SPACE, ' ');
 
-/** @param {AnyElement} cell */
-export const plainTextOf = cell => finished(renderer(new Set(), false, true)(cell)).replace(/\ufdd4[^\ufdd4]*\ufdd4/g, '');
+/** What cannot be seen is no part of a cell's value, unless it is all that the cell has. @param {AnyElement} cell */
+export function plainTextOf(cell, hasFields = true) {
+  const text = renderer(new Set(), false, true, hasFields)(cell).replace(/\ufdd4[^\ufdd4]*\ufdd4/g, '');
+  return finished(text.replace(UNSEEN, '')) || (text.includes('\ufdd5') ? finished(text.replace(UNSEEN, '$1')) : '');
+}
 
 /**
  * Gives the text in parts, with the id of a frame between each two. Null for a PDF.
@@ -137,7 +160,12 @@ export function readMarkdown(within, urls) {
   forgetTables();
   /** @type {Set<string>} */
   const gaps = new Set();
-  const text = finished(sectionAt(within).map(renderer(gaps, urls, false)).join(''));
+  const section = sectionAt(within), whole = section.map(renderer(gaps, urls, false)).join('');
+  const isInUnseen = within !== null && outwards(parentOf(section[0])).some(each => getComputedStyle(each).opacity === '0');
+  const text = finished(isInUnseen ? asUnseen(whole) : whole).replace(/\ufdd6(\s*)\ufdd5/g, '$1').replace(UNSEEN, (_, inner) => {
+    gaps.add('invisible');
+    return inner.includes('\n') ? `[invisible:\n${inner}\n]` : `[invisible: ${inner}]`;
+  });
   if (text.length > MAX_CHARACTERS) gaps.add('cut');
   if (within === null && document.scrollingElement && hasRoomForMore(document.scrollingElement)) gaps.add('rows');
   return { parts: text.slice(0, MAX_CHARACTERS).toWellFormed().split(FRAME_MARK), gaps: [...gaps] };
