@@ -90,7 +90,10 @@ class Session(threading.Thread):
             reply = client.reply_unless_gone(client.begin("tools/call", self.call), HUNG_SECONDS)
             if reply is None:
                 return
-            if reply == "hung" or "result" not in reply or "a fault in cu" in str(reply):
+            if reply == "hung":
+                left = psutil.Process(client.process.pid).children(recursive=True)
+                reply = f"{self.call} hung, with {left}\n{self.home.cu('status').stdout}"
+            if isinstance(reply, str) or "result" not in reply or "a fault in cu" in str(reply):
                 self.complaints.append(reply)
                 return
             self.successes += not Result(reply["result"]).is_error
@@ -161,14 +164,18 @@ def inject(home, rng):
     with contextlib.suppress(psutil.Error):
         # A client's two ends die together, and a pipeline would hide the relay's death from its client.
         pipeline = victim.parent().children() if kind in ("client", "relay") else []
+        cats = [each for each in pipeline if each.name() == "cat"]
+        if pipeline and len(cats) < 2:
+            return False  # It is still starting, or ending.
         if frozen := rng.random() < 0.4:
             victim.suspend()
             time.sleep(rng.uniform(0, 1))
         if frozen and rng.random() < 0.7:
             victim.resume()
         else:
-            for process in {victim, *(each for each in pipeline if each.name() == "cat")}:
-                process.kill()
+            for process in {victim, *cats}:
+                with contextlib.suppress(psutil.NoSuchProcess):  # One's death can end the next.
+                    process.kill()
     return True
 
 
@@ -217,7 +224,8 @@ def test_nothing_is_left_behind_or_lost(home, site, request):
     stopping.set()
     for session in sessions:
         session.join()
-    assert [complaint for session in sessions for complaint in session.complaints] == []
+    complaints = [str(complaint) for session in sessions for complaint in session.complaints]
+    assert not complaints, "\n".join(complaints)
 
     until(lambda: not any(home.processes(VICTIMS[kind]) for kind in ("client", "relay", "runtime", "kernel")))
     until(lambda: len(home.processes(VICTIMS["service"])) <= 1)  # A killed starter's spare is still leaving.
