@@ -88,6 +88,11 @@ class Probe:
     def focus(self):
         until(lambda: self.is_active() or self.session.focus(self.process.pid))
 
+    def raise_on_sway(self):
+        """Asks whatever its log says, since a busy window logs late that it has lost the focus."""
+        self.session.focus(self.process.pid)
+        self.focus()
+
     def bind(self, agent):
         self.agent = agent
         agent.js(f"var app = await cua.getApp({{windowId: {window_of(agent, self.title)}}})")
@@ -114,12 +119,17 @@ class Probe:
 
     def square(self):
         """The point of the red square, as an agent would find it."""
+
+        def red_area():
+            image = self.screenshot()
+            return (self.is_pictured or not area_of(MAGENTA, image)) and area_of(RED, image)
+
         if not self.is_pictured:
-            self.focus()
+            self.raise_on_sway()
         areas = [None]  # A window that has just come to another monitor is drawn again.
-        until(lambda: areas.append(area_of(RED, self.screenshot())) or (areas[-1] and areas[-1] == areas[-2]))
+        until(lambda: areas.append(red_area()) or (areas[-1] and areas[-1] == areas[-2]))
         if not self.is_pictured:
-            self.cover.focus()
+            self.cover.raise_on_sway()
         left, top, right, bottom = areas[-1]
         return [(left + right) // 2, (top + bottom) // 2]
 
