@@ -157,11 +157,11 @@ def workers(home, site, stopping, is_long):
 
 def inject(home, rng):
     kind = rng.choice(list(VICTIMS))
-    found = [each for each in home.processes(VICTIMS[kind]) if each.name() != "sh"]
-    if not found:
-        return False
-    victim = rng.choice(found)
     with contextlib.suppress(psutil.Error):
+        found = [each for each in home.processes(VICTIMS[kind]) if each.name() != "sh"]
+        if not found:
+            return False
+        victim = rng.choice(found)
         # A client's two ends die together, and a pipeline would hide the relay's death from its client.
         pipeline = victim.parent().children() if kind in ("client", "relay") else []
         cats = [each for each in pipeline if each.name() == "cat"]
@@ -176,7 +176,8 @@ def inject(home, rng):
             for process in {victim, *cats}:
                 with contextlib.suppress(psutil.NoSuchProcess):  # One's death can end the next.
                     process.kill()
-    return True
+        return True
+    return False
 
 
 def edit_and_maybe_die(home, rng, number):
