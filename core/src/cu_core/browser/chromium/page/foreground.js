@@ -23,7 +23,7 @@ function inOrUnder(passes) {
 }
 
 /** Makes a test for being in a box of no height that clips it, or off the page's left or top. */
-function stowedNow() {
+export function stowedNow() {
   const isClipped = inOrUnder(each => getComputedStyle(each).overflow === 'hidden' && Math.min(boxOf(each).width, boxOf(each).height) < 2 && !matches(each, 'html, body'));
   const isScrolledAway = inOrUnder(each => each.scrollTop > 0 || each.scrollLeft > 0);
   return (/** @type {AnyElement} */ element) => {

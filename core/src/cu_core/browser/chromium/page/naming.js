@@ -3,7 +3,7 @@ import { ITEM, isAnothers, isInBranch, isOpener, openedBy, rowAround } from './b
 import { FIELD_GROUP, coreName, fieldCaptioned, fieldsIn, fileFieldCaptioned, isOffered, nearness, plainName, takesValue } from './captions.js';
 import { controlOf, isDisabled, wordsFor } from './controls.js';
 import { attributeOf, boxOf, descendantsOf, drawnIn, firstChildOf, firstElementOf, hasAttributes, isWithin, matches, nextOf, parentOf, tagOf, tidy, typeOf } from './dom.js';
-import { inFront } from './foreground.js';
+import { inFront, stowedNow } from './foreground.js';
 import { cellUnder, columnOf } from './grids.js';
 import { elementAt, indexOf } from './indexes.js';
 import { surroundingsOf } from './items.js';
@@ -48,15 +48,18 @@ export function ownTexts(element) {
   return runs.filter(([, text]) => text.length <= MAX_NAME);
 }
 
-/** Every name on the page that holds `needle`, with how well it would fit if it were the one. @param {ParentNode} scope @param {string} needle */
-function* namesIn(scope, needle) {
+/**
+ * Every name on the page that holds `needle`, with how well it would fit if it were the one.
+ * @param {ParentNode} scope @param {string} needle
+ */
+function* namesIn(scope, needle, wantsField = false) {
   const holds = (/** @type {string} */ text) => text && text.toLowerCase().includes(needle);
   for (const element of scope instanceof Element ? drawnIn(scope) : descendantsOf(scope)) {
     const tag = tagOf(element), isPlain = !hasAttributes(element);
     if (NOT_RENDERED.has(tag) || FIELDS.has(tagOf(parentOf(element) ?? element)) && tag === 'option') continue;
     const role = roleOf(element, tag), written = isPlain ? [] : ['title', 'placeholder', 'aria-placeholder', 'alt'].map(name => attributeOf(element, name));
     const isNamed = !isPlain && matches(element, '[aria-label], [aria-labelledby]');
-    if (isNamed || (CONTROLS.has(role) && (tag !== 'a' || firstElementOf(element) || holds(element.textContent)))) {
+    if (isNamed || (CONTROLS.has(role) && (!wantsField || takesValue(element)) && (tag !== 'a' || firstElementOf(element) || holds(element.textContent)))) {
       yield { node: element, element, fit: isControl(element) || takesValue(element) ? FIT.name : FIT.text, name: nameOf(element, tag, role) };
     }
     for (const name of written) if (holds(name)) yield { node: element, element, fit: isControl(element) ? FIT.shown : FIT.text, name };
@@ -113,8 +116,11 @@ function candidatesFor(scope, name, role, purpose) {
       .map(element => ({ node: element, element, fit: Number(anyRoleOf(element) !== role), name: '' }));
   }
   const wanted = plainName(name), core = coreName(wanted), found = [];
-  const needle = (core.match(/[a-z\d]+/g) ?? ['']).reduce((longest, word) => (word.length > longest.length ? word : longest));
-  for (const candidate of namesIn(scope, needle)) {
+  const parts = core.match(/[a-z\d]+/g) ?? [''], needle = parts.reduce((longest, word) => (word.length > longest.length ? word : longest));
+  for (const candidate of namesIn(scope, needle, purpose === 'fill' && !role)) {
+    // Making a name plain is slow, and brings no new word out of ASCII.
+    const lower = candidate.name.toLowerCase();
+    if (!parts.every(part => lower.includes(part)) && /^\p{ASCII}*$/u.test(lower)) continue;
     const plain = plainName(candidate.name);
     // "Email" is the field "Email address". A button is never taken by its start.
     const isStart = purpose === 'fill' && plain.startsWith(`${wanted} `) && (candidate.fit < FIT.text || candidate.element.closest('label'));
@@ -178,6 +184,12 @@ function beside(anchor, candidates, held, purpose) {
   return [];
 }
 
+/** The one row that has all the anchors, if they open nothing. @param {Candidate[]} anchors @param {ParentNode} scope */
+function rowOfAll(anchors, scope) {
+  const [row, ...others] = new Set(anchors.map(({ element }) => (isOpener(element) ? undefined : outwards(element).find(each => matches(each, ITEM)))));
+  return row && !others.length && (scope instanceof Element ? isWithin(row, scope) : scope === document) ? row : undefined;
+}
+
 /** @param {Candidate} candidate */
 function lineFor({ node, element, name }, withPlace = false) {
   const role = roleOf(element, tagOf(element));
@@ -228,9 +240,10 @@ export function followPath(scope, path, role, purpose, rules) {
   let anchors = [];
   for (const [place, name] of path.entries()) {
     const isLast = place === path.length - 1;
-    let all = isLast ? candidatesFor(scope, name, role, purpose) : candidatesFor(scope, name, '', 'click');
-    if (isLast && rules.isStrict) all = all.filter(each => !each.isStart && (rules.counted || !each.isRecounted));
-    if (!isLast && rules.inRow) all = all.filter(each => !each.isRecounted && isInColumn(each.element, rules.column));
+    const candidatesIn = (/** @type {ParentNode} */ box) => (isLast
+      ? candidatesFor(box, name, role, purpose).filter(each => !rules.isStrict || (!each.isStart && (rules.counted || !each.isRecounted)))
+      : candidatesFor(box, name, '', 'click').filter(each => !rules.inRow || (!each.isRecounted && isInColumn(each.element, rules.column))));
+    let all = found ? [] : candidatesIn(scope);
     if (found) {
       anchors = found;
       const near = (/** @type {Candidate[]} */ some) => {
@@ -238,7 +251,10 @@ export function followPath(scope, path, role, purpose, rules) {
         return anchors.flatMap(({ element }) => beside(element, shown, held, purpose)
           .filter(each => !rules.inRow || isWithin(element, rowAround(each.element) ?? element)));
       };
-      all = near(all);
+      // A long list repeats its names in each row, and the other rows need not be read if this one shows its own.
+      const row = rowOfAll(anchors, scope), inRow = row ? candidatesIn(row) : [], isStowed = stowedNow();
+      if (inRow.length && !inRow.some(each => isStowed(each.element))) all = near(inRow);
+      if (!all.length) all = near(candidatesIn(scope));
       if (!all.length && isLast) {
         const headers = candidatesFor(scope, name, '', 'read'), own = new Set(headers.map(header => header.element));
         all = near(headers).filter(each => !own.has(each.element));
