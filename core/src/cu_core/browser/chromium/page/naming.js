@@ -56,7 +56,7 @@ function* namesIn(scope, needle, wantsField = false) {
   const holds = (/** @type {string} */ text) => text && text.toLowerCase().includes(needle);
   for (const element of scope instanceof Element ? drawnIn(scope) : descendantsOf(scope)) {
     const tag = tagOf(element), isPlain = !hasAttributes(element);
-    if (NOT_RENDERED.has(tag) || FIELDS.has(tagOf(parentOf(element) ?? element)) && tag === 'option') continue;
+    if (NOT_RENDERED.has(tag) || (tag === 'option' && FIELDS.has(tagOf(parentOf(element) ?? element)))) continue;
     const role = roleOf(element, tag), written = isPlain ? [] : ['title', 'placeholder', 'aria-placeholder', 'alt'].map(name => attributeOf(element, name));
     const isNamed = !isPlain && matches(element, '[aria-label], [aria-labelledby]');
     if (isNamed || (CONTROLS.has(role) && (!wantsField || takesValue(element)) && (tag !== 'a' || firstElementOf(element) || holds(element.textContent)))) {
