@@ -393,7 +393,6 @@ def test_the_user_is_asked_in_a_dialog_and_the_browser_opens_a_window(desktop, s
     session = desktop.session
     desktop.restart_agent()
     until(lambda: not session.is_controlled())
-    session.touch_keyboard()
     only_wayland = {name: value for name, value in session.variables.items() if name != "DISPLAY"}
     agent = Client(session.home, **{**only_wayland, "XDG_CURRENT_DESKTOP": "any"})
     request = agent.begin_js(
@@ -411,5 +410,4 @@ def test_the_user_is_asked_in_a_dialog_and_the_browser_opens_a_window(desktop, s
 @on(COMPOSITORS)
 def test_the_demo_passes(desktop):
     desktop.end_turn()
-    desktop.session.touch_keyboard()
     assert "Demo passed" in desktop.session.run(CU, "demo")

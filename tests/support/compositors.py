@@ -86,9 +86,6 @@ class Session:
         portal = ("-d", "org.freedesktop.portal.Desktop", "-o", "/org/freedesktop/portal/desktop/session")
         return "portal.Session" in self.run("gdbus", "introspect", "--session", "--recurse", *portal)
 
-    def touch_keyboard(self):
-        """Only sway needs this: once a turn's keyboard has gone, it gives apps no keymap until another is used."""
-
     def copy(self, text):
         self.spawn("wl-copy", "--foreground", text)
         until(lambda: self.paste() == text)
@@ -286,15 +283,9 @@ echo "$DISPLAY $WAYLAND_DISPLAY $SWAYSOCK" >"$XDG_RUNTIME_DIR/display"
         x11, wayland, self._socket = _read_line(self.folder / "display", self.log).split()
         self.variables.update(DISPLAY=x11, WAYLAND_DISPLAY=wayland, QT_QPA_PLATFORM="wayland")
         self._tell("focus output HEADLESS-1")
-        self.touch_keyboard()  # A seat with no keyboard gives no window the focus.
-
-    def touch_keyboard(self):
-        def count():
-            return self._tell("-t", "get_inputs").count('"type": "keyboard"')
-
-        before = count()
+        # A seat with no keyboard gives no window the focus.
         self.spawn("wtype", "-m", "shift", "-s", 2**31 // 1000)
-        until(lambda: count() > before)
+        until(lambda: '"type": "keyboard"' in self._tell("-t", "get_inputs"))
 
     def is_controlled(self):
         return "virtual_pointer" in self._tell("-t", "get_inputs")

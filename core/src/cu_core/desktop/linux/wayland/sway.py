@@ -93,6 +93,22 @@ class Sway(Compositor):
         finally:
             self._ask(_RUN, f"unmark {_MARK}" + "".join(f";unbindsym {each}" for each in bindings))
 
+    def choose_keyboard_again(self) -> None:
+        """When the keyboard last used goes, new apps get no keymap until a key is pressed, and Chromium crashes.
+
+        Any setting makes sway take a keyboard up again, so one that is enabled is enabled once more.
+        """
+        devices = self._ask(_INPUTS)
+        keyboards = {each["identifier"] for each in devices if each["type"] == "keyboard"}
+        # A keyboard and its touchpad may have one identifier.
+        keyboards -= {
+            each["identifier"]
+            for each in devices
+            if each.get("libinput", {}).get("send_events", "enabled") != "enabled"
+        }
+        if plain := sorted(each for each in keyboards if re.fullmatch(r"[\w:.-]+", each)):
+            self._ask(_RUN, f"input {plain[0]} events enabled")
+
     async def activate(self, surface: ShownSurface) -> None:
         self._ask(_RUN, f"[con_id={surface.id}] focus")
 

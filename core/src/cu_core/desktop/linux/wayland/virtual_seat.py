@@ -3,12 +3,13 @@
 import os
 import time
 from collections.abc import Mapping, Sequence
+from contextlib import closing, suppress
 
 from cu_core.desktop.linux.display import ScreenPoint
 from cu_core.desktop.linux.wayland.keymap import MODIFIER_MASKS, XkbLayout, keysym
 from cu_core.desktop.linux.wayland.seat import BARELY, NOTCHES, Control, LinkedSeat
 from cu_core.desktop.linux.wayland.sway import Sway
-from cu_core.system.wayland import WaylandConnection, request
+from cu_core.system.wayland import CompositorGone, WaylandConnection, request
 from cu_core.ui.pointer import Way
 
 KEYBOARDS, POINTERS = "zwp_virtual_keyboard_manager_v1", "zwlr_virtual_pointer_manager_v1"
@@ -23,7 +24,7 @@ _MASKS = {42: MODIFIER_MASKS["shift"], 29: MODIFIER_MASKS["ctrl"], 56: MODIFIER_
 _NOTCH_LENGTH = 15 * 256
 """As libinput reports one, in Wayland's fixed-point form."""
 # Opcodes, from virtual-keyboard-unstable-v1.xml and wlr-virtual-pointer-unstable-v1.xml.
-_SET_KEYMAP, _KEY, _MODIFIERS = 0, 1, 2
+_SET_KEYMAP, _KEY, _MODIFIERS, _DESTROY = 0, 1, 2, 3
 _MOVE_TO, _BUTTON, _AXIS, _FRAME, _AXIS_SOURCE, _AXIS_STOP, _AXIS_DISCRETE = 1, 2, 3, 4, 5, 6, 7
 
 
@@ -50,7 +51,10 @@ class VirtualSeat(LinkedSeat[WaylandConnection]):
             wayland.roundtrip()
 
     async def _hang_up(self, link: WaylandConnection) -> None:
-        link.close()
+        with closing(link), suppress(CompositorGone):
+            link.send(request(self._keyboard, _DESTROY))
+            link.roundtrip()
+            self._sway.choose_keyboard_again()
 
     async def codes(self, symbols: Sequence[str], *, for_chord: bool = False) -> list[list[int]]:
         """Takes as many different symbols as there are ordinary keys."""
