@@ -142,6 +142,29 @@ async def test_a_mac_menu_is_found_opened_and_chosen_from_without_a_click():
         await app.window.perform(0, "menu File > Nothing")
 
 
+@pytest.mark.parametrize("name", ["Coller", "Einsetzen", "貼り付け(P)", "Вставить как текст"])
+def test_a_paste_in_another_language_is_known_where_the_clipboard_cannot_be_held(name, monkeypatch):
+    monkeypatch.setattr(sys, "platform", "darwin")
+    assert use_of_control(name).pastes == ("CLIPBOARD",) and use_of_control("Save") == NO_USE
+
+
+@pytest.mark.parametrize("system", SYSTEMS)
+async def test_a_paste_never_presses_return(system):
+    app = await App.open(system, Element("AXTextField", "Message"))
+    with pytest.raises(CuError, match="Nothing was sent"):
+        await app.window.paste("Dear Ada,\nhello")
+    assert not app.driver.effects
+
+
+async def test_a_mac_s_field_with_a_value_comes_with_a_word_on_hints():
+    filled, empty = [
+        await App.open("darwin", Element("AXTextField", "Find", each)) for each in ("Search", "")
+    ]
+    for app in (filled, empty):
+        await app.tree()
+    assert "grey hint" in " ".join(filled.engine.notes) and not empty.engine.notes
+
+
 async def test_a_windows_menu_is_chosen_by_its_path_behind_the_clipboard_s_guard():
     app = await App.open("win32", Element("Button", "OK"))
     assert "menu File > Save As" in await app.tree(whole=True)

@@ -6,6 +6,7 @@ from contextlib import suppress
 import pyperclip
 
 from cu_core.clipboard.board import Board, Copied, Selection
+from cu_core.clipboard.marks import read_marks
 
 
 class TextBoard(Board):
@@ -29,17 +30,19 @@ class TextBoard(Board):
         return False
 
     async def read(self, selection: Selection) -> Copied:
-        text = await self.read_text(selection)
-        return Copied({"text": text}) if text else Copied({}, is_whole=False)
+        if not (text := await self.read_text(selection)):
+            return Copied({}, is_whole=False)
+        marks = read_marks()
+        return Copied({"text": text}, is_whole=not marks.is_rich, is_secret=marks.is_secret)
 
     async def read_text(self, selection: Selection) -> object:
         return self._text if selection == "CLIPBOARD" else None
 
     def write(self, selection: Selection, copied: Copied) -> None:
-        if "text" in copied.formats:
+        if copied.formats or copied.is_empty:
             with suppress(pyperclip.PyperclipException):
-                pyperclip.copy(copied.formats["text"])
-                self._text = copied.formats["text"]
+                pyperclip.copy(text := copied.formats.get("text", ""))
+                self._text = text
 
     def is_serving(self, selection: Selection) -> bool:
         return False

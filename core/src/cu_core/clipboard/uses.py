@@ -17,6 +17,11 @@ class Use(Struct, frozen=True):
 
 
 NO_USE = Use()
+_PASTE = (
+    *("coller", "einfügen", "einsetzen", "pegar", "colar", "incolla", "plak", "wklej", "vložit", "yapıştır"),
+    *("klistra in", "lim inn", "sæt ind", "indsæt", "liitä", "sijoita", "вставить", "вставити"),
+    *("ペースト", "貼り付け", "粘贴", "貼上", "붙여넣기"),
+)
 
 
 def use_of_chord(chord: Chord) -> Use:
@@ -37,9 +42,15 @@ def use_of_button(button: Button) -> Use:
 
 
 def use_of_control(name: str) -> Use:
-    """In English only. On Linux, what is not recognised here is caught when the app asks for the clipboard."""
-    first = name.casefold().split()[:1]
-    return Use(("CLIPBOARD",) if first == ["paste"] else (), first in (["copy"], ["cut"]))
+    """On Linux, what is not recognised here is caught when the app asks for the clipboard.
+
+    So other languages count only elsewhere. In some, the word for Paste is also that of the Insert menu.
+    """
+    words = name.casefold().split()
+    pastes = words[:1] == ["paste"] or (
+        sys.platform != "linux" and name.casefold().lstrip().startswith(_PASTE)
+    )
+    return Use(("CLIPBOARD",) if pastes else (), words[:1] in (["copy"], ["cut"]))
 
 
 class Action(Struct, frozen=True):

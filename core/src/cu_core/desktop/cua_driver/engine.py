@@ -27,6 +27,7 @@ from cu_core.desktop.engine import (
     NO_SURFACE,
     RAISED,
     USE_PIXELS,
+    Advice,
     Click,
     Drag,
     FocusNotice,
@@ -65,6 +66,8 @@ TEXT_PIECE = 200
 _MENUS_BY_PATH = (
     'Closed menus are not listed. Choose from one with performSecondaryAction(0, "menu File > Save As...").'
 )
+_HINTED_ROLES = ("text field", "combo box")
+_PLACEHOLDERS = Advice("An empty field's grey hint reads as its value here. A screenshot tells them apart.")
 
 
 class DriverEngine:
@@ -152,7 +155,11 @@ class DriverEngine:
         if not root.children:
             return Tree(root, why_no_tree(state.get("degraded_reason") or ""), advice=(USE_PIXELS,))
         remarks = ["Some elements are left out. Use find(text)."] * bool(state.get("truncated"))
-        return Tree(root, " ".join(remarks + [_MENUS_BY_PATH] * (whole and self._system == "win32")))
+        remarks += [_MENUS_BY_PATH] * (whole and self._system == "win32")
+        is_unsure = self._system == "darwin" and any(
+            each.value and each.role in _HINTED_ROLES for each in root.walk()
+        )
+        return Tree(root, " ".join(remarks), advice=(_PLACEHOLDERS,) * is_unsure)
 
     async def refresh(self, window: Window, node: Node) -> Node | None:
         """Read the whole window again, since each read makes the driver's earlier element tokens stale."""
@@ -256,6 +263,11 @@ class DriverEngine:
 
     async def paste(self, window: Window, text: str) -> None:
         """Type the text, which leaves the user's clipboard alone."""
+        if not {*"\r\n\t"}.isdisjoint(text):
+            raise CuError(
+                "on this system paste types its text, so a line break or a tab could press Return or Tab. "
+                "Nothing was sent. Use setValue, or typeText where those keys do no harm."
+            )
         await self.type_text(window, text)
 
     async def set_value(self, window: Window, node: Node, value: str) -> None:
