@@ -158,6 +158,24 @@ def test_a_suspended_relay_keeps_no_answer_from_a_hook(home):
     assert "apps forget" in hook(home, "gemini", "turn.ended")["systemMessage"]
 
 
+def test_another_chat_is_asked_again_but_a_subagent_is_not(home):
+    asking.add_asking_runtime(home)
+    client, notes = Client(home, "--harness", "opencode", elicits=True), asking.app("org.example.Notes")
+    client.answer = "session"
+    for event, chat, questions in [
+        ("turn.started", "first", 1),
+        ("turn.started", "its subagent", 1),
+        ("turn.ended", "its subagent", 1),
+        ("turn.ended", "first", 1),
+        ("turn.started", "first", 1),
+        ("turn.ended", "first", 1),
+        ("turn.started", "second", 2),
+    ]:
+        hook(home, "opencode", event, session=chat)
+        assert asking.accepted(client, notes)
+        assert len(client.asked) == questions, (event, chat)
+
+
 def test_it_imports_nothing_heavy(home):
     done = home.cu("hook", "gemini", "turn.ended", PYTHONPROFILEIMPORTTIME="1")
     imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
@@ -172,7 +190,7 @@ def test_a_hook_gives_no_command(home):
 
 
 def joined(*events):
-    shared = SharedTurn("all")
+    shared = SharedTurn("all", lambda: None)
     return [
         type(each).__name__ if (each := shared.join(event, now, 10)) else None
         for now, event in enumerate(events)

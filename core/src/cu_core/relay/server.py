@@ -73,7 +73,7 @@ class Relay:
         """Held while a plugin's thread reads a call or a report, so that the next cannot overtake it."""
         self._conversations: dict[str, Conversation] = {}
         self._announced: dict[str, Caller] = {}
-        self._shared_turn = SharedTurn(os.urandom(12).hex())
+        self._shared_turn = SharedTurn(os.urandom(12).hex(), self._forget_shared_answers)
         self._tasks: anyio.abc.TaskGroup
 
     async def run(self) -> None:
@@ -220,6 +220,10 @@ class Relay:
             self._conversations[session] = Conversation(self._context, session)
             self._tasks.start_soon(self._conversations[session].run)
         return self._conversations[session]
+
+    def _forget_shared_answers(self) -> None:
+        if conversation := self._conversations.get(self._shared_turn.caller.session):
+            conversation.broker.answers.discard()
 
     def _handle(self, event: Event) -> list[str]:
         """Carry out a report. Returns the lines that the user should now be shown."""

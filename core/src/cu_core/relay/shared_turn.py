@@ -1,6 +1,7 @@
 """Joins the turns of a harness's chats into one, where its calls do not say whose they are. No I/O and no clock."""
 
 import math
+from collections.abc import Callable
 from typing import NamedTuple
 
 from cu_core.contract.events import Caller, Event, SessionEnded, TurnEnded, TurnStarted
@@ -20,8 +21,11 @@ class SharedTurn:
     A harness that does not wait for its hooks says when each report was made, since calls and other reports can overtake it.
     """
 
-    def __init__(self, session: str) -> None:
+    def __init__(self, session: str, forget_answers: Callable[[], None]) -> None:
         self._session = session
+        self._forget_answers = forget_answers
+        self._answered: set[str] = set()
+        """The chats that the conversation's answers may have been given in."""
         self._chats: set[str] = set()
         self._working: dict[str, _Work] = {}
         self._turns = 0
@@ -47,6 +51,10 @@ class SharedTurn:
                 if turn is not None and chat in self._working and self._working[chat].turn == turn:
                     return None
                 self._working[chat] = _Work(turn, now)
+                if self._answered and chat not in self._answered and not self._others(chat, now - patience):
+                    self._answered.clear()
+                    self._forget_answers()
+                self._answered.add(chat)
                 if self._others(chat, now - patience) or _is_before(at, self._called_at):
                     return None  # The turn that is open is this one.
                 self._turns += 1
