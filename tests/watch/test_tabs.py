@@ -103,11 +103,11 @@ def test_a_take_over_is_saved_as_a_question_and_what_a_form_sent_is_masked(share
     running = worker.begin_js("await cua.flows.run('code')")
     question = worker.next_question()
     remote.agent(lambda agent: agent["report"]["request"] and agent["report"]["is_handed_over"])
-    enter("902611")
+    enter("902")
     worker.decide(question, "session")
     results += worker.result(running).text
-    assert site.all_hits() == ["?digits=902611"] and "/next?digits=[masked]" in results
-    assert "digits=817345" not in results and "digits=902611" not in results
+    assert site.all_hits() == ["?digits=902"] and "/next?digits=[masked]" in results
+    assert "digits=817345" not in results and "digits=902" not in results
 
 
 def test_what_a_person_sent_to_a_new_tab_stays_out_of_a_flow(worker, remote, site):

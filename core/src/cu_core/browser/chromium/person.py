@@ -16,8 +16,6 @@ if TYPE_CHECKING:
     from cu_core.browser.chromium.tab import Tab
 
 LEAVE_SECONDS = 2
-SHORTEST_SENT = 4
-"""A shorter value of a form is a switch or a page's number."""
 _NAVIGATING = ("Page.frameRequestedNavigation", "Page.windowOpen")
 _UNHEARD = (
     "Runtime.consoleAPICalled",
@@ -94,7 +92,7 @@ class PersonAtTab:
         """Chrome gives no reason for a new tab, so any may be a form's."""
         if event.get("reason") in (None, "formSubmissionGet"):
             fields = (each.partition("=") for each in urlsplit(event["url"]).query.split("&"))
-            self._sent += [(name, value) for name, _, value in fields if len(value) >= SHORTEST_SENT]
+            self._sent += [(name, value) for name, _, value in fields if value]
         if listener := session.listeners.get(method):
             listener(event)
 
