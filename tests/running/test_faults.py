@@ -106,7 +106,11 @@ class Watcher(threading.Thread):
     def __init__(self, home, stopping):
         super().__init__(daemon=True)
         self.home, self.stopping = home, stopping
-        self.successes, self.complaints = 0, []
+        self.frames, self.take_overs, self.complaints = 0, 0, []
+
+    @property
+    def successes(self):
+        return min(self.frames, self.take_overs)
 
     def run(self):
         while not self.stopping.is_set():
@@ -131,10 +135,11 @@ class Watcher(threading.Thread):
                     message = json.loads(page.recv(1))
                 if message["type"] == "agents":
                     known, agents = agents, {agent["id"] for agent in message["agents"]}
+                    self.take_overs += any(agent["control"] == "person" for agent in message["agents"])
                     for agent in agents - known:
                         order("show", agent)
                 elif message["type"] == "frame":
-                    self.successes += bool(message.get("picture"))
+                    self.frames += bool(message.get("picture"))
                     order("seen", message["agent"])
                 if taken and rng.random() < 0.3:
                     order("give", taken)
