@@ -35,7 +35,7 @@ def wayland(rounds):
 
 parser = argparse.ArgumentParser(prog="./dev bench")
 parser.add_argument("parts", nargs="*", metavar="PART", help=f"any of {', '.join(PARTS)}; all by default")
-parser.add_argument("--rounds", type=int, default=9)
+parser.add_argument("--rounds", type=int, default=7)
 parser.add_argument("--all", action="store_true", help="also the part wayland, which needs large packages")
 arguments = parser.parse_args()
 PARTS |= {"wayland": wayland} if arguments.all else {}

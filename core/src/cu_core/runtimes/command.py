@@ -40,7 +40,7 @@ class CommandRuntime(Runtime):
     def checks(self, settings: Settings) -> list[Check]:
         """Check that the program exists. Its arguments are not shown, since they can hold a secret."""
         fix = (
-            f'In {config_path()}, give one word to an item: runtime_command = ["ssh", "vm", "cu", "runtime"]'
+            f'In {config_path()}, give one word to an item: runtime_command = ["ssh", "vm", "~/.local/bin/cu", "runtime"]'
             ". In CU_RUNTIME_COMMAND, put commas between them."
         )
         if not settings.runtime_command:

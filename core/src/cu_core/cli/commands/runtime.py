@@ -4,7 +4,7 @@ It keeps no grants, and asks its client before each operation on an app or a sit
 
 example, in config.toml:
   runtime = "command"
-  runtime_command = ["ssh", "vm", "cu", "runtime"]
+  runtime_command = ["ssh", "vm", "~/.local/bin/cu", "runtime"]
 """
 
 from argparse import ArgumentParser, Namespace

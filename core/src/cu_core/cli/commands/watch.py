@@ -4,7 +4,7 @@ The address that it prints holds a token, which is new each time. Whoever has it
 
 examples:
   cu watch
-  ssh -t -L 3458:127.0.0.1:3458 server cu watch --port 3458
+  ssh -t -L 3458:127.0.0.1:3458 server '~/.local/bin/cu' watch --port 3458
 """
 
 from argparse import ArgumentParser, Namespace
