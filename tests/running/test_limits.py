@@ -3,6 +3,7 @@ import shlex
 import psutil
 import pytest
 
+from cu_core.runtimes.builtin.recording import MAX_STEPS
 from support.client import Client
 from support.home import CU
 
@@ -15,9 +16,11 @@ def test_ten_thousand_calls_leave_memory_and_open_files_flat(home, site):
     def after(count):
         for number in range(count):
             client.js("await tab.getAXState()" if number % 5 == 0 else f"let value = {{n: {number}}}; value")
-        return [(process.memory_info().rss >> 20, process.num_fds()) for process in ours]
+        return [(process.memory_info().rss / 2**20, process.num_fds()) for process in ours]
 
     assert len(ours) == 4
+    for _ in range(MAX_STEPS):  # The steps that are remembered for a flow grow up to this limit.
+        client.js("await tab.getAXState()")
     for (memory_before, files_before), (memory, files) in zip(after(1000), after(10_000), strict=True):
         assert memory - memory_before <= 3 and files <= files_before + 1
 
