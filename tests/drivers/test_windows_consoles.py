@@ -6,7 +6,7 @@ from unittest.mock import Mock
 
 import pytest
 
-from cu_adapter_hermes.plugin import relay
+from cu_core.plugins.loading import load_plugins
 from cu_core.system.process_groups import apart
 
 NO_WINDOW = 0x08000000
@@ -25,6 +25,9 @@ def test_a_process_started_apart_gets_a_hidden_console(monkeypatch):
 
 
 def test_hermes_s_relay_gets_a_hidden_console(monkeypatch):
+    load_plugins()  # The wheel's adapters can be imported only after this.
+    from cu_adapter_hermes.plugin import relay
+
     monkeypatch.setattr(subprocess, "Popen", start := Mock(side_effect=OSError))
     with pytest.raises(relay.RelayError):
         relay._Connection(["cu"], {}, Mock())
