@@ -15,7 +15,7 @@ def copy_with(other_format):
     try:
         win32clipboard.EmptyClipboard()
         win32clipboard.SetClipboardText("mine", win32clipboard.CF_UNICODETEXT)
-        win32clipboard.SetClipboardData(win32clipboard.RegisterClipboardFormat(other_format), b"1")
+        win32clipboard.SetClipboardData(win32clipboard.RegisterClipboardFormat(other_format), b"data")
     finally:
         win32clipboard.CloseClipboard()
 
