@@ -18,7 +18,7 @@ _ISSUED = re.compile(
 )
 _MAX_WRITTEN = 40
 MASK = "••••"
-_DIGITS = re.compile(r"(?<![\w/#=.-])\d(?:[ \u00a0.-]?\d){2,}+(?![\w/])")
+_DIGITS = re.compile(r"(?<![\w/#=.-])\d(?>(?:[ \u00a0.-]?\d){2,})(?![\w/])")
 _BEFORE_A_VALUE = re.compile(r"""(?:Value:|^\s*- .*["\]]:|\bvalue"?[=:]|\(settable[^)]*\)) ?"?$""")
 _KEY = re.compile(r"""\b(\w++)"?: ?['"]?$""")
 _NAME_REACH = 200

@@ -12,19 +12,19 @@ MASKED = "[masked]"
 _LONG = 16
 """From this length on, a `code` or a `key` is taken for a credential, and not for a coupon or a column."""
 
-_USER = re.compile(r"""/\\?/((?:[^\s/?#@"<>\\]*+@)++)""")
+_USER = re.compile(r"""/\\?/((?>(?:[^\s/?#@"<>\\]*+@)+))""")
 # A parameter may be written plainly, in HTML, in JSON, or percent-encoded inside another address.
 _PARAMETER = re.compile(
-    r"""(?: \? | \# | &(?:(?:amp|\#38|\#x26);)*+ | \\u0026(?:amp;)? | ;(?=jsessionid) | %(?:25)?(?:3F|26|23) )
-        ( (?:[\w.\[\]-]|%(?:25)?5[BD]){1,64}+ ) ( =(?!=) | \\u003d | &\#x3D; | %(?:25)?3D )""",
+    r"""(?: \? | \# | &(?>(?:(?:amp|\#38|\#x26);)*) | \\u0026(?:amp;)? | ;(?=jsessionid) | %(?:25)?(?:3F|26|23) )
+        ( (?>(?:[\w.\[\]-]|%(?:25)?5[BD]){1,64}) ) ( =(?!=) | \\u003d | &\#x3D; | %(?:25)?3D )""",
     re.VERBOSE | re.IGNORECASE | re.ASCII,
 )
 _PART = r"""[^&#\s"'<>\\%]++|\\*+'(?=\w)|\\++(?!["'nrt]|u00(?:2[267]|3[ceCE]))"""
-_VALUE = re.compile(rf"(?:{_PART}|%)*+")
-_NESTED_VALUE = re.compile(rf"(?:{_PART}|%(?!(?:25)?2[36]))*+")
+_VALUE = re.compile(rf"(?>(?:{_PART}|%)*)")
+_NESTED_VALUE = re.compile(rf"(?>(?:{_PART}|%(?!(?:25)?2[36]))*)")
 # Chrome titles a page that has no title by its address, without the scheme and with its spaces decoded.
-_TITLE = re.compile(r"""(?m)(?:^|["']|  )(?:[\w-]++(?:\.[\w-]++)++|localhost)(?::\d++)?[/?][^\n"]*+""")
-_TITLE_VALUE = re.compile(rf"(?:{_PART}|%| (?! ))*+")
+_TITLE = re.compile(r"""(?m)(?:^|["']|  )(?:[\w-]++(?>(?:\.[\w-]++)+)|localhost)(?::\d++)?[/?][^\n"]*+""")
+_TITLE_VALUE = re.compile(rf"(?>(?:{_PART}|%| (?! ))*)")
 
 _SECRET_NAME = re.compile(
     r"pass(?:word|wd|phrase|code)|(?:secret|token|signature|credentials?|jwt|pwd)$"

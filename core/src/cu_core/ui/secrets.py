@@ -16,15 +16,15 @@ _CREDENTIAL = re.compile(
 )
 _SECRET_HEADER = re.compile(r"cookie|authorization|[cx]srf|\bauth\b")
 # Each has a name and then a value. A JSON member may be inside a string, with its quotes escaped.
-_JSON_MEMBER = re.compile(r'"([\w .\[\]-]{1,64}+)"\s*+:\s*+("(?:[^"\\]++|\\.)*+"|\d++(?![.\deE]))')
-_ESCAPED_MEMBER = re.compile(r'\\"([\w .\[\]-]{1,64}+)\\"\s*+:\s*+\\"((?:[^"\\]++|\\[^"])*+)')
+_JSON_MEMBER = re.compile(r'"([\w .\[\]-]{1,64}+)"\s*+:\s*+("(?>(?:[^"\\]++|\\.)*)"|\d++(?![.\deE]))')
+_ESCAPED_MEMBER = re.compile(r'\\"([\w .\[\]-]{1,64}+)\\"\s*+:\s*+\\"((?>(?:[^"\\]++|\\[^"])*))')
 _MULTIPART_FIELD = re.compile(r'\bname="([^"\r\n]{1,64}+)"\r\n\r\n([^\r]*+)')
 _XML_FIELD = re.compile(r"<(?:\w++:)?(\w{1,64}+)>([^<]++)(?=</)")
 _HTML_FIELD = re.compile(r"<(?:input|meta)\b[^<>]*+>", re.IGNORECASE)
 _HTML_NAME = re.compile(r"""\b(?:name|id|type|autocomplete)\s*=\s*["']?([^"'\s>]++)""", re.IGNORECASE)
 _HTML_VALUE = re.compile(r"""(\b(?:value|content)\s*=\s*)("[^"]*+"|'[^']*+'|[^\s>]++)""", re.IGNORECASE)
 _FORM = re.compile(r"[\w.%\[\]+*-]++=\S*+")
-_WRITTEN_NUMBER = re.compile(r"""(?<=["'=>\n])\d(?:[ +-]?\d){12,18}+(?=["'&<\r]|$)""")
+_WRITTEN_NUMBER = re.compile(r"""(?<=["'=>\n])\d(?>(?:[ +-]?\d){12,18})(?=["'&<\r]|$)""")
 
 
 def mask_prose(text: str) -> str:

@@ -11,7 +11,7 @@ __all__ = ["append", "parse", "put", "remove", "render"]
 
 
 def parse(text: str) -> Any:
-    if re.fullmatch(r"(?:\s|//[^\n]*|/\*.*?\*/)*+", text, re.DOTALL):
+    if re.fullmatch(r"(?>(?:\s|//[^\n]*|/\*.*?\*/)*)", text, re.DOTALL):
         return None
     try:
         return json5.loads(text)
