@@ -71,7 +71,7 @@ def test_the_readme_s_task_and_the_recipe_for_a_web_app(home, site):
     assert site.all_hits() == ["Ada", "ada@example.com,375"] and "Failed: GET /api → 404" in seen
 
 
-@pytest.mark.timeout(300)
+@pytest.mark.heavy
 def test_the_desktop_example(home):
     home.write(".config/libreoffice/4/user/registrymodifications.xcu", NO_TIP)
     table = home.write("sales.csv", "Region,Units,Price\nNorth,2,5\nSouth,3,7\n")
