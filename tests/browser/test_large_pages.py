@@ -32,7 +32,8 @@ CHANGES = [
     "far.className = 'later'; sheet.cssRules[sheet.cssRules.length - 1].style.cssText = 'position:fixed;top:50px'",
     "far.className = 'on-focus'; far.tabIndex = 0; far.focus({preventScroll: true})",
     "far.popover = 'manual'; far.showPopover()",
-    "far.animate({position: ['fixed', 'fixed'], top: ['70px', '70px']}, {duration: 1, fill: 'both'}).finish()",
+    "window.held = far.animate({position: ['fixed', 'fixed'], top: ['70px', '70px']}, {duration: 1, fill: 'both'}); "
+    "held.finish()",
     "far.outerHTML = '<x-box id=made></x-box>'; "
     "made.attachShadow({mode: 'open'}).innerHTML = '<p style=position:fixed;top:0>Shadow'; made.id = ''",
     "far.parentElement.closest('[id]').hidden = true",
@@ -71,4 +72,4 @@ def test_the_short_way_gives_what_the_long_way_does(agent, site, layout):
         names = f"const far = document.querySelector('#i{chance.randrange(2600)} b'), sheet = rules.sheet"
         short = read_after(f"{names}; {change}")
         assert short[1:] == read_after("blind.textContent = '* { order: 0 }'")[1:], change
-        read_after("blind.textContent = ''")
+        read_after("blind.textContent = ''; window.held = null")

@@ -77,6 +77,8 @@ function addMarks(rules, marks, outer = '') {
 let knownMarks = new Set();
 /** Those that may move, and those in which anything may. @type {Set<AnyElement>} */
 const mayMove = new Set(), mayHoldMoved = new Set(), mayBeHosts = new Set();
+/** Chrome 150 stops listing a finished animation that no script holds, though its last frame still applies. @type {Set<AnyElement>} */
+const leftByAnimation = new Set();
 /** Null when the whole page must be gone through again. @type {MutationRecord[] | null} */
 let unheeded = null;
 const strayWatcher = new MutationObserver(records => {
@@ -121,7 +123,9 @@ export function possibleStrays() {
     strayWatcher.observe(document, { subtree: true, childList: true, attributes: true });
   }
   unheeded = [];
-  for (const set of [mayMove, mayHoldMoved, ...hasLost ? [mayBeHosts] : []]) for (const element of set) if (!element.isConnected) set.delete(element);
+  const effects = document.getAnimations().map(each => each.effect).filter(effect => effect?.target);
+  for (const effect of effects) if (/forwards|both/.test(effect.getTiming().fill)) leftByAnimation.add(effect.target);
+  for (const set of [mayMove, mayHoldMoved, leftByAnimation, ...hasLost ? [mayBeHosts] : []]) for (const element of set) if (!element.isConnected) set.delete(element);
   const holders = [...mayHoldMoved, ...[...mayBeHosts].filter(rootOf)];
-  return [...mayMove, ...holders.flatMap(each => descendantsOf(each)), ...document.getAnimations().map(each => each.effect?.target).filter(Boolean)];
+  return [...mayMove, ...holders.flatMap(each => descendantsOf(each)), ...effects.map(effect => effect.target), ...leftByAnimation];
 }
