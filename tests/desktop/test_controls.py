@@ -164,6 +164,18 @@ def test_a_sheet_shows_its_cells_and_takes_exact_text_by_keys(desk, agent):
 
 
 @pytest.mark.heavy
+def test_an_emoji_stays_in_its_cell_when_the_sheet_has_only_just_got_the_focus(desk, agent):
+    path = write_sheet(desk.home, "project/emoji.fods", 10)
+    sheet = desk.open(*CALC, path, titled=path.name).bind(agent, "cell A9")
+    agent.js(f"await app.click({index_of(sheet.wait_for('cell A1,'), 'cell A1,')})")
+    texts = ["😀 one", "2😀", "3😀 and 𠮷 too", "😁😀4"]
+    for text in texts:
+        agent.js(f"await app.typeText('{text}\\n')")
+    agent.js("await app.pressKey('ctrl+s')")
+    until(lambda: all(f"<text:p>{text}</text:p>" in path.read_text() for text in texts))
+
+
+@pytest.mark.heavy
 def test_a_real_click_finds_its_cell_wherever_the_sheets_window_has_moved(desk, agent):
     path = write_sheet(desk.home, "project/small.fods", 10)
     sheet = desk.open(*CALC, path, titled=path.name).bind(agent, "cell A9")

@@ -126,6 +126,12 @@ def test_nothing_is_sent_while_another_program_has_the_keyboard(desk, agent, can
     assert not canvas.events("key", "button")
 
 
+def test_checking_who_has_the_keyboard_does_not_take_it_from_the_app(agent, canvas):
+    agent.js("await app.typeText('a\\nb')")
+    assert keys(canvas, 3) == ["a", "Return", "b"]
+    assert not canvas.events("keyboard grabbed")
+
+
 def test_a_click_is_not_sent_to_a_window_that_stays_on_top(desk, agent, canvas):
     lid = desk.root.create_window(0, 0, 1440, 900, 0, X.CopyFromParent, override_redirect=True)
     lid.map()

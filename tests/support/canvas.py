@@ -33,6 +33,9 @@ with open(log, "w", buffering=1) as events:
             detail = [event.detail, event.event_x, event.event_y, event.state]
         elif event.type == X.FocusOut and event.mode == X.NotifyNormal:
             detail = []
+        elif event.type == X.FocusOut and event.mode == X.NotifyGrab:
+            print(json.dumps(["keyboard grabbed"]), file=events)
+            continue
         else:
             continue
         print(json.dumps([KINDS[event.type], *detail]), file=events)

@@ -9,6 +9,7 @@ import anyio
 from Xlib import X
 
 from cu_core.desktop.engine import Click, Window
+from cu_core.desktop.linux.busy import wait_while_busy
 from cu_core.desktop.linux.display import PixelBox, ScreenDrag, ScreenPoint
 from cu_core.desktop.linux.real_input import (
     KEYS_AT_ONCE,
@@ -23,7 +24,7 @@ from cu_core.desktop.linux.real_input import (
     refuse_desktop_modifiers,
     refuse_too_many_keys,
 )
-from cu_core.desktop.linux.waiting import AppNotResponding, wait_until
+from cu_core.desktop.linux.waiting import SILENCE_SECONDS, AppNotResponding, wait_until
 from cu_core.desktop.linux.x11 import keymap
 from cu_core.desktop.linux.x11.focus import X11Focus
 from cu_core.desktop.linux.x11.guard import InputGuard, release
@@ -36,6 +37,9 @@ from cu_core.ui.pointer import Button, Way
 _BUTTONS: dict[Button, int] = {"left": 1, "middle": 2, "right": 3}
 _WHEEL: dict[Way, int] = {"up": 4, "down": 5, "left": 6, "right": 7}
 _HELD_MASK = sum(MODIFIER_MASKS.values()) | X.Mod5Mask | X.Button1Mask | X.Button2Mask | X.Button3Mask
+_PAST_16_BITS = "[\U00010000-\U0010ffff]"
+"""Until LibreOffice has been idle since it got the focus, it puts such a character, an emoji for one, after all the
+keys that follow it. That may be in another cell."""
 
 
 class X11Input(RealInput):
@@ -69,6 +73,8 @@ class X11Input(RealInput):
     async def type(self, window: Window, text: str) -> None:
         refuse_too_many_keys(text)
         async with self._keyboard(window) as keys:
+            if re.search(_PAST_16_BITS, text):
+                await wait_while_busy(window.pid, SILENCE_SECONDS)
             done = 0
             while done < len(text):
                 # Return or Tab may close the window, and the rest must not go to the next one.
@@ -224,12 +230,7 @@ class X11Input(RealInput):
     def _check_keyboard(self, window: Window, typed: int = 0) -> None:
         if not self._focus.is_in(window):
             raise lost_focus(typed)
-        focused = self._display.get_input_focus().focus
-        is_free = (
-            focused.grab_keyboard(False, X.GrabModeAsync, X.GrabModeAsync, X.CurrentTime) == X.GrabSuccess
-        )
-        self._display.ungrab_keyboard(X.CurrentTime)
-        if not (is_free or self._server.popups(window.pid)):
+        if self._server.is_keyboard_grabbed() and not self._server.popups(window.pid):
             raise CuError(
                 f"a menu of another app or a screen lock has the keyboard{after(typed)}, so no keys were sent"
             )

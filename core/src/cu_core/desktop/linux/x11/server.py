@@ -171,6 +171,16 @@ class XServer:
         finally:
             self.root.change_attributes(event_mask=0)
 
+    def is_keyboard_grabbed(self) -> bool:
+        """Ask for the keyboard on behalf of a window that is not shown, and see why the server refuses.
+
+        A grab that succeeded would tell the app that it lost and regained the focus.
+        """
+        unshown = self.root.create_window(0, 0, 1, 1, 0, 0, X.InputOnly, override_redirect=True)
+        status = unshown.grab_keyboard(False, X.GrabModeAsync, X.GrabModeAsync, X.CurrentTime)
+        unshown.destroy()
+        return bool(status != X.GrabNotViewable)
+
     @contextmanager
     def grabbed(self) -> Iterator[None]:
         """Make the server serve only us, so that what the block checks is still true when it sends input."""
