@@ -7,6 +7,8 @@ from collections.abc import Callable
 
 from msgspec import Struct
 
+from cu_core.system.mac_keyboard import COMMAND, SHIFT, typed_by
+
 
 class Place(Struct, frozen=True):
     """A key by the driver's name for it, and whether the character needs Shift."""
@@ -46,32 +48,7 @@ def current_layout(character: str, with_command: bool) -> Place | None:
 
 
 def _mac_places(with_command: bool) -> dict[str, Place]:
-    carbon = ctypes.CDLL("/System/Library/Frameworks/Carbon.framework/Carbon")
-    core = ctypes.CDLL("/System/Library/Frameworks/CoreFoundation.framework/CoreFoundation")
-    pointer = ctypes.c_void_p
-    carbon.TISCopyCurrentKeyboardLayoutInputSource.restype = pointer
-    carbon.TISGetInputSourceProperty.restype = core.CFDataGetBytePtr.restype = pointer
-    carbon.LMGetKbdType.restype = ctypes.c_uint8
-    source = pointer(carbon.TISCopyCurrentKeyboardLayoutInputSource())
-    wanted = pointer.in_dll(carbon, "kTISPropertyUnicodeKeyLayoutData")
-    if not (source and (data := carbon.TISGetInputSourceProperty(source, wanted))):
-        if source:
-            core.CFRelease(source)
-        return {}
-    table = pointer(core.CFDataGetBytePtr(pointer(data)))
-
-    def typed(code: int, modifiers: int) -> str:
-        dead_keys, length, units = ctypes.c_uint32(), ctypes.c_ulong(), (ctypes.c_uint16 * 4)()
-        key_down, with_dead_keys = 0, 0  # A dead key then types nothing, so no character is mapped to it.
-        carbon.UCKeyTranslate(
-            *(table, code, key_down, modifiers, carbon.LMGetKbdType(), with_dead_keys),
-            *(ctypes.byref(dead_keys), ctypes.c_ulong(len(units)), ctypes.byref(length), units),
-        )
-        return "".join(map(chr, units[: length.value]))
-
-    command, shift = 1, 2
-    keys = [(code, name) for code, name in enumerate(_MAC_KEYS) if name != " "]
-    places = {typed(code, shift): Place(name, True) for code, name in keys}
-    places |= {typed(code, command * with_command): Place(name) for code, name in keys}
-    core.CFRelease(source)
-    return places
+    codes = [code for code, name in enumerate(_MAC_KEYS) if name != " "]
+    # The plain key comes last, so it wins where both type one character.
+    typed = typed_by((code, held) for held in (SHIFT, COMMAND * with_command) for code in codes)
+    return {text: Place(_MAC_KEYS[code], held == SHIFT) for (code, held), text in typed.items()}
