@@ -1,6 +1,7 @@
 """`./dev` and the choice of tests on another system, with that system's name faked."""
 
 import os
+import re
 import sys
 
 import pytest
@@ -9,18 +10,40 @@ from support import systems
 from support.home import ROOT
 
 
-@pytest.mark.parametrize(("name", "programs"), [("Darwin", "bin"), ("MINGW64_NT-10.0", "Scripts")])
-def test_dev_asks_for_no_debian_package_elsewhere(home, name, programs):
+@pytest.fixture(params=[("Darwin", "bin"), ("MINGW64_NT-10.0", "Scripts")], ids=["darwin", "win32"])
+def dev_elsewhere(request, home):
+    """Runs `./dev` where a Debian package is missing, and each tool only prints its name and arguments."""
+    name, programs = request.param
     for file in ("dev", "pyproject.toml", "constraints.txt"):
         home.write(f"project/{file}", (ROOT / file).read_bytes())
-    home.write("project/tests/system-packages/base.txt", "absent /no/such/file\n")
+    for file in ("tests/system-packages/demo.txt", "lint/system-packages.txt"):
+        home.write(f"project/{file}", "absent /no/such/file\n")
+    home.write("project/lint/package.json", "{}")
     fakes = {"fake/uname": f"echo {name}", "fake/apt-get": "exit 9", f"project/.venv/{programs}/uv": ":"}
-    for path, script in {**fakes, f"project/.venv/{programs}/pytest": 'echo ran "$@"'}.items():
+    tools = [f"project/.venv/{programs}/{each}" for each in ("pytest", "cu", "ruff", "mypy", "lint-imports")]
+    tools += [
+        "fake/node",
+        "fake/npm",
+        *(f"project/lint/node_modules/.bin/{each}" for each in ("eslint", "tsc")),
+    ]
+    for path, script in {**fakes, **dict.fromkeys(tools, 'echo "${0##*/}" "$@"')}.items():
         home.write(path, f"#!/bin/sh\n{script}\n").chmod(0o755)
-    done = home.run(
-        "sh", "dev", "test", "one.py", PATH=f"{home.path}/fake:{os.defpath}", PYTHON=sys.executable
-    )
-    assert (done.returncode, done.stdout) == (0, "ran one.py\n"), done.stderr
+
+    def run(*arguments):
+        done = home.run("sh", "dev", *arguments, PATH=f"{home.path}/fake:{os.defpath}", PYTHON=sys.executable)
+        assert done.returncode == 0, done.stderr
+        return done.stdout
+
+    return run
+
+
+def test_dev_asks_for_no_debian_package_elsewhere(dev_elsewhere):
+    assert dev_elsewhere("test", "one.py") == "pytest one.py\n"
+    assert dev_elsewhere("demo") == "cu demo\n"
+
+
+def test_lint_elsewhere_checks_types_for_both_systems_and_not_for_linux(dev_elsewhere):
+    assert re.findall(r"(?m)^mypy --platform (\w+)", dev_elsewhere("lint")) == ["darwin", "win32"]
 
 
 def test_the_tests_of_another_system_are_counted_and_not_imported(home):

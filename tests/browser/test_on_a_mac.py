@@ -2,14 +2,14 @@
 
 import os
 import sys
-from unittest.mock import Mock
+from unittest.mock import AsyncMock, Mock
 
 import anyio
 import pytest
 
 from cu_core.approvals import dialog
 from cu_core.approvals.kinds import build_request
-from cu_core.browser.chromium import attach, launch, locate, mac_launch
+from cu_core.browser.chromium import attach, keyboard, launch, locate, mac_launch
 from cu_core.browser.chromium.options import AttachOptions
 from cu_core.browser.chromium.profile import make_profile
 from cu_core.contract.approval import Target
@@ -17,6 +17,7 @@ from cu_core.desktop import permissions
 from cu_core.errors import CuError
 from cu_core.runtimes.builtin.needs import needs
 from cu_core.settings import Settings
+from cu_core.ui.keys import parse_chord
 from support.client import Client, index_of
 
 
@@ -38,6 +39,27 @@ def test_editing_keys_follow_the_browser_s_system(home, site):
         client.js(f"await tab.setValue({field}, 'one two\\nthree four')")
         client.js(f"for (const key of {keys}) await tab.pressKey(null, key)")
         assert site.all_hits()[-1] == left, keys
+
+
+@pytest.mark.parametrize(
+    ("key", "command"),
+    [
+        ("ctrl+Home", "moveToBeginningOfDocument"),
+        ("ctrl+End", "moveToEndOfDocument"),
+        ("ctrl+Left", "moveWordLeft"),
+        ("ctrl+shift+Right", "moveWordRightAndModifySelection"),
+        ("cmd+Right", "moveToEndOfLine"),
+        ("cmd+Down", "moveToEndOfDocument"),
+    ],
+)
+def test_only_a_mac_s_browser_is_told_a_chord_s_command(key, command):
+    """Judged by what is sent, since a Linux browser acts on the ctrl chords with no command."""
+    for system, expected in (("Macintosh", [[command]]), ("X11", [])):
+        session = Mock(call=AsyncMock(return_value={"userAgent": f"Mozilla/5.0 ({system})"}))
+        anyio.run(keyboard.press, session, parse_chord(key))
+        assert [
+            each.kwargs["commands"] for each in session.mock_calls if "commands" in each.kwargs
+        ] == expected
 
 
 def test_a_new_profile_needs_no_keychain_and_takes_a_browser_of_its_own_but_an_old_one_is_kept(
@@ -86,6 +108,15 @@ def needs_on_a_mac(monkeypatch, **settings):
         patch.setattr(sys, "platform", "darwin")
         patch.setattr(permissions, "granted", dict)
         return {check.name: check for check in needs(Settings(**settings))}
+
+
+def test_setup_and_doctor_name_each_missing_permission(home, monkeypatch):
+    monkeypatch.setenv("HOME", str(home.path))
+    monkeypatch.setattr(permissions, "granted", lambda: {"Accessibility": False, "Screen Recording": True})
+    monkeypatch.setattr(permissions, "responsible_app", lambda: "Ghostty")
+    found = {check.name: check for check in needs(Settings(chrome=True))}
+    assert found["Accessibility"].status == "fail" and "Screen Recording" not in found
+    assert "Privacy & Security > Accessibility" in found["Accessibility"].fix
 
 
 def test_setup_and_doctor_name_full_disk_access_for_a_closed_data_folder(home, monkeypatch):

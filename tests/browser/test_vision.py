@@ -6,6 +6,7 @@ import base64
 import io
 import json
 import re
+import sys
 
 import anyio
 import pytest
@@ -13,6 +14,8 @@ from PIL import Image, ImageChops
 
 from cu_core.browser.chromium.locate import find_browser
 from cu_core.browser.clients.callbacks import look
+from cu_core.default_plugins.vision import programs
+from cu_core.errors import CuError
 from support.browser_cli import BrowserCli
 from support.claude_code import ClaudeCode
 from support.codex_cli import Codex, ResponsesModel, offered_tools
@@ -169,3 +172,20 @@ def test_a_missing_provider_is_named(cli, site):
     cli("open", site.page("Hello"))
     assert "Choose from: " in cli.error("vision-click", "it", "--provider", "nobody")
     assert "needs the codex program" in cli.error("vision-click", "it", PATH="/nowhere")
+
+
+@pytest.mark.parametrize("provider", [programs.Codex(), programs.Claude()], ids=lambda each: each.name)
+def test_on_windows_no_provider_is_taken_from_the_current_folder(home, monkeypatch, provider):
+    home.write(f"project/{provider.name}.bat", "#!/bin/sh\n").chmod(0o755)
+    image = home.write("picture.png", "")
+
+    async def ask():
+        with monkeypatch.context() as patch:
+            patch.chdir(home.project)
+            patch.setenv("PATH", ".")
+            patch.setenv("PATHEXT", ".bat")
+            patch.setattr(sys, "platform", "win32")
+            await provider.ask("Where?", image)
+
+    with pytest.raises(CuError, match="not on the PATH"):
+        anyio.run(ask)

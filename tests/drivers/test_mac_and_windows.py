@@ -249,6 +249,21 @@ async def test_text_that_a_mac_takes_only_in_front_arrives(code):
     assert app.driver.effects == ["a"]
 
 
+@pytest.mark.parametrize("lacking", [permissions.ACCESSIBILITY, permissions.SCREEN_RECORDING])
+async def test_each_call_that_needs_a_missing_permission_names_it(lacking, monkeypatch):
+    app = await App.open("darwin", Element("AXButton", "OK"))
+    monkeypatch.setattr(permissions, "granted", lambda: {lacking: False})
+    monkeypatch.setattr(permissions, "responsible_app", lambda: "Ghostty")
+    calls = {
+        permissions.ACCESSIBILITY: [app.tree, lambda: app.engine.type_text(app.front, "a")],
+        permissions.SCREEN_RECORDING: [lambda: app.engine.capture(app.front)],
+    }
+    for call in calls[lacking]:
+        with pytest.raises(CuError, match=f"Ghostty lacks the {lacking} permission"):
+            await call()
+    assert not app.driver.effects
+
+
 async def test_a_locked_screen_and_a_click_with_no_effect_are_named():
     app = await App.open("darwin", Element("AXGroup", "Card"))
     app.driver.extra["click"] = {"effect": "suspected_noop"}

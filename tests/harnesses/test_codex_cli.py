@@ -52,6 +52,14 @@ def test_codex_fills_a_form_and_receives_a_screenshot(codex, home, site):
     assert end_reasons(home, 1) == ["stop"]
 
 
+def test_browser_js_is_offered_and_allowed_beside_a_runtime_with_no_tabs(codex, home):
+    codex.set_up()
+    home.configure('runtime = "codex"\n')
+    codex.model.scripts["tabs"] = [[Call("mcp__cu.browser_js", {"code": "typeof cua.createBrowserTab"})]]
+    assert codex.headless("tabs")[0].text.endswith("function")
+    assert end_reasons(home, 1) == ["stop"]
+
+
 def test_the_display_reaches_the_relay_and_the_model_cannot_report_events(codex, home):
     codex.set_up()
     displays = []
