@@ -57,7 +57,7 @@ def pip_install(environment, *sources):
 
 
 @pytest.mark.install
-@pytest.mark.parametrize("source", ["wheel", "git"])
+@pytest.mark.parametrize("source", ["wheel", pytest.param("git", marks=pytest.mark.heavy)])
 def test_an_install_passes_the_demo_without_the_checkout(home, checkout, tmp_path, source):
     if source == "wheel":
         checked(UV, "build", "--wheel", "-o", tmp_path / "dist", checkout)

@@ -13,7 +13,9 @@ from support.waiting import until
 
 pytestmark = [
     pytest.mark.harness,
-    pytest.mark.parametrize("harness", ["claude", "pi", "omp", "hermes"], indirect=True),
+    pytest.mark.parametrize(
+        "harness", ["claude", "pi", "omp", pytest.param("hermes", marks=pytest.mark.heavy)], indirect=True
+    ),
 ]
 MISSING = "precondition failed: no Computer Use surface"
 

@@ -18,7 +18,7 @@ from support.site import FORM
 from support.terminal import Terminal
 from support.waiting import until
 
-pytestmark = pytest.mark.harness
+pytestmark = [pytest.mark.harness, pytest.mark.heavy]
 
 
 def test_repeated_script_errors_do_not_take_the_tool_away(hermes):

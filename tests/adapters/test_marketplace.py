@@ -10,7 +10,7 @@ from support.model import js
 from support.packages import copy_checkout, installer_environment
 from support.site import FORM
 
-pytestmark = [pytest.mark.harness, pytest.mark.install]
+pytestmark = [pytest.mark.harness, pytest.mark.install, pytest.mark.heavy]
 TOOL = "mcp__plugin_cu_cu__js"
 
 

@@ -9,6 +9,7 @@ from support.client import index_of
 from support.installs import npm_install
 from support.site import Site
 
+pytestmark = pytest.mark.heavy
 CODE = "\n".join(f"def f{number}(x):\n    return x + {number}\n" for number in range(200))
 PACKAGES = "monaco-editor@0.54.0 ace-builds@1.43.3 old-mirror@npm:codemirror@5.65.20 @codemirror/view@6.38.6 @codemirror/commands@6.9.0 @codemirror/language@6.13.1 @xterm/xterm@5.5.0"
 MODULES = {

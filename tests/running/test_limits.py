@@ -8,6 +8,7 @@ from support.client import Client
 from support.home import CU
 
 
+@pytest.mark.heavy
 def test_ten_thousand_calls_leave_memory_and_open_files_flat(home, site):
     client = Client(home, CU_POLICY="auto")
     client.open(site.page("<button>Go</button>"))

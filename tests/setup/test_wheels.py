@@ -7,7 +7,7 @@ import pytest
 from support.home import ROOT
 from support.installs import UV, checked
 
-pytestmark = pytest.mark.install
+pytestmark = [pytest.mark.install, pytest.mark.heavy]
 LACKING = {
     "x86_64-manylinux_2_28": (),
     "aarch64-manylinux_2_28": (),

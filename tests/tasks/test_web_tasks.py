@@ -7,6 +7,8 @@ import pytest
 from tasks.web import in_widgets
 from tasks.web.playing import TASKS, is_done, play
 
+pytestmark = pytest.mark.heavy
+
 
 @pytest.fixture
 def app():
