@@ -1,4 +1,5 @@
 import os
+import sys
 from unittest import mock
 
 import anyio
@@ -6,6 +7,8 @@ import pytest
 
 from cu_core.doctor.harnesses import harness_checks
 from cu_core.plugins.loading import load_plugins
+
+HERMES = "AppData/Local/hermes" if sys.platform == "win32" else ".hermes"
 
 
 def faults(home):
@@ -22,8 +25,8 @@ def faults(home):
         ("claude-code", ".claude/skills/cu/hooks/register.js", "older"),
         ("pi", ".pi/agent/extensions/cu.js", "older"),
         ("omp", ".omp/agent/extensions/cu.js", "older"),
-        ("hermes", ".hermes/plugins/cu/relay.py", "older"),
-        ("hermes", ".hermes/config.yaml", "plugins: {enabled: [cu], disabled: [cu]}"),
+        ("hermes", f"{HERMES}/plugins/cu/relay.py", "older"),
+        ("hermes", f"{HERMES}/config.yaml", "plugins: {enabled: [cu], disabled: [cu]}"),
         ("codex", ".codex/config.toml", ""),
         ("cursor", ".cursor/mcp.json", "{}"),
     ],

@@ -3,6 +3,7 @@
 
 import contextlib
 import subprocess
+import time
 
 import psutil
 import pytest
@@ -71,7 +72,7 @@ def test_time_spent_suspended_does_not_count(home, site):
     for process in everything:
         with contextlib.suppress(psutil.Error):
             process.suspend()
-    subprocess.run(["sleep", "14"])  # The suspension itself, which is longer than the cell's limit.
+    time.sleep(14)  # The suspension itself, which is longer than the cell's limit.
     for process in everything:
         with contextlib.suppress(psutil.Error):
             process.resume()

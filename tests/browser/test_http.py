@@ -1,7 +1,6 @@
 import json
 import re
 
-import psutil
 import pytest
 
 from support.browser_cli import BrowserCli
@@ -81,9 +80,8 @@ def test_bad_requests_are_named(api, route, body, headers, status, message):
 
 def test_it_listens_on_loopback_obeys_the_policy_and_drops_an_old_token(home, site):
     api = Api(home)
-    listening = [
-        each.laddr.ip for each in psutil.Process(api.process.pid).net_connections() if each.status == "LISTEN"
-    ]
+    connections = [each for process in home.processes(" serve") for each in process.net_connections()]
+    listening = [each.laddr.ip for each in connections if each.status == "LISTEN"]
     assert listening == ["127.0.0.1"]
     status, fields = api.send("navigate", {"url": site.page("Hello")})
     assert status == 403 and "not approved" in fields["error"] and not site.requests

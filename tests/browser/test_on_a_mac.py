@@ -65,7 +65,8 @@ def test_only_a_mac_s_browser_is_told_a_chord_s_command(key, command):
 def test_a_new_profile_needs_no_keychain_and_takes_a_browser_of_its_own_but_an_old_one_is_kept(
     home, monkeypatch
 ):
-    monkeypatch.setenv("HOME", str(home.path))
+    for variable in ("HOME", "USERPROFILE"):
+        monkeypatch.setenv(variable, str(home.path))
     monkeypatch.setattr(mac_launch, "_PLACES", mac_launch._PLACES[1:])
     profile = make_profile(None)
     name = mac_launch.FOR_TESTING

@@ -84,6 +84,8 @@ class Home:
                 command = " ".join(process.cmdline())
                 # Chrome overwrites its environment with its title, but names its profile there.
                 ours = process.environ().get("HOME") == str(self.path) or f"={self.path}/" in command
+                # On Windows, a test that sets HOME for itself would be listed too.
+                ours = ours and process.pid != os.getpid()
                 if ours and containing in command and process.status() != psutil.STATUS_ZOMBIE:
                     found.append(process)
         return found

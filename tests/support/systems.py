@@ -103,7 +103,7 @@ _NEEDS_LINUX = re.compile(
 """Signs in a file of an X server, Debian's files, or a confirmation that a Mac would ask for with Touch ID."""
 _NEEDS_POSIX = re.compile(
     r"\bsignal\.|SIG[A-Z]{3}|os\.(?:kill|mkfifo|get\w*id)|\b(?:pty|pwd|termios|fcntl|resource)\.|AF_UNIX|chmod|st_mode|symlink"
-    r"|#!/|/(?:bin|dev|etc)/|'(?:sh|bash|curl|openssl)'|tmux|Terminal|mark\.(?:harness|install)|\b(?:npm|python)_install"
+    r"|#!/|/(?:bin|dev|etc)/|'(?:sh|bash|curl|openssl|timeout)'|tmux|Terminal|mark\.(?:harness|install)|\b(?:npm|python)_install"
     r"|\bclaude[,)]|ClaudeCode|Codex(?:App|Cli)"
 )
 """Signs in a test of signals, file modes, links, shell scripts, a terminal, or the tests' own copies of other programs."""

@@ -50,7 +50,7 @@ class Prefix:
             stdout=subprocess.PIPE,  # Under Wine 8, Python cannot start with a file as its output.
             stderr=subprocess.STDOUT,
         )
-        copying = threading.Thread(target=_show, args=(process.stdout,))
+        copying = threading.Thread(target=_show, args=(process.stdout, self.folder.name))
         copying.start()
         try:
             return process.wait()
@@ -70,20 +70,20 @@ class Prefix:
         self.must(VENV_PYTHON, "-m", "pip", "install", *options, "--find-links", r"C:\wheels", "cu-core")
 
 
-def _show(output):
-    while data := output.read1():
-        sys.stdout.buffer.write(data)
+def _show(output, name):
+    for line in output:
+        sys.stdout.buffer.write(f"{name.rpartition('-')[0]}| ".encode() + line)
         sys.stdout.flush()
 
 
-def prepared_prefix():
+def prepared_prefix(number):
     files = (
         ROOT / "core/pyproject.toml",
         ROOT / "constraints.txt",
         Path(__file__),
         HERE / "psutil_repair.py",
     )
-    return Prefix(cached("wine", [each.read_text() for each in files], _build))
+    return Prefix(cached(f"wine-{number}", [each.read_text() for each in files], _build))
 
 
 def _build(folder):
