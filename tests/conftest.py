@@ -1,6 +1,4 @@
 import sys
-from functools import cache
-from pathlib import Path
 
 import hypothesis
 import pytest
@@ -21,12 +19,6 @@ def pytest_addoption(parser):
         "--faults", type=int, default=24, metavar="N", help="how many faults the fault test injects"
     )
     parser.addoption("--all", action="store_true", help="also run the tests that are marked heavy")
-    parser.addoption(
-        "--claims",
-        type=Path,
-        metavar="DIR",
-        help="share the test files with other runs that name this folder",
-    )
 
 
 _heavy_left_out = set()
@@ -51,22 +43,6 @@ def pytest_testnodedown(node):
 def pytest_terminal_summary(terminalreporter):
     if _heavy_left_out:
         terminalreporter.write_line(f"{len(_heavy_left_out)} heavy tests were deselected. --all runs them.")
-
-
-@cache
-def _claim(folder, file):
-    try:
-        (folder / file.replace("/", " ")).mkdir()
-    except FileExistsError:
-        return False
-    return True
-
-
-@pytest.hookimpl(tryfirst=True)
-def pytest_runtest_protocol(item):
-    """Leave a file to the run that reached it first. xdist cannot do this, since each run has its own Wine."""
-    claims = item.config.getoption("--claims")
-    return True if claims and not _claim(claims, item.nodeid.partition("::")[0]) else None
 
 
 @pytest.fixture

@@ -39,6 +39,20 @@ TESTS = {
     "adapters/test_hermes.py::test_the_newer_tui_asks_with_deny_first*": LINUX,
     "test_operations.py::*recipe*": POSIX,
     "setup/test_formats.py::test_a_syntax_error*": POSIX,
+    # Only there is the browser found by PATH alone.
+    "browser/test_service.py::test_a_missing_browser_is_named*no browser found]": LINUX,
+    # Under Wine the browser is outside: it has no process there, none of our variables, and a new profile at each start.
+    **dict.fromkeys(
+        [
+            "browser/test_idle_close.py::*the_session_cookie_survives",
+            "browser/test_load_errors.py::test_a_proxy_gets*",
+            "browser/test_ownership.py::test_what_has_frozen*browser]",
+            "browser/test_ownership.py::test_a_hung_or_crashed_tab*",
+        ],
+        ANY - WINE,
+    ),
+    # On Windows a venv's launcher stands in front of the service, so that is two processes.
+    "browser/test_service.py::test_a_second_service*": POSIX,
 }
 # Under Wine each process takes seconds to start, and the lane has twelve minutes. It runs the files listed above, and these
 # tests, which cross Windows' own pipes, locks, processes and files. The other portable ones count as heavy there.
@@ -103,7 +117,7 @@ _NEEDS_LINUX = re.compile(
 """Signs in a file of an X server, Debian's files, or a confirmation that a Mac would ask for with Touch ID."""
 _NEEDS_POSIX = re.compile(
     r"\bsignal\.|SIG[A-Z]{3}|os\.(?:kill|mkfifo|get\w*id)|\b(?:pty|pwd|termios|fcntl|resource)\.|AF_UNIX|chmod|st_mode|symlink"
-    r"|#!/|/(?:bin|dev|etc)/|'(?:sh|bash|curl|openssl|timeout)'|tmux|Terminal|mark\.(?:harness|install)|\b(?:npm|python)_install"
+    r"|#!/|/(?:bin|dev|etc)/|'(?:sh|bash|curl|openssl|timeout|sleep|false)'|tmux|Terminal|mark\.(?:harness|install)|\b(?:npm|python)_install"
     r"|\bclaude[,)]|ClaudeCode|Codex(?:App|Cli)"
 )
 """Signs in a test of signals, file modes, links, shell scripts, a terminal, or the tests' own copies of other programs."""

@@ -23,7 +23,7 @@ def run_on(core, port, claims):
         prefix.must(VENV_PYTHON, "tests/wine/chrome_stand_in.py", str(port))
         return prefix.run(
             *(VENV_PYTHON, "-X", "utf8", "-m", "pytest", "-p", "no:cacheprovider"),
-            *("--durations", "10", f"--claims=Z:{claims}", *sys.argv[1:]),
+            *("--durations", "10", "-p", "wine.claims", f"--claims=Z:{claims}", *sys.argv[1:]),
             DISPLAY=Screen(home).display,
             CU_TEST_WINE="1",
         )
