@@ -109,6 +109,7 @@ from .system.launching import clean_environment as clean_environment
 from .system.launching import find_program as find_program
 from .system.launching import module_command as module_command
 from .system.launching import spoken_command as spoken_command
+from .system.mac_keyboard import typed_on_a_mac as typed_on_a_mac
 from .system.paths import private_dir as private_dir
 from .system.paths import state_dir as state_dir
 from .system.process_groups import apart as apart

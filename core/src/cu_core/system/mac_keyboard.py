@@ -3,13 +3,13 @@
 import ctypes
 from collections.abc import Iterable
 
-COMMAND, SHIFT, OPTION, CONTROL = 1, 2, 8, 16
+COMMAND, SHIFT = 1, 2
 
 Stroke = tuple[int, int]
-"""A key's code, and the sum of the modifiers that are held."""
+"""A key's code, and the sum of the modifiers that are held, as `UCKeyTranslate` takes them."""
 
 
-def typed_by(strokes: Iterable[Stroke]) -> dict[Stroke, str]:
+def typed_on_a_mac(strokes: Iterable[Stroke]) -> dict[Stroke, str]:
     """The result is empty if the input source has no layout."""
     carbon = ctypes.CDLL("/System/Library/Frameworks/Carbon.framework/Carbon")
     core = ctypes.CDLL("/System/Library/Frameworks/CoreFoundation.framework/CoreFoundation")

@@ -7,7 +7,7 @@ from collections.abc import Callable
 
 from msgspec import Struct
 
-from cu_core.system.mac_keyboard import COMMAND, SHIFT, typed_by
+from cu_core.system.mac_keyboard import COMMAND, SHIFT, typed_on_a_mac
 
 
 class Place(Struct, frozen=True):
@@ -50,5 +50,5 @@ def current_layout(character: str, with_command: bool) -> Place | None:
 def _mac_places(with_command: bool) -> dict[str, Place]:
     codes = [code for code, name in enumerate(_MAC_KEYS) if name != " "]
     # The plain key comes last, so it wins where both type one character.
-    typed = typed_by((code, held) for held in (SHIFT, COMMAND * with_command) for code in codes)
+    typed = typed_on_a_mac((code, held) for held in (SHIFT, COMMAND * with_command) for code in codes)
     return {text: Place(_MAC_KEYS[code], held == SHIFT) for (code, held), text in typed.items()}

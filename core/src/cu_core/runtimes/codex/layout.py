@@ -2,13 +2,14 @@
 
 import itertools
 
-from cu_core.system.mac_keyboard import CONTROL, OPTION, SHIFT, typed_by
+from cu_core import typed_on_a_mac
 
-_MODIFIERS = [sum(held) for held in itertools.product((0, SHIFT), (0, OPTION), (0, CONTROL))]
+_SHIFT, _OPTION, _CONTROL = 2, 8, 16
+_MODIFIERS = [sum(held) for held in itertools.product((0, _SHIFT), (0, _OPTION), (0, _CONTROL))]
 
 
 def keyless_characters() -> str:
-    if not (typed := set(typed_by(itertools.product(range(128), _MODIFIERS)).values())):
+    if not (typed := set(typed_on_a_mac(itertools.product(range(128), _MODIFIERS)).values())):
         raise SystemExit("the input source has no layout")
     return "".join(each for each in map(chr, range(ord(" "), ord("~") + 1)) if each not in typed)
 
