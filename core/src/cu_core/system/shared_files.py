@@ -16,6 +16,15 @@ T = TypeVar("T")
 LOCK_WAIT_SECONDS = 30
 IN_USE_SECONDS = 3 if sys.platform == "win32" else 0
 
+if sys.platform == "win32":
+    import _winapi
+    import msvcrt
+
+    def _open_shared(path: Path, access: int, creation: int) -> int:
+        share_all = 0x7
+        handle = _winapi.CreateFile(str(path), access, share_all, 0, creation, 0, 0)
+        return msvcrt.open_osfhandle(handle, os.O_NOINHERIT)
+
 
 def _once_free(use: Callable[[], T]) -> T:
     """Windows refuses to replace a file that is being read, and to open one that is being replaced."""
@@ -30,15 +39,19 @@ def _once_free(use: Callable[[], T]) -> T:
 def open_to_append(path: Path) -> int:
     """A descriptor whose every write lands whole at the end, and which lets the file be renamed meanwhile."""
     if sys.platform == "win32":
-        import _winapi
-        import msvcrt
-
         # The C library's O_APPEND seeks and then writes, so two processes can write over each other.
-        append_and_read_attributes, share_all, open_always = 0x4 | 0x80 | _winapi.SYNCHRONIZE, 0x7, 4
-        handle = _winapi.CreateFile(str(path), append_and_read_attributes, share_all, 0, open_always, 0, 0)
-        return msvcrt.open_osfhandle(handle, os.O_NOINHERIT)
+        append_and_read_attributes, open_always = 0x4 | 0x80 | _winapi.SYNCHRONIZE, 4
+        return _open_shared(path, append_and_read_attributes, open_always)
     else:
         return os.open(path, os.O_WRONLY | os.O_APPEND | os.O_CREAT, 0o600)
+
+
+def open_to_follow(path: Path) -> int:
+    """A descriptor for reading, which lets the file be renamed meanwhile."""
+    if sys.platform == "win32":
+        return _open_shared(path, _winapi.GENERIC_READ, _winapi.OPEN_EXISTING)
+    else:
+        return os.open(path, os.O_RDONLY)
 
 
 def write_atomically(path: Path, content: bytes) -> None:

@@ -20,6 +20,7 @@ import msgspec
 from cu_core.activity import FORMAT_VERSION, Entry, log_files
 from cu_core.contract.approval import as_text
 from cu_core.errors import UsageError, warn
+from cu_core.system.shared_files import open_to_follow
 from cu_core.system.versioned_json import Versioned, refuse_newer
 
 POLL_SECONDS = 0.1
@@ -59,7 +60,7 @@ class _Tail:
         with suppress(FileNotFoundError):
             while True:
                 if self._descriptor is None:
-                    self._descriptor = os.open(self._path, os.O_RDONLY)
+                    self._descriptor = open_to_follow(self._path)
                 is_current = os.path.samestat(os.fstat(self._descriptor), self._path.stat())
                 while data := os.read(self._descriptor, 2**20):
                     *lines, self._partial = (self._partial + data).split(b"\n")
