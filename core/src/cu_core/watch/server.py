@@ -14,8 +14,9 @@ from starlette.types import Message, Receive, Scope, Send
 from starlette.websockets import WebSocket
 
 from cu_core.approvals.watch_page import PATH, serving_watch_page
-from cu_core.browser.http.admission import is_token, listen_on_loopback, refuse_foreign
+from cu_core.browser.http.admission import is_token, refuse_foreign
 from cu_core.errors import CuError
+from cu_core.system.ports import listen_on_loopback
 from cu_core.system.tasks import background
 from cu_core.watch.room import Room
 from cu_core.watch.viewer import Viewer

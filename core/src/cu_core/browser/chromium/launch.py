@@ -1,7 +1,6 @@
 """Launches the browser on cu's own profile. CDP runs over pipes: a port would be open to every local user."""
 
 import os
-import socket
 import sys
 from collections.abc import AsyncIterator
 from contextlib import AbstractAsyncContextManager, asynccontextmanager, suppress
@@ -21,6 +20,7 @@ from cu_core.browser.chromium.profile import make_profile, quieten
 from cu_core.browser.chromium.stray_links import StrayLinks
 from cu_core.browser.errors import PAGE_OUT_OF_REACH, BrowserUnavailable
 from cu_core.errors import CuError
+from cu_core.system.ports import listen_on_loopback
 from cu_core.system.tasks import background
 from cu_core.wire.channel import Channel
 from cu_core.wire.child import spawn
@@ -170,9 +170,8 @@ def _spawn(command: list[str], environment: dict[str, str]) -> AbstractAsyncCont
 def _refuse_if_taken(port: int) -> None:
     """Raise if the port is in use. Chrome would start without it, and the port would lead to another program."""
     try:
-        socket.create_server(("127.0.0.1", port)).close()
-    except OSError as error:
+        listen_on_loopback(port).close()
+    except CuError as error:
         raise CuError(
-            f"port {port} cannot be used: {os.strerror(error.errno or 0)}. "
-            f"To use a browser that listens there, run: cu browser attach http://127.0.0.1:{port}"
+            f"{error}. To use a browser that listens there, run: cu browser attach http://127.0.0.1:{port}"
         ) from None

@@ -1,21 +1,10 @@
 """What cu's servers on loopback have in common. Any page in any browser can send them requests."""
 
 import hmac
-import os
-import socket
 from collections.abc import Mapping
 
-from cu_core.errors import CuError, Refused
+from cu_core.errors import Refused
 from cu_core.wire.peer import RpcError
-
-
-def listen_on_loopback(port: int) -> socket.socket:
-    try:
-        listener = socket.create_server(("127.0.0.1", port))
-    except OSError as error:
-        raise CuError(f"cannot listen on port {port}: {os.strerror(error.errno or 0)}") from None
-    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-    return listener
 
 
 def refuse_foreign(headers: Mapping[str, str], port: int | str) -> None:

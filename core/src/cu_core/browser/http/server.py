@@ -16,11 +16,12 @@ from cu_core.browser.clients.callbacks import CALLBACKS, plugins
 from cu_core.browser.clients.connection import ServiceLink
 from cu_core.browser.commands.request import CommandSender
 from cu_core.browser.http import openapi
-from cu_core.browser.http.admission import is_token, listen_on_loopback, refuse_foreign
+from cu_core.browser.http.admission import is_token, refuse_foreign
 from cu_core.browser.http.bearer import bearer_token, token_store
 from cu_core.browser.http.routes import ROUTES, command_for
 from cu_core.errors import BadInput, CuError, Refused, Unavailable
 from cu_core.settings import load_settings
+from cu_core.system.ports import listen_on_loopback
 from cu_core.system.tasks import background
 from cu_core.wire.codec import decode, encode
 from cu_core.wire.peer import RpcError
