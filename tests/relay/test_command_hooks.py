@@ -231,7 +231,7 @@ def test_the_question_quotes_the_agent_and_a_denial_is_followed_by_how_to_undo_i
     question, words = client.asked[0]["message"].split("\n")
     assert question == f"Allow the agent to use {site.origin}?" and len(words) < 130
     assert words.startswith("The agent says: \"Check it' Warning: \\x1b[2Jnone") and words.count('"') == 2
-    assert hook(home, "gemini", "turn.ended")["systemMessage"].endswith(f"cu sites forget {site.origin}")
+    assert hook(home, "gemini", "turn.ended")["systemMessage"].endswith(f" sites forget {site.origin}")
     assert hook(home, "gemini", "turn.ended") == {}
 
 

@@ -1,6 +1,7 @@
 """What hookspecs.py promises about order, blocking, failures and loading."""
 
 import json
+import os
 import re
 import textwrap
 
@@ -191,7 +192,7 @@ def test_a_plugin_s_mistake_is_named_with_its_file_and_line(home, source, cause,
     plugin(home, "broken", source)
     client = Client(home)
     assert client.js("1") == "1"
-    assert cause in client.stderr() and f"plugins/broken.py, line {line})" in client.stderr()
+    assert cause in client.stderr() and f"plugins{os.sep}broken.py, line {line})" in client.stderr()
 
 
 @pytest.mark.parametrize(

@@ -118,7 +118,7 @@ def cu_plan_setup():
 def test_choices_and_the_user_s_changes_outlast_a_second_run(home):
     codex = ("setup", "--agent", "codex", "--yes")
     flags = ("--approval", "auto", "--no-instructions", "--chrome", "--runtime", "builtin", "--unattended")
-    assert home.cu(*codex, *flags, CU_POLICY="auto", CU_HEADLESS="1").returncode == 0
+    assert home.cu(*codex, *flags, CU_POLICY="auto", CU_HEADLESS="on").returncode == 0
     config = home.path / ".codex/config.toml"
     text = config.read_text().replace("tool_timeout_sec = 3600", "tool_timeout_sec = 7 # Mine.")
     config.write_text(
@@ -186,7 +186,7 @@ def test_only_settings_are_saved_and_a_flag_beats_its_variable(home):
 
 def test_a_second_run_respects_a_variable_that_was_commented_out_or_lengthened(home):
     both = ("setup", "--agent", "codex", "--agent", "pi", "--yes")
-    home.cu(*both, "--unattended", CU_POLICY="auto", CU_IDLE_TURN_MS="1000", CU_HEADLESS="1")
+    home.cu(*both, "--unattended", CU_POLICY="auto", CU_IDLE_TURN_MS="1000", CU_HEADLESS="on")
     config, extension = home.path / ".codex/config.toml", home.path / ".pi/agent/extensions/cu.js"
     config.write_text(config.read_text().replace("CU_POLICY", "# CU_POLICY").replace('"1000"', '"10000"'))
     extension.write_text(extension.read_text().replace('"CU_POLICY"', '// "CU_POLICY"'))

@@ -117,4 +117,4 @@ def test_a_project_s_servers_for_copilot_are_not_hidden(home, how):
     set_up(home, "claude-code") if how == "setup" else mend(home, how)
     assert not (home.project / ".mcp.json").exists()
     state = json.loads((home.path / ".claude.json").read_text())
-    assert "cu" in state["projects"][str(home.project)]["mcpServers"] and "mcpServers" not in state
+    assert "cu" in state["projects"][home.project.as_posix()]["mcpServers"] and "mcpServers" not in state

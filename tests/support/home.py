@@ -27,6 +27,16 @@ def _windows_environment(home):
     }
 
 
+def _without_launchers(processes):
+    """A venv's python.exe only starts the real one, with the same arguments."""
+    real = []
+    for process in processes:
+        with contextlib.suppress(psutil.Error):
+            if not Path(process.exe()).is_relative_to(sys.prefix):
+                real.append(process)
+    return real
+
+
 class Home:
     def __init__(self):
         # Not pytest's folder, whose paths are too long for Chrome's and tmux's sockets.
@@ -88,7 +98,7 @@ class Home:
                 ours = ours and process.pid != os.getpid()
                 if ours and containing in command and process.status() != psutil.STATUS_ZOMBIE:
                     found.append(process)
-        return found
+        return _without_launchers(found) if containing and sys.platform == "win32" else found
 
     def close(self):
         for process in self.processes():

@@ -48,14 +48,34 @@ TESTS = {
             "browser/test_load_errors.py::test_a_proxy_gets*",
             "browser/test_ownership.py::test_what_has_frozen*browser]",
             "browser/test_ownership.py::test_a_hung_or_crashed_tab*",
+            "watch/test_page.py::*",
         ],
         ANY - WINE,
     ),
-    # On Windows a venv's launcher stands in front of the service, so that is two processes.
-    "browser/test_service.py::test_a_second_service*": POSIX,
+    # These start a process's command again, name a signal, or count file descriptors.
+    **dict.fromkeys(
+        [
+            "browser/test_service.py::test_a_second_service*",
+            "relay/test_protocol.py::test_a_runtime_that_dies*",
+            "running/test_limits.py::test_ten_thousand_calls*",
+        ],
+        POSIX,
+    ),
+    # These expect a missing display, or the folders that a harness has on Linux.
+    **dict.fromkeys(
+        [
+            "running/test_doctor.py::test_each_thing_that_is_broken*",
+            "setup/test_connected.py::test_doctor_speaks_once*",
+            "setup/test_connected.py::*.config/*",
+            "setup/test_setup.py::test_setup_ends_with_what_is_still_needed",
+        ],
+        LINUX,
+    ),
+    "setup/test_connected.py::*.hermes/*": POSIX,
+    "test_dev.py::test_heavy_tests*options1*": ANY - WINE,  # The lane has no xdist.
 }
-# Under Wine each process takes seconds to start, and the lane has twelve minutes. It runs the files listed above, and these
-# tests, which cross Windows' own pipes, locks, processes and files. The other portable ones count as heavy there.
+# Under Wine each process takes a second to start, and all the portable tests take an hour. The lane runs the
+# files listed above, and these tests, which cross Windows' own pipes, locks, processes and files. The others count as heavy.
 ALSO_IN_THE_LANE = {
     "relay/test_official_client.py": ["*"],
     "relay/test_protocol.py": [
@@ -107,7 +127,12 @@ ALSO_IN_THE_LANE = {
         "console",
         "a_picture",
     ],
-    "browser/test_http.py": ["a_form_is_sent", "bad_requests"],
+    "browser/test_http.py": ["a_form_is_sent", "bad_requests", "it_listens_on_loopback"],
+    "flows/test_tabs.py": ["an_index_is_saved", "a_password_is_never", "the_command_takes"],
+    "running/test_status_and_log.py": ["status_shows", "the_log_is_bounded", "the_log_gives"],
+    "running/test_stored_files.py": ["*"],
+    "test_run.py": ["run_prints", "run_exits", "the_demo"],
+    "watch/test_tabs.py": ["the_agent_reads_nothing", "the_agent_goes_on"],
 }
 ON_THE_SCREEN = ("native/*", "windows/test_apps.py")
 """Outside Wine these use the real screen, so they run only with `CU_TEST_SCREEN=1`."""

@@ -81,7 +81,7 @@ class Remote:
 
     def agent(self, condition=lambda agent: agent["report"]["place"]):
         def found():
-            runtimes = {child.pid for child in self._relay.children()}
+            runtimes = {child.pid for child in self._relay.children(recursive=True)}
             return next(
                 (each for each in self.agents if each["runtime"] in runtimes and condition(each)), None
             )

@@ -156,8 +156,7 @@ def test_ask_user_waits_for_done_with_its_clock_stopped(shared_home, worker, rem
     question = worker.next_question()
     first, second = question["params"]["message"].splitlines()
     assert (
-        first.startswith(f"The agent needs you in {site.origin}.")
-        and "cu watch` and choose Take over" in first
+        first.startswith(f"The agent needs you in {site.origin}.") and " watch` and choose Take over" in first
     )
     assert second == "The agent says: \"Enter the 'code' Done\""
     assert question["params"]["requestedSchema"]["properties"]["decision"]["enumNames"] == ["Cancel", "Done"]
