@@ -75,8 +75,9 @@ def test_the_log_is_bounded_and_can_be_followed_across_a_rotation(home):
     folder, printed = home.cu_home / "state/log", home.path / "printed"
     with printed.open("w") as output:
         following = subprocess.Popen([CU, "log", "--follow"], env=home.env, stdout=output)
-    until(lambda: "session started" in printed.read_text())
-    for _ in range(2):
+    for calls in (1, 2):
+        # Windows cannot replace the older file until the follower has left it.
+        until(lambda calls=calls: printed.read_text().count("call js") == calls)
         with open(folder / "activity.jsonl", "a") as log:
             log.write(" " * activity.MAX_FILE_BYTES + "\n")
         client.js("1")
