@@ -15,7 +15,7 @@ import pytest
 
 from cu_core.browser.chromium.locate import find_browser
 from support.home import PATIENCE
-from support.installs import npm_install
+from support.installs import node_24, npm_install
 from support.site import Site
 
 HERE = Path(__file__).parent
@@ -108,7 +108,7 @@ def sites():
 @pytest.fixture(scope="module")
 def playwright(shared_home):
     command = [
-        "node",
+        node_24() / "node",
         HERE / "real_playwright.mjs",
         npm_install("playwright", "playwright@1.66.1"),
         find_browser(None),
