@@ -7,6 +7,7 @@ import pwd
 import re
 import shutil
 import subprocess
+import sys
 from pathlib import Path
 
 from PIL import Image
@@ -211,6 +212,9 @@ class Kde(Session):
         self.home.write(".config/kdeglobals", "[KDE]\nAnimationDurationFactor=0\n")
         self.home.write(".config/kxkbrc", "[Layout]\nUse=true\nLayoutList=us,de\n")
         self.set_up()
+        # Like the entry that Debian ships for its Python, which KWin must not take for cu's.
+        rival = f"[Desktop Entry]\nType=Application\nName=Python\nNoDisplay=true\nExec={os.path.realpath(sys.executable)}\n"
+        self.home.write(".local/share/applications/a-python.desktop", rival)
         self.run("kbuildsycoca5")
         # The packaged file asks for a capability that a container does not grant. A plain copy asks for none.
         program = shutil.copyfile(shutil.which("kwin_wayland"), self.home.path / "kwin_wayland")

@@ -80,10 +80,12 @@ def _gnome_edits() -> list[Edit]:
 def _kde_edits(entry: Path) -> list[Edit]:
     python = os.path.realpath(sys.executable)  # KWin goes by the program that a process runs.
     quoted = re.sub(r'["`$\\]', r"\\\g<0>", python).replace("\\", "\\\\")
+    # KWin reads only the most preferred entry for a program, and Debian has one of its own for Python.
     content = f"""[Desktop Entry]
 Type=Application
 Name=cu
 NoDisplay=true
+InitialPreference=100
 Exec="{quoted}"
 X-KDE-DBUS-Restricted-Interfaces=org.kde.KWin.ScreenShot2
 X-KDE-Wayland-Interfaces=org_kde_kwin_keystate
